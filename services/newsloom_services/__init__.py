@@ -1,0 +1,1 @@
+"""Transport for the library: services, gateway and command line."""

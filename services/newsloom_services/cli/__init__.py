@@ -1,0 +1,1 @@
+"""The `newsloom` command, a module a subcommand."""

@@ -1,0 +1,1 @@
+"""Submission, queries and the web page."""

@@ -1,0 +1,72 @@
+"""What the three stateless stages make of a story, and all that later stages know of it."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.story import Story
+
+# A term's id is a hash of its text, so that replicas agree without sharing a vocabulary.
+TERM_IDS = 1 << 22
+# A vector keeps a story's weightiest terms only, which bounds the cost of every later step.
+MAX_TERMS = 320
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    CHINESE = "zh"
+    OTHER = "other"
+
+
+class Kind(IntEnum):
+    """What a term is. The first five are English, or glossed, and so meet across languages."""
+
+    PERSON = 0
+    PLACE = 1
+    ORGANISATION = 2
+    CONTENT = 3
+    NUMBER = 4
+    NATIVE = 5  # a Chinese word, as written
+    NATIVE_NAME = 6  # a Chinese name, as written
+    PAIR = 7  # two adjacent English words or Chinese characters, from the opening of the story
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vector:
+    """A story's distinct terms, in ascending order of id.
+
+    An id does not depend on the term's kind, so "Jordan" meets "Jordan" however each was tagged.
+    """
+
+    ids: NDArray[np.uint32]
+    # Position-weighted frequencies. Rarity is learned from the stream, and applied later.
+    weights: NDArray[np.float32]
+    kinds: NDArray[np.uint8]
+    # The sentence in which each term first occurs, up to 255; a title is the first sentence.
+    sentences: NDArray[np.uint8]
+    # Each term as a reader would write it, a line a term; empty for a pair.
+    labels: str
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A person, place or organisation that a story mentions."""
+
+    text: str
+    kind: Kind
+    # The id and English label of its knowledge-base entry; empty if it has none.
+    entity: str = ""
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Analysed:
+    story: Story
+    language: Language
+    vector: Vector
+    # The most prominent first.
+    names: tuple[Name, ...] = ()
+    # The TDT topic types that the story has, with their scores, the strongest first.
+    types: tuple[tuple[str, float], ...] = ()

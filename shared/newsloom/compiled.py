@@ -1,0 +1,16 @@
+"""The one way in which hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use and keep the machine code on disk.
+
+    No fast-math: replicas on different processors must agree to the last bit.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

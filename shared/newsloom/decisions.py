@@ -1,0 +1,129 @@
+"""The record of the stateful stages: what was asked of them, and what they decided."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from newsloom.analysed import Analysed
+
+
+class Level(StrEnum):
+    EVENT = "event"
+    TOPIC = "topic"
+
+
+@dataclass(frozen=True, slots=True)
+class Delete:
+    story_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    """Two events or topics become one. Once decided, `into` is the earlier and survives."""
+
+    level: Level
+    into: int
+    absorbed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A story belongs in another event; in a new one of its own if `event` is 0."""
+
+    story_id: str
+    event: int
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """Flag later stories that are on the topic of these examples. No examples ends tracking."""
+
+    name: str
+    example_ids: tuple[str, ...]
+
+
+Edit = Delete | Merge | Move | Track
+
+
+class Outcome(StrEnum):
+    ASSIGNED = "assigned"  # a new story got its event
+    REVISED = "revised"  # new content under a known id
+    REPEATED = "repeated"  # seen before, so nothing changed
+    EDITED = "edited"  # an edit was carried out
+    REFUSED = "refused"  # an edit named something that does not exist
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """How well something fits an event or a topic, from 0 to 1."""
+
+    id: int
+    score: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Placement:
+    """Where a new story lies in the stream."""
+
+    # Stories are numbered from 1, in order of arrival.
+    number: int
+    # Seconds since the epoch: its date, else the stream's clock; None if neither is known.
+    time: float | None
+    # The number of the story that this one reprints; its own if it is original.
+    original: int
+    # Its nearest earlier stories: an array of `stream.window.NEIGHBOUR`, packed.
+    neighbours: bytes
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class EventDecision:
+    """What became of one story or edit. Events and topics are numbered from 1; 0 is none."""
+
+    outcome: Outcome
+    # The story concerned, if there is one.
+    story_id: str = ""
+    # Its event, with `merges` applied.
+    event: int = 0
+    # The event that a moved or deleted story left.
+    left: int = 0
+    # How well it fits an event that it joined; 1 if it founded the event.
+    score: float = 1.0
+    # For an assigned or revised story.
+    analysed: Analysed | None = None
+    # For an assigned story.
+    placement: Placement | None = None
+    merges: tuple[Merge, ...] = ()
+    # Other events that the story also fits, the best first.
+    alternatives: tuple[Fit, ...] = ()
+    edit: Edit | None = None
+    # Why an edit was refused.
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class TopicDecision:
+    """What one `EventDecision` means for topics."""
+
+    # The event that was decided on, and its topic from now on, with `merges` applied.
+    # A topic other than the one it had means that the event has moved, with all of its stories.
+    event: int = 0
+    topic: int = 0
+    score: float = 1.0
+    merges: tuple[Merge, ...] = ()
+    # Other topics that the event also fits, the best first.
+    alternatives: tuple[Fit, ...] = ()
+    # The tracked topics that a new story is on, by name, with scores.
+    tracked: tuple[tuple[str, float], ...] = ()
+    # Why an edit of topics was refused.
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Update:
+    """Both decisions on one story or edit: all that a reader of the logs needs."""
+
+    events: EventDecision
+    topics: TopicDecision

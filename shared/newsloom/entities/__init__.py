@@ -1,0 +1,1 @@
+"""Names resolved to a knowledge base."""

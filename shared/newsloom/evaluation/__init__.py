@@ -1,0 +1,1 @@
+"""Scoring of links and clusters against a key."""

@@ -1,0 +1,1 @@
+"""Stage 2: Chinese words glossed into English."""

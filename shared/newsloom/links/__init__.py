@@ -1,0 +1,1 @@
+"""Stage 6: whether two stories belong together."""

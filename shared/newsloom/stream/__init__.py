@@ -1,0 +1,1 @@
+"""What the stateful stages remember of the stream."""

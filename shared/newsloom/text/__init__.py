@@ -1,0 +1,1 @@
+"""Stage 1: sentences, words and names."""

@@ -1,0 +1,1 @@
+"""Stage 3: a story as a sparse vector."""
