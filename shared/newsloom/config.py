@@ -8,11 +8,13 @@ from typing import Any, Self
 
 import msgspec
 
+from newsloom.entities.settings import EntitySettings
 from newsloom.errors import InvalidConfigError
 from newsloom.events.settings import EventSettings
 from newsloom.links.settings import LinkSettings
-from newsloom.section import Section
+from newsloom.section import Section, content_digest, existing_path
 from newsloom.stream.settings import StreamSettings
+from newsloom.topic_types.settings import TopicTypeSettings
 from newsloom.topics.settings import TopicSettings
 
 _PRESET_FOLDER = files("newsloom") / "presets"
@@ -20,6 +22,8 @@ PRESETS = tuple(sorted(file.name.removesuffix(".toml") for file in _PRESET_FOLDE
 
 
 class Config(Section, frozen=True):
+    entities: EntitySettings = EntitySettings()
+    topic_types: TopicTypeSettings = TopicTypeSettings()
     stream: StreamSettings = StreamSettings()
     events: EventSettings = EventSettings()
     topics: TopicSettings = TopicSettings()
@@ -37,17 +41,33 @@ class Config(Section, frozen=True):
         if preset not in PRESETS:
             raise InvalidConfigError(f"no preset {preset!r}; choose from {', '.join(PRESETS)}")
         base = tomllib.loads((_PRESET_FOLDER / f"{preset}.toml").read_text("utf-8"))
-        return cls().changed(base).changed(changes)
+        return cls().changed(base).changed(changes, folder=Path(path or "").parent)
 
-    def changed(self, changes: dict[str, Any]) -> Self:
-        """A copy with some keys replaced, given in the nested form of the TOML file."""
+    def changed(self, changes: dict[str, Any], *, folder: Path = Path()) -> Self:
+        """A copy with some keys replaced, given in the nested form of the TOML file.
+
+        Relative paths among them start from `folder`.
+        """
         try:
-            return msgspec.convert(_overlay(msgspec.to_builtins(self), changes), type(self))
+            return msgspec.convert(
+                _overlay(self.to_dict(), changes),
+                type(self),
+                dec_hook=lambda _, value: existing_path(folder, value),
+            )
         except msgspec.ValidationError as error:
             raise InvalidConfigError(f"configuration: {error}".replace("$.", "")) from error
 
+    def to_dict(self) -> dict[str, Any]:
+        """The nested form of the TOML file."""
+        return dict(msgspec.to_builtins(self, enc_hook=str))
+
     def fingerprint(self) -> str:
-        return sha256(msgspec.json.encode(self, order="sorted")).hexdigest()[:16]
+        """Equal for configurations that give equal results. It reads every file that they name."""
+        try:
+            encoded = msgspec.json.encode(self, order="sorted", enc_hook=content_digest)
+        except OSError as error:
+            raise InvalidConfigError(f"configuration: {error}") from error
+        return sha256(encoded).hexdigest()[:16]
 
 
 def _overlay(base: Any, changes: Any) -> Any:
