@@ -1,0 +1,24 @@
+"""What gloss translation makes of a story."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.text.segmented import Segmented
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Translated:
+    """A segmented story with the English senses of its Chinese words, if it has any."""
+
+    segmented: Segmented
+
+    # The senses as English words, each ended by a newline.
+    senses: str
+    # For each sense: the index of the word that it translates, in ascending order,
+    sources: NDArray[np.uint32]
+    # the id of its English term,
+    terms: NDArray[np.uint32]
+    # and how much of that term one occurrence of the word is worth.
+    weights: NDArray[np.float32]
