@@ -1,0 +1,1 @@
+"""Stubs that protos/generate.py writes. Do not edit them."""
