@@ -15,3 +15,7 @@ class InvalidConfigError(NewsloomError, ValueError):
 
 class NotFoundError(NewsloomError, LookupError):
     """No story, event or topic has the given id."""
+
+
+class InvalidFileError(NewsloomError, ValueError):
+    """A file or feed cannot be read at all."""

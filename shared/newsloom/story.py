@@ -1,19 +1,34 @@
 """A news story, as users give it."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from hashlib import blake2b
+from hashlib import sha256
 from typing import Any
+
+import msgspec
 
 from newsloom.errors import InvalidStoryError
 
 MAX_STORY_BYTES = 256 * 1024
+MAX_ID_LENGTH = 1024
+MAX_METADATA_DEPTH = 32
+
+_TEXTS = ("title", "text", "source", "url", "lang")
+_ANNOTATIONS = ("entities", "keywords", "topics")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNFIT_FOR_ID = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Story:
-    """A story that is fit to process: building a faulty one raises `InvalidStoryError`."""
+    """A story that is fit to process: building a faulty one raises `InvalidStoryError`.
+
+    The date is kept in UTC. A NUL becomes a space, and half of a surrogate pair (an emoji cut in
+    two) becomes U+FFFD, as neither can be stored. A story rebuilt from its fields is the same.
+    """
 
     id: str = ""
     title: str = ""
@@ -26,19 +41,114 @@ class Story:
     entities: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()
-    # Fields that Newsloom does not know, handed back unchanged.
+    # Fields that Newsloom does not know, as JSON values, handed back unchanged.
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    # Tells a repeat of a story from a revision of it.
+    # Tells a repeat of a story from a revision of it: a change in any field is a revision.
     digest: bytes = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not (self.title.strip() or self.text.strip()):
-            raise InvalidStoryError("the story has no title and no text")
-        if self.published and not self.published.tzinfo:
-            object.__setattr__(self, "published", self.published.replace(tzinfo=UTC))
-        content = "\0".join((self.title, self.text, self.source, self.url)).encode()
-        if len(content) > MAX_STORY_BYTES:
-            raise InvalidStoryError("the story is over 256 KiB")
-        object.__setattr__(self, "digest", blake2b(content, digest_size=12).digest())
+        try:
+            self._settle()
+        except InvalidStoryError as error:
+            raise InvalidStoryError(about_story(self.id, error)) from None
+
+    def _settle(self) -> None:
+        _check_id(self.id)
+        parts = [self._settle_text(name) for name in _TEXTS]
+        if all(not text or text.isspace() for text in (self.title, self.text)):
+            raise InvalidStoryError("empty: it has no title and no text")
+        extras = [*map(self._settle_annotation, _ANNOTATIONS), self._settle_metadata()]
+        size = sum(map(len, (*parts, *extras, self.id.encode())))
+        # A derived id counts too, or the story would be refused when it is next rebuilt.
+        if size + (0 if self.id else 24) > MAX_STORY_BYTES:
+            raise InvalidStoryError(f"too large: {size:,} bytes is over the limit of 256 KiB")
+        *content, lang = parts
+        hashed = sha256(b"\0".join((*content, self._settle_date())))
         if not self.id:
-            object.__setattr__(self, "id", self.digest.hex())
+            self._set("id", hashed.hexdigest()[:24])
+        hashed.update(b"\0".join((b"", lang, *extras)))
+        self._set("digest", hashed.digest()[:12])
+
+    def _settle_text(self, name: str) -> bytes:
+        text = getattr(self, name)
+        if not isinstance(text, str):
+            raise wrong_type(name, "text", text)
+        text, encoded = _storable(text)
+        self._set(name, text)
+        return encoded
+
+    def _settle_annotation(self, name: str) -> bytes:
+        items = getattr(self, name)
+        if items == ():
+            return b""
+        if not (isinstance(items, list | tuple) and all(isinstance(item, str) for item in items)):
+            raise wrong_type(name, "a list of texts", items)
+        self._set(name, tuple(_storable(item)[0] for item in items))
+        return "\n".join(getattr(self, name)).encode()
+
+    def _settle_metadata(self) -> bytes:
+        if self.metadata == {}:
+            return b""
+        if not isinstance(self.metadata, Mapping):
+            raise wrong_type("metadata", "an object", self.metadata)
+        _check_depth(self.metadata, MAX_METADATA_DEPTH)
+        try:
+            written = json.dumps(
+                dict(self.metadata), ensure_ascii=False, default=msgspec.to_builtins
+            )
+            # NaN is how pandas writes an empty cell, and JSON has no such number.
+            values = json.loads(_storable(written)[0], parse_constant=lambda _: None)
+            self._set("metadata", values)
+            return msgspec.json.encode(values, order="sorted")
+        except (TypeError, ValueError) as error:
+            raise InvalidStoryError(f"metadata is not JSON: {error}") from None
+
+    def _settle_date(self) -> bytes:
+        date = self.published
+        if date is None:
+            return b""
+        if not isinstance(date, datetime):
+            raise wrong_type("published", "a datetime", date)
+        try:
+            date = date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+        except OverflowError:
+            raise InvalidStoryError(f"the date {date} is out of range") from None
+        self._set("published", date)
+        return date.isoformat().encode()
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+
+def about_story(story_id: object, cause: object) -> str:
+    """A refusal's message: the story's id, where it has one, and the cause."""
+    return f"story {str(story_id)[:100]!r}: {cause}" if story_id else str(cause)
+
+
+def wrong_type(name: str, expected: str, value: object) -> InvalidStoryError:
+    return InvalidStoryError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def _check_id(story_id: object) -> None:
+    if not isinstance(story_id, str):
+        raise wrong_type("id", "text", story_id)
+    if len(story_id) > MAX_ID_LENGTH:
+        raise InvalidStoryError(f"the id is over {MAX_ID_LENGTH:,} characters")
+    if _UNFIT_FOR_ID.search(story_id):
+        raise InvalidStoryError("the id holds a control character or half of a surrogate pair")
+
+
+def _check_depth(value: object, allowed: int) -> None:
+    if isinstance(value, Mapping | list | tuple):
+        if not allowed:
+            raise InvalidStoryError(f"metadata is nested over {MAX_METADATA_DEPTH} deep")
+        for item in value.values() if isinstance(value, Mapping) else value:
+            _check_depth(item, allowed - 1)
+
+
+def _storable(text: str) -> tuple[str, bytes]:
+    try:
+        encoded = text.encode()
+    except UnicodeEncodeError:
+        return _storable(_SURROGATE.sub("\ufffd", text))
+    return _storable(text.replace("\0", " ")) if 0 in encoded else (text, encoded)

@@ -1,0 +1,199 @@
+"""The options and the reading that `run`, `link` and `feed` share."""
+
+import argparse
+import codecs
+import io
+import itertools
+import queue
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+from zoneinfo import ZoneInfo
+
+from newsloom.errors import InvalidFileError, NewsloomError
+from newsloom.formats.fields import STORY_FIELDS
+from newsloom.formats.options import DateOrder, ReadOptions
+from newsloom.formats.reading import StoryReader
+from newsloom.formats.registry import FORMATS
+from newsloom.story import Story
+from newsloom_services.cli.terminal import printable, warn
+
+if TYPE_CHECKING:
+    from newsloom_services.downloads import Feed
+
+FILES_HELP = "a file, a folder of .txt or .html files, a feed's URL, or - for standard input"
+
+
+def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False) -> None:
+    group = parser.add_argument_group("reading stories")
+    group.add_argument("--format", choices=FORMATS, help="default: by the name and the content")
+    group.add_argument(
+        "--encoding", type=_encoding, metavar="NAME", help="such as gb18030 (default: detected)"
+    )
+    group.add_argument(
+        "--timezone",
+        type=_timezone,
+        default=UTC,
+        metavar="ZONE",
+        help="of times that name none, such as Asia/Shanghai or +08:00 (default: UTC)",
+    )
+    group.add_argument("--date-order", choices=get_args(DateOrder), help="how to read 03/04/2020")
+    group.add_argument(
+        "--field",
+        type=_field,
+        action="append",
+        default=[],
+        metavar="FIELD=COLUMN",
+        help="the column or key that holds a field, such as text=Article; may be repeated",
+    )
+    if follow:
+        group.add_argument("--follow", action="store_true", help="poll the URLs until Ctrl-C")
+        group.add_argument(
+            "--interval",
+            type=_seconds,
+            default=300.0,
+            metavar="SECONDS",
+            help="between polls (default: 300)",
+        )
+
+
+class Inputs:
+    """The stories in what a user named. Each refusal is printed and counted; the rest go on."""
+
+    def __init__(self, names: Sequence[str], arguments: argparse.Namespace) -> None:
+        self.options = ReadOptions(
+            format=arguments.format,
+            encoding=arguments.encoding,
+            timezone=arguments.timezone,
+            date_order=arguments.date_order,
+            fields=tuple(arguments.field),
+        )
+        self.refused = 0
+        self._names = names
+        self._reader = StoryReader(self.options, self.refuse)
+        self._downloaded = 0
+        self._interval = arguments.interval if getattr(arguments, "follow", False) else None
+        if self._interval and not any(map(_is_url, names)):
+            raise InvalidFileError("--follow polls feeds, so it needs an http or https URL")
+        for name in names:
+            if not (name == "-" or _is_url(name) or Path(name).exists()):
+                raise InvalidFileError(f"{name}: no such file or folder")
+
+    def found(self) -> int:
+        """How many stories are known of so far."""
+        return self._reader.found + self._downloaded
+
+    def refuse(self, cause: object) -> None:
+        self.refused += 1
+        warn(printable(cause))
+
+    def __iter__(self) -> Iterator[Story]:
+        polls = []
+        for name in self._names:
+            if name == "-":
+                # Not sys.stdin, whose lock a reading thread would hold while Python exits.
+                with open(0, "rb", closefd=False) as file:
+                    yield from self._reader.stream("standard input", file)
+            elif _is_url(name):
+                from newsloom_services.downloads import Feed
+
+                polls.append(self._poll(Feed(name)))
+                yield from next(polls[-1])
+            else:
+                yield from self._reader.path(Path(name))
+        while self._interval:
+            time.sleep(self._interval)
+            yield from itertools.chain.from_iterable(map(next, polls))
+
+    def batches(self, size: int = 256) -> Iterator[list[Story]]:
+        """The stories in lists of up to `size`. None waits for a slow pipe or the next poll."""
+        ready: queue.Queue[Story | Exception | None] = queue.Queue(2 * size)
+
+        def read() -> None:
+            try:
+                for story in self:
+                    ready.put(story)
+                ready.put(None)
+            except Exception as error:
+                ready.put(error)
+
+        threading.Thread(target=read, daemon=True).start()
+        batch: list[Story] = []
+        while True:
+            try:
+                item = ready.get(timeout=0.005 if batch else None)
+            except queue.Empty:
+                yield batch
+                batch = []
+                continue
+            if not isinstance(item, Story):
+                break
+            batch.append(item)
+            if len(batch) == size:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+        if item:
+            raise item
+
+    def _poll(self, feed: "Feed") -> Iterator[list[Story]]:
+        """At each step, the stories that are new or changed since the feed was last read."""
+        seen: set[tuple[str, bytes]] = set()
+        while True:
+            stories = []
+            try:
+                if download := feed.fetch():
+                    options = replace(self.options, format=self.options.format or "feed")
+                    options = replace(options, encoding=options.encoding or download.charset)
+                    reader = StoryReader(options, self.refuse)
+                    stories = list(reader.stream(feed.name, io.BytesIO(download.content)))
+            except NewsloomError as error:
+                self.refuse(error)
+            fresh = [story for story in stories if (story.id, story.digest) not in seen]
+            seen = {(story.id, story.digest) for story in stories} or seen
+            self._downloaded += len(fresh)
+            yield fresh
+
+
+def _is_url(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
+    return codecs.lookup(name).name
+
+
+def _timezone(name: str) -> tzinfo:
+    try:
+        offset = name.startswith(("+", "-"))
+        return (
+            (datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo or UTC)
+            if offset
+            else ZoneInfo(name)
+        )
+    except (KeyError, OSError, ValueError):
+        raise argparse.ArgumentTypeError(
+            f"{name!r} is no zone like Asia/Shanghai or +08:00"
+        ) from None
+
+
+def _field(text: str) -> tuple[str, str]:
+    field, _, column = text.partition("=")
+    if field not in STORY_FIELDS or not column:
+        raise argparse.ArgumentTypeError(f"give FIELD=COLUMN, of {', '.join(STORY_FIELDS)}")
+    return field, column
+
+
+def _seconds(text: str) -> float:
+    if not 0 < float(text) < 1e7:
+        raise argparse.ArgumentTypeError("give a positive number of seconds")
+    return float(text)

@@ -1,0 +1,141 @@
+"""Dates as people and programs write them. Nothing ambiguous is guessed."""
+
+import re
+import unicodedata
+from datetime import UTC, date, datetime, timedelta, tzinfo
+
+from newsloom.errors import InvalidStoryError
+from newsloom.formats.options import DateOrder
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e\+?\d+)?", re.IGNORECASE)
+_COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
+_THREE_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(\d{4}) ?年 ?(\d+) ?月 ?(\d+) ?[日号號]?", r"\1-\2-\3 "),
+        (r"\(?(星期|周|週)[一二三四五六日天]\)?", " "),
+        (r"(\d+) ?[时時点點] ?(\d+) ?分? ?(\d+) ?秒", r"\1:\2:\3"),
+        (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
+        (r"(\d+) ?[时時点點]", r"\1:00"),
+        (r"(?:上午|凌晨|早上) ?([\d:]+)", r"\1 AM"),
+        (r"(?:中午|下午|晚上) ?([\d:]+)", r"\1 PM"),
+        (r"\(?(北京|香港|台北)(时间|時間)\)?(.*)", r"\3 +0800"),
+        # dateutil reads GMT+8 as POSIX does, eight hours behind, which no writer of news means.
+        (r"(?:GMT|UTC) ?([-+]\d[\d:]*)( \(.*\))?", r" \1"),
+    )
+]
+# RFC 822's zones, and others that have one meaning, in hours from UTC.
+_ZONES = {
+    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+}
+
+
+class AmbiguousDateError(InvalidStoryError):
+    """A date reads as one day or another, by the order of its numbers."""
+
+
+class DateReader:
+    """Reads the dates of one file, and notes which orders of day and month they all allow."""
+
+    def __init__(self, zone: tzinfo = UTC, order: DateOrder | None = None) -> None:
+        self._zone = zone
+        self._order = order
+        self._allowed: set[DateOrder] = {"dmy", "mdy", "ymd"}
+
+    def settle_order(self) -> None:
+        """From now on use the order that the dates so far have shown, if they show one."""
+        if len(self._allowed) == 1:
+            (self._order,) = self._allowed
+
+    def __call__(self, value: object) -> datetime:
+        try:
+            moment = self._read(value)
+        except AmbiguousDateError:
+            raise
+        except (ValueError, ArithmeticError):
+            raise InvalidStoryError(
+                f"cannot read the date {str(value)[:60]!r}; write it as 2020-05-18T09:30:00Z"
+            ) from None
+        return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
+
+    def _read(self, value: object) -> datetime:
+        if not isinstance(value, str | int | float | date):
+            raise ValueError
+        text = str(value).strip()
+        if len(text) > 100:
+            raise ValueError
+        if _NUMBER.fullmatch(text):
+            return _from_number(text)
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            return self._from_words(unicodedata.normalize("NFKC", text))
+
+    def _from_words(self, text: str) -> datetime:
+        from dateutil import parser
+
+        for pattern, replacement in _REWRITES:
+            text = pattern.sub(replacement, text)
+        text = _THREE_NUMBERS.sub(self._in_iso_order, text)
+        # A missing year, month or day is filled in from the default, so two defaults expose it.
+        first, second = (
+            parser.parse(text, default=default, tzinfos=_offset)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        )
+        if first != second:
+            raise ValueError
+        return first
+
+    def _in_iso_order(self, match: re.Match[str]) -> str:
+        a, _, b, c = match.groups()
+        orders: dict[DateOrder, tuple[str, str, str]] = {"dmy": (c, b, a), "mdy": (c, a, b)}
+        if len(a) == len(c) == 2 and self._order == "ymd":
+            orders["ymd"] = (a, b, c)
+        days = {order: day for order, parts in orders.items() if (day := _day(*parts))}
+        if self._order:
+            days = {order: day for order, day in days.items() if order == self._order}
+        if not days:
+            raise ValueError
+        self._allowed &= days.keys()
+        if len(set(days.values())) > 1:
+            raise AmbiguousDateError(
+                f"the date {match[0]!r} is ambiguous: it may be day first or month first; "
+                "settle it with --date-order dmy or --date-order mdy"
+            )
+        return f"{days.popitem()[1]} "
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    century = 0 if len(year) == 4 else 1900 if int(year) > 68 else 2000
+    try:
+        return date(century + int(year), int(month), int(day))
+    except ValueError:
+        return None
+
+
+def _from_number(text: str) -> datetime:
+    if _COMPACT.fullmatch(text):
+        return datetime.strptime(text.ljust(14, "0"), "%Y%m%d%H%M%S")
+    number = float(text)
+    if 20_000 <= number < 80_000:  # a spreadsheet's days, 1954 to 2119
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    if 1000 <= number < 10_000:  # a year alone
+        raise ValueError
+    # Seconds, or else milli-, micro- or nanoseconds.
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if abs(number) / per_second < 3e11:
+            return _EPOCH + timedelta(seconds=number / per_second)
+    raise ValueError
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if seconds is not None or name is None:
+        return seconds
+    if name not in _ZONES:
+        raise ValueError
+    return _ZONES[name] * 3600

@@ -1,0 +1,23 @@
+"""What a user may say about their files, where the files do not say it themselves."""
+
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    # A key of `registry.FORMATS`; by default told from the file's name and first bytes.
+    format: str | None = None
+    encoding: str | None = None
+    # The zone of times that name none.
+    timezone: tzinfo = UTC
+    # How to read 03/04/2020.
+    date_order: DateOrder | None = None
+    # Pairs of a story's field and the column or key that holds it.
+    fields: tuple[tuple[str, str], ...] = ()
+
+
+DEFAULTS = ReadOptions()

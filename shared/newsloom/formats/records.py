@@ -1,0 +1,131 @@
+"""One record, from the bus or from a row of a file, into a story."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from newsloom.errors import InvalidStoryError
+from newsloom.formats.dates import DateReader
+from newsloom.formats.fields import STORY_FIELDS, find_fields
+from newsloom.formats.markup import plain_text, unescaped
+from newsloom.formats.options import DEFAULTS, ReadOptions
+from newsloom.story import Story, about_story, wrong_type
+
+NOT_TEXT = "not valid text in the expected encoding; name the right one with --encoding"
+
+_NO_VALUE = frozenset(("", "-", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "\\n"))
+_LIST_SEPARATOR = re.compile(r"[,;|，；、\n]")
+_LANGUAGES = {
+    **dict.fromkeys(("english", "eng", "英文", "英语", "英語"), "en"),
+    **dict.fromkeys(("chinese", "zho", "chi", "cmn", "cn", "中文", "汉语", "漢語"), "zh"),
+}
+
+
+def parse_json(payload: bytes) -> Story:
+    """The story in one JSON object. Raises `InvalidStoryError`, with its id if it has one."""
+    return StoryParser()(decode_json(payload))
+
+
+def to_record(story: Story) -> dict[str, Any]:
+    """A story as a JSON object, without its empty fields."""
+    fields = {name: getattr(story, name) for name in (*STORY_FIELDS, "metadata")}
+    return {name: msgspec.to_builtins(value) for name, value in fields.items() if value}
+
+
+def decode_json(payload: bytes) -> Any:
+    try:
+        return msgspec.json.decode(payload)
+    except (ValueError, RecursionError):
+        pass
+    # The slower parser takes what Python and JavaScript write beyond the standard: NaN, half of
+    # a surrogate pair, a raw tab. It also says better what is wrong.
+    try:
+        return json.loads(payload.decode("utf-8-sig"), strict=False)
+    except UnicodeDecodeError:
+        raise InvalidStoryError(NOT_TEXT) from None
+    except json.JSONDecodeError as error:
+        raise InvalidStoryError(f"malformed JSON: {error.msg} (column {error.colno})") from None
+    except (ValueError, RecursionError):
+        raise InvalidStoryError("malformed JSON: too deep, or a number too long") from None
+
+
+class StoryParser:
+    """Turns the records of one file into stories, or raises `InvalidStoryError`."""
+
+    def __init__(self, options: ReadOptions = DEFAULTS) -> None:
+        self.dates = DateReader(options.timezone, options.date_order)
+        self._chosen = options.fields
+
+    def __call__(self, record: object) -> Story:
+        if not isinstance(record, dict):
+            raise wrong_type("a story", "a JSON object", record)
+        rest = dict(record)
+        values = {}
+        for field, keys in find_fields(tuple(record), self._chosen).items():
+            # Feeds and APIs often leave the body empty and give a summary.
+            key = next(filter(record.get, keys), keys[0]) if field == "text" else keys[0]
+            if field in ("entities", "keywords", "topics") and _is_foreign(record[key]):
+                continue
+            value = rest.pop(key)
+            if value is not None and value == value:  # NaN is pandas' empty cell
+                values[field] = value
+        if "id" in values:
+            values["id"] = identifier(values["id"])
+        try:
+            self._convert(values)
+        except InvalidStoryError as error:
+            raise type(error)(about_story(values.get("id"), error)) from None
+        return Story(**values, metadata=_metadata(rest))
+
+    def _convert(self, values: dict[str, Any]) -> None:
+        """Convert what has a known other form. `Story` refuses what is left of a wrong type."""
+        for field, value in values.items():
+            if isinstance(value, str):
+                value = values[field] = value.strip()
+            match field, value:
+                case "title", str():
+                    values[field] = " ".join(unescaped(value).split())
+                case "text", str():
+                    if "\r" in value:
+                        value = value.replace("\r\n", "\n").replace("\r", "\n")
+                    values[field] = plain_text(value)
+                case "published", str() if value.lower() in _NO_VALUE:
+                    values[field] = None
+                case "published", _:
+                    values[field] = self.dates(value)
+                case "lang", str():
+                    name = value.lower()
+                    values[field] = "" if name in _NO_VALUE else _LANGUAGES.get(name, value)
+                case "source", {"name": str(name)}:
+                    values[field] = name
+                case "entities" | "keywords" | "topics", str():
+                    items = (
+                        item.strip(" '\"") for item in _LIST_SEPARATOR.split(value.strip("[]"))
+                    )
+                    values[field] = tuple(filter(None, items))
+
+
+def identifier(value: object) -> str:
+    """A story's id as text: 17, 17.0 and "17" are the same."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise wrong_type("id", "text or a number", value)
+    return str(value).strip()
+
+
+def _is_foreign(annotation: object) -> bool:
+    """Whether this is another system's structure under the name of one of our annotations."""
+    return isinstance(annotation, dict) or (
+        isinstance(annotation, list) and any(isinstance(item, dict) for item in annotation)
+    )
+
+
+def _metadata(unknown: dict[str, Any]) -> dict[str, Any]:
+    given = unknown.get("metadata")
+    if isinstance(given, dict) and unknown.keys().isdisjoint(given):
+        del unknown["metadata"]
+        return given | unknown
+    return unknown

@@ -1,0 +1,69 @@
+"""What delimited files and workbooks share: finding the header, and naming each row's cells."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from newsloom.errors import InvalidStoryError
+from newsloom.formats.fields import find_fields
+from newsloom.formats.options import ReadOptions
+from newsloom.formats.source import Row
+
+# A header may lie under a title, notes and empty rows, but no further down than this.
+HEADER_ROWS = 50
+
+Cells = Sequence[object]
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """What the header of some kind of table looks like."""
+
+    # How many of a row's cells name columns that we know; 0 if it cannot be the header.
+    score: Callable[[tuple[str, ...]], int]
+    # What to tell a user whose table has none.
+    advice: str
+
+    def find(self, rows: Iterable[Cells]) -> tuple[int, int]:
+        """The best row's score and index."""
+        scores = [self.score(_names(cells)) for cells in rows] or [0]
+        return max(scores), scores.index(max(scores))
+
+
+def story_header(options: ReadOptions) -> Header:
+    def score(names: tuple[str, ...]) -> int:
+        # A story's own text is too long to be a name, and not worth caching.
+        fields = find_fields(tuple(name[:100] for name in names), options.fields)
+        return len(fields) if fields.keys() & {"title", "text"} else 0
+
+    return Header(
+        score,
+        "no header row names a title or text column; add one, or give --field text=COLUMN",
+    )
+
+
+def named_rows(header: Cells, rows: Iterable[tuple[str, Cells | Exception]]) -> Iterator[Row]:
+    """A record for each row under the header, but for empty rows, remarks and repeated headers."""
+    names = _names(header)
+    keys = [
+        name if name and name not in names[:index] else f"{name or 'column'} {index + 1}"
+        for index, name in enumerate(names)
+    ]
+    for place, cells in rows:
+        if isinstance(cells, Exception):
+            yield Row(place, cells)
+            continue
+        texts = _names(cells)
+        is_remark = len(cells) == 1 < len(names) and texts[0].startswith("#")
+        if not any(texts) or texts == names or is_remark:
+            continue
+        if any(texts[len(names) :]):
+            cause = f"{len(cells)} cells under {len(names)} headings: quote text with separators"
+            yield Row(place, InvalidStoryError(cause))
+            continue
+        columns = zip_longest(keys, names, cells[: len(keys)], fillvalue="")
+        yield Row(place, {key: cell for key, name, cell in columns if name or cell != ""})
+
+
+def _names(cells: Cells) -> tuple[str, ...]:
+    return tuple(str(cell).strip() for cell in cells)
