@@ -128,6 +128,9 @@ class Item(_message.Message):
     SEGMENTATION_FIELD_NUMBER: _builtins.int
     TRANSLATION_FIELD_NUMBER: _builtins.int
     ANALYSIS_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
+    digest: _builtins.bytes
+    """The hash of the story's content, set once the story has been checked."""
     @_builtins.property
     def place(self) -> Global___Place:
         """Its place in the order."""
@@ -166,10 +169,11 @@ class Item(_message.Message):
         segmentation: _analysis_pb2.Segmentation | None = ...,
         translation: _analysis_pb2.Translation | None = ...,
         analysis: _analysis_pb2.Analysis | None = ...,
+        digest: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "digest", b"digest", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

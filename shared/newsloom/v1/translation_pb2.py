@@ -22,23 +22,22 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from newsloom.v1 import analysis_pb2 as newsloom_dot_v1_dot_analysis__pb2
 from newsloom.v1 import story_pb2 as newsloom_dot_v1_dot_story__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dnewsloom/v1/translation.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x17newsloom/v1/story.proto\"5\n\x10TranslateRequest\x12!\n\x05story\x18\x01 \x01(\x0b\x32\x12.newsloom.v1.Story\"4\n\x05Gloss\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05sense\x18\x02 \x01(\t\x12\x0e\n\x06weight\x18\x03 \x01(\x02\"8\n\x11TranslateResponse\x12#\n\x07glosses\x18\x01 \x03(\x0b\x32\x12.newsloom.v1.Gloss2`\n\x12TranslationService\x12J\n\tTranslate\x12\x1d.newsloom.v1.TranslateRequest\x1a\x1e.newsloom.v1.TranslateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dnewsloom/v1/translation.proto\x12\x0bnewsloom.v1\x1a\x17newsloom/v1/story.proto\"5\n\x10TranslateRequest\x12!\n\x05story\x18\x01 \x01(\x0b\x32\x12.newsloom.v1.Story\"4\n\x05Gloss\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05sense\x18\x02 \x01(\t\x12\x0e\n\x06weight\x18\x03 \x01(\x02\"8\n\x11TranslateResponse\x12#\n\x07glosses\x18\x01 \x03(\x0b\x32\x12.newsloom.v1.Gloss2`\n\x12TranslationService\x12J\n\tTranslate\x12\x1d.newsloom.v1.TranslateRequest\x1a\x1e.newsloom.v1.TranslateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'newsloom.v1.translation_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TRANSLATEREQUEST']._serialized_start=99
-  _globals['_TRANSLATEREQUEST']._serialized_end=152
-  _globals['_GLOSS']._serialized_start=154
-  _globals['_GLOSS']._serialized_end=206
-  _globals['_TRANSLATERESPONSE']._serialized_start=208
-  _globals['_TRANSLATERESPONSE']._serialized_end=264
-  _globals['_TRANSLATIONSERVICE']._serialized_start=266
-  _globals['_TRANSLATIONSERVICE']._serialized_end=362
+  _globals['_TRANSLATEREQUEST']._serialized_start=71
+  _globals['_TRANSLATEREQUEST']._serialized_end=124
+  _globals['_GLOSS']._serialized_start=126
+  _globals['_GLOSS']._serialized_end=178
+  _globals['_TRANSLATERESPONSE']._serialized_start=180
+  _globals['_TRANSLATERESPONSE']._serialized_end=236
+  _globals['_TRANSLATIONSERVICE']._serialized_start=238
+  _globals['_TRANSLATIONSERVICE']._serialized_end=334
 # @@protoc_insertion_point(module_scope)

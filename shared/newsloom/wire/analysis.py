@@ -1,0 +1,121 @@
+"""What the stateless stages make of a story. Arrays travel as packed bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Analysed, Kind, Language, Name, Vector
+from newsloom.gloss.translated import Translated
+from newsloom.story import Story
+from newsloom.text.segmented import Segmented
+from newsloom.v1 import analysis_pb2
+
+Element = TypeVar("Element", bound=np.generic)
+
+# Protobuf keeps 0 for "unspecified".
+_KINDS = {kind + 1: kind for kind in Kind}
+
+
+def write_kind(kind: int) -> analysis_pb2.Kind.ValueType:
+    return analysis_pb2.Kind.ValueType(kind + 1)
+
+
+def read_kind(kind: int) -> Kind:
+    return _KINDS[kind]
+
+
+def write_segmented(segmented: Segmented, message: analysis_pb2.Segmentation) -> None:
+    message.language = segmented.language
+    message.words = segmented.words
+    message.keys = segmented.keys.tobytes()
+    message.native = segmented.native.tobytes()
+    message.order = segmented.order.tobytes()
+    message.sentences = segmented.sentences.tobytes()
+    message.kinds = segmented.kinds.tobytes()
+    message.capitals = segmented.capitals.tobytes()
+    _write_names(segmented.names, message)
+    message.name_counts = segmented.name_counts.tobytes()
+
+
+def read_segmented(story: Story, message: analysis_pb2.Segmentation) -> Segmented:
+    return Segmented(
+        story=story,
+        language=Language(message.language),
+        words=message.words,
+        keys=_array(message.keys, np.uint64),
+        native=_array(message.native, np.bool_),
+        order=_array(message.order, np.uint32),
+        sentences=_array(message.sentences, np.uint16),
+        kinds=_array(message.kinds, np.uint8),
+        capitals=_array(message.capitals, np.bool_),
+        names=_read_names(message.names),
+        name_counts=_array(message.name_counts, np.uint16),
+    )
+
+
+def write_translated(translated: Translated, message: analysis_pb2.Translation) -> None:
+    message.senses = translated.senses
+    message.sources = translated.sources.tobytes()
+    message.terms = translated.terms.tobytes()
+    message.weights = translated.weights.tobytes()
+
+
+def read_translated(segmented: Segmented, message: analysis_pb2.Translation) -> Translated:
+    return Translated(
+        segmented=segmented,
+        senses=message.senses,
+        sources=_array(message.sources, np.uint32),
+        terms=_array(message.terms, np.uint32),
+        weights=_array(message.weights, np.float32),
+    )
+
+
+def write_analysed(analysed: Analysed, message: analysis_pb2.Analysis) -> None:
+    vector = analysed.vector
+    message.language = analysed.language
+    message.ids = vector.ids.tobytes()
+    message.weights = vector.weights.tobytes()
+    message.kinds = vector.kinds.tobytes()
+    message.sentences = vector.sentences.tobytes()
+    message.labels = vector.labels
+    _write_names(analysed.names, message)
+    for name, score in analysed.types:
+        message.types.add(name=name, score=score)
+
+
+def read_analysed(story: Story, message: analysis_pb2.Analysis) -> Analysed:
+    vector = Vector(
+        ids=_array(message.ids, np.uint32),
+        weights=_array(message.weights, np.float32),
+        kinds=_array(message.kinds, np.uint8),
+        sentences=_array(message.sentences, np.uint8),
+        labels=message.labels,
+    )
+    return Analysed(
+        story=story,
+        language=Language(message.language),
+        vector=vector,
+        names=_read_names(message.names),
+        types=tuple([(scored.name, scored.score) for scored in message.types[:]]),
+    )
+
+
+def _write_names(
+    names: Iterable[Name], message: analysis_pb2.Segmentation | analysis_pb2.Analysis
+) -> None:
+    add = message.names.add
+    for name in names:
+        add(text=name.text, kind=write_kind(name.kind), entity=name.entity, label=name.label)
+
+
+def _read_names(messages: Iterable[analysis_pb2.Name]) -> tuple[Name, ...]:
+    return tuple([Name(m.text, _KINDS[m.kind], m.entity, m.label) for m in messages])
+
+
+def _array(packed: bytes, element: type[Element]) -> NDArray[Element]:
+    # A copy is writable: numba would compile each loop a second time for read-only arrays.
+    return np.frombuffer(packed, element).copy()

@@ -1,0 +1,71 @@
+"""Clustering's decisions, as the event log holds them."""
+
+from newsloom.decisions import EventDecision, Fit, Outcome, Placement
+from newsloom.v1 import decision_pb2, story_pb2
+from newsloom.wire.analysis import read_analysed, write_analysed
+from newsloom.wire.edits import read_edit, read_merge, write_edit, write_merge
+from newsloom.wire.stories import read_checked_story, write_story
+
+DELETED_TITLE = "(deleted)"
+
+_NUMBERS = {outcome: decision_pb2.Outcome.Value(f"OUTCOME_{outcome.name}") for outcome in Outcome}
+_OUTCOMES = {number: outcome for outcome, number in _NUMBERS.items()}
+
+
+def write_decision(decision: EventDecision, message: decision_pb2.EventDecision) -> None:
+    message.outcome = _NUMBERS[decision.outcome]  # type: ignore[assignment]
+    message.story_id = decision.story_id
+    message.event = decision.event
+    message.left = decision.left
+    message.score = decision.score
+    message.reason = decision.reason
+    if analysed := decision.analysed:
+        write_story(analysed.story, message.story)
+        message.digest = analysed.story.digest
+        write_analysed(analysed, message.analysis)
+    if placement := decision.placement:
+        message.placement.number = placement.number
+        message.placement.original = placement.original
+        message.placement.neighbours = placement.neighbours
+        if placement.time is not None:
+            message.placement.time = placement.time
+    for merge in decision.merges:
+        message.merges.append(write_merge(merge))
+    for fit in decision.alternatives:
+        message.alternatives.add(id=fit.id, score=fit.score)
+    if decision.edit:
+        message.edit.CopyFrom(write_edit(decision.edit))
+
+
+def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
+    analysed = placement = None
+    if message.HasField("analysis"):
+        story = read_checked_story(message.story, message.digest)
+        analysed = read_analysed(story, message.analysis)
+    if message.HasField("placement"):
+        placed = message.placement
+        time = placed.time if placed.HasField("time") else None
+        placement = Placement(placed.number, time, placed.original, placed.neighbours)
+    return EventDecision(
+        outcome=_OUTCOMES[message.outcome],
+        story_id=message.story_id,
+        event=message.event,
+        left=message.left,
+        score=message.score,
+        analysed=analysed,
+        placement=placement,
+        merges=tuple([read_merge(merge) for merge in message.merges[:]]),
+        alternatives=tuple([Fit(fit.id, fit.score) for fit in message.alternatives[:]]),
+        edit=read_edit(message.edit) if message.HasField("edit") else None,
+        reason=message.reason,
+    )
+
+
+def redact(message: decision_pb2.EventDecision) -> None:
+    """Take out every word of the story, and leave the numbers that a replay needs."""
+    story = story_pb2.Story(id=message.story.id, title=DELETED_TITLE, source=message.story.source)
+    if message.story.HasField("published"):
+        story.published.CopyFrom(message.story.published)
+    message.story.CopyFrom(story)
+    message.analysis.labels = "\n" * message.analysis.labels.count("\n")
+    message.analysis.ClearField("names")

@@ -1,0 +1,45 @@
+"""Deletions and corrections."""
+
+from newsloom.decisions import Delete, Edit, Merge, Move, Track
+from newsloom.errors import NewsloomError
+from newsloom.v1 import decision_pb2
+from newsloom.wire.stories import read_level, write_level
+
+MAX_EDIT_BYTES = 32 * 1024
+
+
+def write_merge(merge: Merge) -> decision_pb2.Merge:
+    return decision_pb2.Merge(
+        level=write_level(merge.level), into=merge.into, absorbed=merge.absorbed
+    )
+
+
+def read_merge(message: decision_pb2.Merge) -> Merge:
+    return Merge(read_level(message.level), message.into, message.absorbed)
+
+
+def write_edit(edit: Edit) -> decision_pb2.Edit:
+    match edit:
+        case Delete(story_id):
+            return decision_pb2.Edit(delete=decision_pb2.Delete(story_id=story_id))
+        case Merge():
+            return decision_pb2.Edit(merge=write_merge(edit))
+        case Move(story_id, event):
+            return decision_pb2.Edit(move=decision_pb2.Move(story_id=story_id, event=event))
+        case Track(name, example_ids):
+            return decision_pb2.Edit(track=decision_pb2.Track(name=name, example_ids=example_ids))
+
+
+def read_edit(message: decision_pb2.Edit) -> Edit:
+    if message.ByteSize() > MAX_EDIT_BYTES:
+        raise NewsloomError("the edit is over 32 KiB")
+    match message.WhichOneof("change"):
+        case "delete":
+            return Delete(message.delete.story_id)
+        case "merge":
+            return read_merge(message.merge)
+        case "move":
+            return Move(message.move.story_id, message.move.event)
+        case "track":
+            return Track(message.track.name, tuple(message.track.example_ids))
+    raise NewsloomError("the edit names no change")

@@ -1,0 +1,46 @@
+"""Links, and the stories that they are asked about."""
+
+from newsloom.errors import InvalidStoryError
+from newsloom.links.link import Evidence, Link, SharedTerm
+from newsloom.story import Story
+from newsloom.v1 import linking_pb2
+from newsloom.wire.analysis import read_kind, write_kind
+from newsloom.wire.stories import read_story, write_story
+
+LinkMessage = linking_pb2.PairLink | linking_pb2.LinkResponse
+
+
+def write_ref(story: str | Story, message: linking_pb2.StoryRef) -> None:
+    if isinstance(story, str):
+        message.id = story
+    else:
+        write_story(story, message.story)
+
+
+def read_ref(message: linking_pb2.StoryRef) -> str | Story:
+    if story_id := message.id:
+        return story_id
+    if not message.HasField("story"):
+        raise InvalidStoryError("give each story as an id or as a raw story")
+    return read_story(message.story)
+
+
+def write_link(link: Link, message: LinkMessage) -> None:
+    message.linked = link.linked
+    message.score = link.score
+    if evidence := link.evidence:
+        message.evidence.similarity = evidence.similarity
+        message.evidence.components.update(evidence.components)
+        for term in evidence.terms:
+            message.evidence.terms.add(
+                a=term.a, b=term.b, kind=write_kind(term.kind), share=term.share
+            )
+
+
+def read_link(message: LinkMessage) -> Link:
+    if not message.HasField("evidence"):
+        return Link(message.linked, message.score)
+    found = message.evidence
+    terms = tuple(SharedTerm(t.a, t.b, read_kind(t.kind), t.share) for t in found.terms)
+    evidence = Evidence(terms, dict(found.components), found.similarity)
+    return Link(message.linked, message.score, evidence)
