@@ -13,7 +13,7 @@ _OUTCOMES = {number: outcome for outcome, number in _NUMBERS.items()}
 
 
 def write_decision(decision: EventDecision, message: decision_pb2.EventDecision) -> None:
-    message.outcome = _NUMBERS[decision.outcome]  # type: ignore[assignment]
+    message.outcome = _NUMBERS[decision.outcome]
     message.story_id = decision.story_id
     message.event = decision.event
     message.left = decision.left

@@ -1,6 +1,6 @@
 """Links, and the stories that they are asked about."""
 
-from newsloom.errors import InvalidStoryError
+from newsloom.errors import InvalidStoryError, NewsloomError
 from newsloom.links.link import Evidence, Link, SharedTerm
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2
@@ -8,6 +8,13 @@ from newsloom.wire.analysis import read_kind, write_kind
 from newsloom.wire.stories import read_story, write_story
 
 LinkMessage = linking_pb2.PairLink | linking_pb2.LinkResponse
+
+MAX_PAIRS = 100_000
+
+
+def check_batch(request: linking_pb2.BatchLinkRequest) -> None:
+    if len(request.pairs) > MAX_PAIRS:
+        raise NewsloomError(f"a batch may have {MAX_PAIRS:,} pairs, not {len(request.pairs):,}")
 
 
 def write_ref(story: str | Story, message: linking_pb2.StoryRef) -> None:

@@ -1,0 +1,58 @@
+"""`newsloom serve`: one service, as containers run it."""
+
+import argparse
+import asyncio
+import logging
+import os
+from importlib import import_module
+
+from newsloom.errors import NewsloomError
+from newsloom_services.runtime.logs import start_logging
+from newsloom_services.runtime.settings import Settings
+
+# The exit status that says a restart would not help.
+REFUSED = 78
+
+_CLASSES = {
+    "segmentation": "segmentation.Segmentation",
+    "translation": "translation.Translation",
+    "vectorization": "vectorization.Vectorization",
+    "clustering": "clustering.service.Clustering",
+    "topics": "topics.Topics",
+    "linking": "linking.service.Linking",
+    "gateway": "gateway.service.Gateway",
+}
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("service", choices=_CLASSES, metavar="SERVICE", help=", ".join(_CLASSES))
+    Settings.add_arguments(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    settings = Settings.read(arguments)
+    settings.check_exposure()
+    start_logging(arguments.service, settings.collection, settings.log_level)
+    # A service scales by processes, and idle BLAS threads cost memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    from newsloom.wire.status import UnavailableError
+    from newsloom_services.runtime.process import Process
+
+    module, _, name = _CLASSES[arguments.service].rpartition(".")
+
+    async def serve() -> None:
+        process = Process(arguments.service, settings)
+        await process.serve(getattr(import_module(f"newsloom_services.{module}"), name))
+
+    try:
+        asyncio.run(serve())
+    except NewsloomError as error:
+        log.error(str(error))
+        return 1 if isinstance(error, UnavailableError) else REFUSED
+    except Exception:
+        log.exception("crashed")
+        return 1
+    return 0

@@ -1,0 +1,49 @@
+"""The gateway's process."""
+
+from newsloom.v1 import gateway_pb2, linking_pb2
+from newsloom_services.gateway.relay import LinkRelay
+from newsloom_services.gateway.submissions import Submissions
+from newsloom_services.runtime.collection import resize_queue
+from newsloom_services.runtime.follower import DecisionLogs
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.roll_call import RollCall
+from newsloom_services.runtime.topology import SUBMITTED
+
+
+class Gateway:
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._logs = DecisionLogs(process.bus)
+        self._roll_call = RollCall(process.bus)
+        self._submissions = Submissions(process, self._roll_call)
+        self._links = LinkRelay(process)
+        self._queue_fill = process.metrics.gauge(
+            "queue_fill_ratio", "How full the submit queue is; at 1 producers are refused"
+        )
+        expose = process.server.expose
+        expose(gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"], self._submissions)
+        expose(linking_pb2.DESCRIPTOR.services_by_name["LinkingService"], self._links)
+
+    async def run(self) -> None:
+        process = self._process
+        await process.bus.persist(lambda: resize_queue(process.bus))
+        await self._roll_call.open()
+        await self._logs.open()
+        await process.until_stopped(self._follow())
+
+    async def _follow(self) -> None:
+        progress = self._process.progress
+        caught_up = self._logs.topics.head
+        if progress.sequence >= caught_up:
+            self._process.started.set()
+        async for entry in self._logs.follow(after=progress.sequence):
+            self._submissions.observe(entry)
+            progress.advance(entry.sequence, entry.position)
+            if entry.sequence >= caught_up:
+                self._process.started.set()
+
+    async def pending(self) -> int:
+        process = self._process
+        queue = await process.bus.state(SUBMITTED)
+        self._queue_fill.set(queue.bytes / (process.settings.queue_mib << 20))
+        return max(self._logs.topics.head - process.progress.sequence, 0)

@@ -1,0 +1,92 @@
+"""Unary calls over the bus, so that the gateway needs no other process's address."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import nats.errors
+from google.protobuf.descriptor import ServiceDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from grpc import StatusCode
+from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+
+from newsloom.errors import InvalidStoryError, NewsloomError
+from newsloom.wire.status import UnavailableError, error_of
+from newsloom_services.runtime.bus import OUTAGES, Bus
+from newsloom_services.runtime.server import status_of
+from newsloom_services.runtime.topology import MAX_MESSAGE_BYTES
+
+Response = TypeVar("Response", bound=Message)
+
+_CODE = "Newsloom-Code"
+_TIMEOUT_SECONDS = 30
+
+
+async def call_over_bus(bus: Bus, method: str, request: Message, kind: type[Response]) -> Response:
+    payload = request.SerializeToString()
+    if len(payload) > MAX_MESSAGE_BYTES:
+        raise InvalidStoryError("too large: a story is over the limit of 256 KiB")
+    if not bus.client.is_connected:
+        raise UnavailableError("the gateway cannot reach the bus: try again")
+    try:
+        answer = await bus.client.request(bus.topology.call(method), payload, _TIMEOUT_SECONDS)
+    except nats.errors.NoRespondersError:
+        raise UnavailableError("no replica of linking is ready: try again") from None
+    if code := (answer.headers or {}).get(_CODE):
+        error = error_of(StatusCode[code], answer.data.decode())
+        raise RuntimeError(str(error)) if StatusCode[code] is StatusCode.INTERNAL else error
+    return kind.FromString(answer.data)
+
+
+class BusServer:
+    """Answers a service's calls on the bus. Each call goes to one of its replicas."""
+
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._subscriptions: list[Subscription] = []
+        self._calls: set[asyncio.Task[None]] = set()
+
+    async def start(self, service: ServiceDescriptor, servicer: object) -> None:
+        for method in service.methods:
+            await self._listen(
+                method.name, GetMessageClass(method.input_type), getattr(servicer, method.name)
+            )
+
+    async def _listen(
+        self, method: str, kind: type[Message], answer: Callable[[Any], Awaitable[Message]]
+    ) -> None:
+        async def reply(message: Msg) -> None:
+            headers = None
+            try:
+                async with asyncio.timeout(_TIMEOUT_SECONDS):
+                    payload = (await answer(kind.FromString(message.data))).SerializeToString()
+                if len(payload) > MAX_MESSAGE_BYTES:
+                    raise NewsloomError("the answer is too large to relay: ask for less at a time")
+            except TimeoutError:
+                return
+            except Exception as error:
+                code, details = status_of(error)
+                payload, headers = details.encode(), {_CODE: code.name}
+            with suppress(*OUTAGES):
+                await self._bus.client.publish(message.reply, payload, headers=headers)
+
+        async def take(message: Msg) -> None:
+            call = asyncio.create_task(reply(message))
+            self._calls.add(call)
+            call.add_done_callback(self._calls.discard)
+
+        bus = self._bus
+        subject = bus.topology.call(method)
+        self._subscriptions.append(
+            await bus.persist(lambda: bus.client.subscribe(subject, "replicas", take))
+        )
+
+    async def drain(self) -> None:
+        with suppress(*OUTAGES):
+            for subscription in self._subscriptions:
+                await subscription.drain()  # type: ignore[no-untyped-call]
+        if self._calls:
+            await asyncio.wait(self._calls, timeout=2)
