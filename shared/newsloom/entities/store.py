@@ -1,0 +1,147 @@
+"""A knowledge base on disk: an SQLite file, so that one of any size opens at once."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from enum import IntEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from newsloom.analysed import Kind
+from newsloom.entities.forms import form_key
+from newsloom.errors import InvalidConfigError, NewsloomError
+
+BUILTIN = Path(__file__).with_name("builtin.kb")
+_APPLICATION = int.from_bytes(b"NLKB")
+_FORMAT = 1
+# Bounds the cost of a name such as "Springfield".
+_MAX_CANDIDATES = 32
+
+
+class Says(IntEnum):
+    """What a fact gives. The first three are forms, from the surest to the least sure."""
+
+    NAME = 0
+    ALIAS = 1
+    DOUBTFUL_ALIAS = 2  # often means something else, as a surname does
+    LABEL = 3  # what readers are shown
+    DESCRIPTION = 4
+    KIND = 5
+    REDIRECT = 6  # the subject is no entity, only another name for the one given
+
+
+Fact = tuple[str, Says, str | int]
+
+
+class Candidate(NamedTuple):
+    """An entity that a form may stand for."""
+
+    id: str
+    label: str
+    kind: Kind | None
+    description: str
+    doubtful: bool
+
+
+class KnowledgeBase:
+    def __init__(self, path: Path = BUILTIN) -> None:
+        try:
+            self._db = sqlite3.connect(
+                f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False
+            )
+            application, version = self._db.execute(
+                "SELECT * FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+        except sqlite3.Error:
+            application = version = None
+        if application != _APPLICATION:
+            raise InvalidConfigError(
+                f"{path} is not a knowledge base: make one with `newsloom import-entities`"
+            )
+        if version != _FORMAT:
+            raise InvalidConfigError(f"{path} has format {version}, not {_FORMAT}: import it again")
+
+    def candidates(self, key: str) -> list[Candidate]:
+        """The entities that have a form with this key, the likeliest first."""
+        rows = self._db.execute(
+            "SELECT id, label, kind, description, says FROM forms JOIN entities USING (entity)"
+            " WHERE key = ? ORDER BY says, entity LIMIT ?",
+            (key, _MAX_CANDIDATES),
+        )
+        return [
+            Candidate(id, label, _kind(kind), description, says == Says.DOUBTFUL_ALIAS)
+            for id, label, kind, description, says in rows
+        ]
+
+    def forms(self) -> Iterator[tuple[str, Kind | None, str, bool]]:
+        """Every form's key, with the kind and label of an entity and whether it is doubtful."""
+        rows = self._db.execute(
+            "SELECT key, kind, label, says FROM forms JOIN entities USING (entity)"
+            " ORDER BY key, says, entity"
+        )
+        for key, kind, label, says in rows:
+            yield key, _kind(kind), label, says == Says.DOUBTFUL_ALIAS
+
+
+def _kind(value: int | None) -> Kind | None:
+    return None if value is None else Kind(value)
+
+
+_BUILD = f"""
+    CREATE INDEX staging.by_subject ON facts (subject, says);
+    CREATE TABLE entities (
+        entity INTEGER PRIMARY KEY, id TEXT, label TEXT, kind INTEGER, description TEXT
+    );
+    CREATE TABLE forms (
+        key TEXT, says INTEGER, entity INTEGER, PRIMARY KEY (key, says, entity)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE staging.numbers (entity INTEGER PRIMARY KEY, subject TEXT UNIQUE);
+    INSERT INTO numbers (subject) SELECT subject FROM facts GROUP BY subject
+        HAVING max(says = {Says.LABEL}) AND max(says) < {Says.REDIRECT} ORDER BY min(rowid);
+    INSERT INTO entities SELECT entity, subject,
+        (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.LABEL}),
+        (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.KIND}),
+        ifnull((SELECT value FROM facts WHERE subject = n.subject AND says = {Says.DESCRIPTION}), '')
+        FROM numbers n;
+
+    INSERT INTO forms SELECT form_key(value) AS key, min(says), entity FROM (
+        SELECT value, says, entity FROM facts JOIN numbers USING (subject)
+        UNION ALL
+        SELECT name.value, max(name.says, {Says.ALIAS}), entity FROM facts link
+            JOIN numbers ON numbers.subject = link.value
+            JOIN facts name ON name.subject = link.subject WHERE link.says = {Says.REDIRECT}
+    ) WHERE says <= {Says.DOUBTFUL_ALIAS} GROUP BY key, entity HAVING key != '';
+
+    PRAGMA application_id = {_APPLICATION};
+    PRAGMA user_version = {_FORMAT};
+"""
+
+
+def write(path: Path, facts: Iterable[Fact]) -> tuple[int, int]:
+    """Build a knowledge base from facts in any order, and count its entities and forms.
+
+    The facts are sorted on disk, so memory does not grow with them. Of several labels,
+    descriptions or kinds, the first counts. A failure leaves `path` as it was.
+    """
+    try:
+        with TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, "draft")
+            with closing(sqlite3.connect(draft)) as db:
+                db.create_function("form_key", 1, form_key, deterministic=True)
+                db.execute("ATTACH ? AS staging", (str(Path(folder, "staging")),))
+                db.execute("PRAGMA journal_mode = OFF")
+                db.execute("PRAGMA staging.synchronous = OFF")
+                db.execute("CREATE TABLE staging.facts (subject TEXT, says INTEGER, value)")
+                db.executemany("INSERT INTO facts VALUES (?, ?, ?)", facts)
+                db.executescript(_BUILD)
+                entities, forms = db.execute(
+                    "SELECT (SELECT count(*) FROM entities), (SELECT count(*) FROM forms)"
+                ).fetchone()
+            if not entities:
+                raise NewsloomError("no entities found: each needs a label")
+            draft.replace(path)
+    except (OSError, sqlite3.Error) as error:
+        raise NewsloomError(f"cannot write {path}: {error}") from error
+    return entities, forms
