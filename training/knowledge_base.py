@@ -111,7 +111,9 @@ class Builder:
 
 def _precedence(noun: ProperNoun) -> tuple[bool, bool, bool, int]:
     """What others attach to goes first, and so does the greater of two places with one name."""
-    minor = noun.chinese.endswith(("县", "区", "镇", "乡", "自治州")) or _MINOR.match(noun.description)
+    minor = noun.chinese.endswith(("县", "区", "镇", "乡", "自治州")) or _MINOR.match(
+        noun.description
+    )
     return noun.kind is None, bool(noun.refers_to), bool(minor), -len(noun.chinese)
 
 

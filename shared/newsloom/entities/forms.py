@@ -5,8 +5,7 @@ import unicodedata
 
 from opencc import OpenCC
 
-fold = lambda text, convert=OpenCC("t2s").convert: convert(text.lower())
-
+_SIMPLIFIER = OpenCC("t2s")
 _IGNORED = re.compile(r"^[Tt]he |^THE |['’][Ss]$|[.'’·•‧・\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -15,6 +14,6 @@ def form_key(form: str) -> str:
     if not form.isalnum() or not form.isascii():
         form = " ".join(_WORD.findall(_IGNORED.sub("", unicodedata.normalize("NFKD", form))))
     if not form.isascii():
-        return fold(form)
+        return str(_SIMPLIFIER.convert(form.lower()))
     # Only case tells "US" and "WHO" from words.
     return form if len(form) <= 3 and form.isupper() else form.lower()

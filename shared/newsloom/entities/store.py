@@ -70,7 +70,7 @@ class KnowledgeBase:
             (key, _MAX_CANDIDATES),
         )
         return [
-            Candidate(id, label, _kind(kind), description, says == Says.DOUBTFUL_ALIAS)
+            Candidate(id, label, _kind(kind), description or "", says == Says.DOUBTFUL_ALIAS)
             for id, label, kind, description, says in rows
         ]
 
@@ -103,7 +103,7 @@ _BUILD = f"""
     INSERT INTO entities SELECT entity, subject,
         (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.LABEL}),
         (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.KIND}),
-        ifnull((SELECT value FROM facts WHERE subject = n.subject AND says = {Says.DESCRIPTION}), '')
+        (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.DESCRIPTION})
         FROM numbers n;
 
     INSERT INTO forms SELECT form_key(value) AS key, min(says), entity FROM (
