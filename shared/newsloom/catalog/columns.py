@@ -1,0 +1,132 @@
+"""A few numbers for every story, in memory.
+
+Ranking topics by any mix of filters touches every story. SQLite scans a few million rows a second,
+and numpy a few hundred million, so the columns that queries scan are mirrored here.
+"""
+
+import sqlite3
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Language
+from newsloom.decisions import Level
+
+Ids = NDArray[np.int64]
+LANGUAGES = tuple(language.value for language in Language)
+
+
+class Codes(dict[str, int]):
+    """Numbers strings from 0, as they are first seen."""
+
+    def __missing__(self, text: str) -> int:
+        code = self[text] = len(self)
+        return code
+
+
+class Columns:
+    """Arrays indexed by story number. A story that is absent or deleted has event 0."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        self.source_codes = Codes({"": 0})
+        self.type_codes = Codes({"": 0})
+        self.event: Ids = np.zeros(1, np.int64)
+        self.topic: Ids = np.zeros(1, np.int64)
+        # NaN for a story that has no time.
+        self.time: NDArray[np.float64] = np.zeros(1)
+        self.original: Ids = np.zeros(1, np.int64)
+        self.language = np.zeros(1, np.int8)
+        self.source = np.zeros(1, np.int32)
+        self.type = np.zeros(1, np.int16)
+        # Indexed by event.
+        self._placements: Ids = np.zeros(1, np.int64)
+        self._survivors: dict[Level, Ids] = {level: np.zeros(1, np.int64) for level in Level}
+        self._sizes: dict[Level, Ids] = {}
+
+    def refresh(self, database: sqlite3.Connection) -> None:
+        """Catch up with the database, inside a transaction of the caller's."""
+        (revision,) = database.execute("SELECT revision FROM progress").fetchone()
+        if revision == self.revision:
+            return
+
+        def new(columns: str, table: str) -> sqlite3.Cursor:
+            query = f"SELECT {columns} FROM {table} WHERE revision > ?"
+            return database.execute(query, (self.revision,))
+
+        stories = new("number, event, time, original, language, source, type", "stories")
+        while rows := stories.fetchmany(50_000):
+            self._put_stories(rows)
+        if rows := new("event, topic", "placements").fetchall():
+            events, topics = np.array(rows).T
+            self._placements = _put(self._placements, events, topics)
+        merges = new("level, absorbed, survivor", "merges").fetchall()
+        self._placements = _grown(self._placements, self.event.max())
+        self._merge(Level.EVENT, len(self._placements) - 1, merges)
+        self._merge(Level.TOPIC, self._placements.max(), merges)
+        self.event = self._survivors[Level.EVENT][self.event]
+        self._placements = self._survivors[Level.TOPIC][self._placements]
+        self.topic = self._placements[self.event]
+        self._sizes.clear()
+        self.revision = revision
+
+    def groups(self, level: Level) -> Ids:
+        return self.event if level is Level.EVENT else self.topic
+
+    def resolve(self, level: Level, group: int) -> int:
+        """What an event or topic has been merged into, or itself; 0 if there never was one."""
+        survivors = self._survivors[level]
+        return survivors.item(group) if 0 < group < len(survivors) else 0
+
+    def size(self, level: Level, group: int) -> int:
+        """How many stories a resolved event or topic has."""
+        return self.sizes(level).item(group)
+
+    def sizes(self, level: Level) -> Ids:
+        if level not in self._sizes:
+            sizes = np.bincount(self.groups(level), minlength=len(self._survivors[level]))
+            sizes[0] = 0
+            self._sizes[level] = sizes
+        return self._sizes[level]
+
+    def topic_of(self, event: int) -> int:
+        return self._placements.item(self.resolve(Level.EVENT, event))
+
+    def members(self, level: Level, groups: Ids | list[int]) -> Ids:
+        wanted = np.zeros(len(self._survivors[level]), np.bool_)
+        wanted[groups] = True
+        wanted[0] = False
+        return np.flatnonzero(wanted[self.groups(level)])
+
+    def _put_stories(self, rows: list[Any]) -> None:
+        number, event, time, original, language, source, kind = zip(*rows, strict=True)
+        at = np.array(number)
+        self.event = _put(self.event, at, event)
+        self.time = _put(self.time, at, np.array(time, np.float64))
+        self.original = _put(self.original, at, original)
+        self.language = _put(self.language, at, list(map(LANGUAGES.index, language)))
+        self.source = _put(self.source, at, [self.source_codes[name] for name in source])
+        self.type = _put(self.type, at, [self.type_codes[name] for name in kind])
+
+    def _merge(self, level: Level, highest: int, merges: list[Any]) -> None:
+        pairs = [(absorbed, into) for name, absorbed, into in merges if name == level]
+        known = self._survivors[level]
+        highest = max([highest, *map(max, pairs)])
+        survivors = np.concatenate([known, np.arange(len(known), highest + 1)])
+        for absorbed, into in pairs:
+            survivors[absorbed] = into
+        while pairs and not np.array_equal(onward := survivors[survivors], survivors):
+            survivors = onward
+        self._survivors[level] = survivors
+
+
+def _grown(array: NDArray[Any], highest: int) -> NDArray[Any]:
+    missing = highest + 1 - len(array)
+    return np.concatenate([array, np.zeros(missing, array.dtype)]) if missing > 0 else array
+
+
+def _put(array: NDArray[Any], at: Ids, values: Any) -> NDArray[Any]:
+    array = _grown(array, at.max())
+    array[at] = values
+    return array

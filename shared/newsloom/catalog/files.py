@@ -1,0 +1,95 @@
+"""The output files, which `run` and `export` both write."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from newsloom.catalog.catalog import Catalog
+from newsloom.catalog.reader import Reader
+from newsloom.catalog.records import Assignment, Event, Record, Topic
+from newsloom.errors import NewsloomError
+
+# A file's name, and the next part of its content.
+Chunk = tuple[str, bytes]
+
+_CHUNK_BYTES = 512 * 1024
+_encoder = msgspec.json.Encoder()
+
+
+def write_files(catalog: Catalog, folder: Path, *, csv: bool = False) -> None:
+    write_chunks(render(Reader(catalog.connection), csv=csv), folder)
+
+
+def render(reader: Reader, *, csv: bool = False) -> Iterator[Chunk]:
+    """Every file, in parts small enough for a gRPC message."""
+    for name, content in _contents(reader, csv):
+        for start in range(0, len(content) or 1, _CHUNK_BYTES):
+            yield name, content[start : start + _CHUNK_BYTES]
+
+
+def write_chunks(chunks: Iterable[Chunk], folder: Path) -> None:
+    """Write the files, replacing earlier ones only when all are complete."""
+    partial: dict[Path, BinaryIO] = {}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            for name, content in chunks:
+                path = folder / f"{Path(name).name}.partial"
+                if path not in partial:
+                    partial[path] = stack.enter_context(path.open("wb"))
+                partial[path].write(content)
+        for path in partial:
+            path.replace(path.with_suffix(""))
+    except OSError as error:
+        raise NewsloomError(f"cannot write to {folder}: {error.strerror}") from error
+    finally:
+        for path in partial:
+            path.unlink(missing_ok=True)
+
+
+def _contents(reader: Reader, with_csv: bool) -> Iterator[Chunk]:
+    tables: list[tuple[str, type[Record], Callable[..., Iterator[Record]]]] = [
+        ("assignments", Assignment, reader.assignments),
+        ("events", Event, reader.events),
+        ("topics", Topic, reader.topics),
+    ]
+    for name, kind, read in tables:
+        yield f"{name}.jsonl", b""
+        if with_csv:
+            # Spreadsheets take a file for UTF-8 only if it starts with a byte-order mark.
+            yield f"{name}.csv", "\ufeff".encode() + _csv([kind.__struct_fields__])
+        records = read(reader.everything())
+        while batch := list(islice(records, 500)):
+            yield f"{name}.jsonl", _encoder.encode_lines(batch)
+            if with_csv:
+                yield f"{name}.csv", _csv(map(msgspec.structs.astuple, batch))
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _cell(value: object) -> object:
+    match value:
+        case str():
+            # A spreadsheet would run such a cell as a formula.
+            risky = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(
+                ("\t", "\r")
+            )
+            return f"'{value}" if risky else value
+        case datetime():
+            return value.isoformat().replace("+00:00", "Z")
+        case [str(), *_]:
+            return _cell("; ".join(value))
+        case list() | dict():
+            return _encoder.encode(value).decode() if value else ""
+    return value

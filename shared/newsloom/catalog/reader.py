@@ -1,0 +1,159 @@
+"""Stories, events and topics as users read them, with every merge applied."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from math import isnan
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from newsloom.catalog.card import Card, Fits
+from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.catalog.records import Alternative, Assignment, Event, Topic
+from newsloom.catalog.tally import Tally, tallies
+from newsloom.catalog.wording import headline_and_terms, main_names
+from newsloom.decisions import Level
+
+_BATCH = 500
+_ALTERNATIVES = 3
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_decode_card = msgspec.json.Decoder(Card).decode
+_decode_fits = msgspec.json.Decoder(Fits).decode
+
+Entry = tuple[Card, Fits]
+
+
+class Reader:
+    """Reads a catalog as it stood at the last `refresh`, and summarises groups on demand."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self.columns = Columns()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.columns.refresh(self.connection)
+
+    def everything(self) -> Ids:
+        """The numbers of all stories, in order of arrival."""
+        return np.flatnonzero(self.columns.event)
+
+    def entries(self, numbers: Sequence[int]) -> dict[int, Entry]:
+        rows = self.connection.execute(
+            "SELECT number, card, fits FROM json_each(?) CROSS JOIN stories ON number = value",
+            (msgspec.json.encode(numbers).decode(),),
+        )
+        return {number: (_decode_card(card), _decode_fits(fits)) for number, card, fits in rows}
+
+    def assignments(self, stories: Ids) -> Iterator[Assignment]:
+        columns = self.columns
+        for start in range(0, len(stories), _BATCH):
+            batch = stories[start : start + _BATCH]
+            entries = self.entries(batch.tolist())
+            for number, event, topic, original in zip(
+                batch.tolist(),
+                columns.event[batch].tolist(),
+                columns.topic[batch].tolist(),
+                columns.original[batch].tolist(),
+                strict=True,
+            ):
+                card, fits = entries[number]
+                yield Assignment(
+                    card.id,
+                    event,
+                    topic,
+                    fits.score,
+                    card.title,
+                    card.published,
+                    card.lang,
+                    card.source,
+                    card.url,
+                    next(iter(card.types), ""),
+                    card.types,
+                    original != number,
+                    self._others(Level.EVENT, event, fits.other_events),
+                    self._others(Level.TOPIC, topic, fits.other_topics),
+                    fits.tracked,
+                    card.metadata,
+                )
+
+    def events(self, stories: Ids) -> Iterator[Event]:
+        """The events that these stories make up, in order of id."""
+        for tally, entries in self._sampled(Level.EVENT, stories):
+            topic = self.columns.topic_of(tally.id)
+            others = [other for _, fits in entries for other in fits.other_events]
+            yield Event(
+                *self._summary(tally, entries, topic),
+                topic,
+                self._others(Level.EVENT, tally.id, others),
+            )
+
+    def topics(self, stories: Ids) -> Iterator[Topic]:
+        """The topics that these stories make up, in order of id."""
+        for tally, entries in self._sampled(Level.TOPIC, stories):
+            yield Topic(*self._summary(tally, entries, tally.id), tally.events)
+
+    def events_by_id(self, ids: list[int]) -> list[Event]:
+        found = {event.id: event for event in self.events(self.columns.members(Level.EVENT, ids))}
+        return [found[event] for event in ids if event in found]
+
+    def topics_by_id(self, ids: list[int]) -> list[Topic]:
+        found = {topic.id: topic for topic in self.topics(self.columns.members(Level.TOPIC, ids))}
+        return [found[topic] for topic in ids if topic in found]
+
+    def _sampled(self, level: Level, stories: Ids) -> Iterator[tuple[Tally, list[Entry]]]:
+        remaining = tallies(self.columns, level, stories)
+        while batch := list(islice(remaining, _BATCH)):
+            entries = self.entries([number for tally in batch for number in tally.sample])
+            for tally in batch:
+                yield tally, [entries[number] for number in tally.sample]
+
+    def _summary(self, tally: Tally, entries: list[Entry], topic: int) -> Iterable[Any]:
+        """The fields of a `Group`."""
+        cards = [card for card, _ in entries]
+        headlines, terms, languages = {}, {}, {}
+        for language, count in zip(LANGUAGES, tally.languages, strict=True):
+            if count:
+                languages[language] = count
+                headlines[language], terms[language] = headline_and_terms(
+                    [card for card in cards if card.language == language]
+                )
+        others = [other for _, fits in entries for other in fits.other_topics]
+        return (
+            tally.id,
+            headlines[max(languages, key=languages.__getitem__)],
+            headlines,
+            terms,
+            languages,
+            *main_names(cards),
+            tally.type,
+            moment(tally.first_time),
+            moment(tally.last_time),
+            cards[0].id,
+            sum(tally.languages),
+            tally.sources,
+            self._others(Level.TOPIC, topic, others),
+        )
+
+    def _others(self, level: Level, own: int, fits: list[tuple[int, float]]) -> list[Alternative]:
+        if not fits:
+            return []
+        best: dict[int, float] = {}
+        for group, score in sorted(fits, key=lambda fit: -fit[1]):
+            group = self.columns.resolve(level, group)
+            if group != own and self.columns.size(level, group):
+                best.setdefault(group, score)
+        return [Alternative(*fit) for fit in islice(best.items(), _ALTERNATIVES)]
+
+
+def moment(seconds: float) -> datetime | None:
+    if isnan(seconds):
+        return None
+    try:
+        return _EPOCH + timedelta(0, seconds)
+    except OverflowError:
+        # The last microseconds of the year 9999 round up, as a float, to the year after.
+        return (datetime.max if seconds > 0 else datetime.min).replace(tzinfo=UTC)

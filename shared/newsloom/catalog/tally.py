@@ -1,0 +1,84 @@
+"""The exact counts of events or topics, for many of them at once."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.decisions import Level
+
+# Words are read from at most this many stories in each language, spread over the group's life.
+SAMPLE = 16
+
+
+class Tally(NamedTuple):
+    id: int
+    # Its stories in each of `LANGUAGES`.
+    languages: list[int]
+    sources: int
+    events: int
+    type: str
+    # NaN if no story has a time.
+    first_time: float
+    last_time: float
+    # Story numbers, the earliest first; it starts with the group's first story.
+    sample: list[int]
+
+
+def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
+    """Tally the groups that `stories`, in ascending order, make up; in order of id."""
+    if not len(stories):
+        return iter(())
+    stories = stories[np.lexsort((columns.time[stories], columns.groups(level)[stories]))]
+    ids = columns.groups(level)[stories]
+    is_first = np.diff(ids, prepend=0) > 0
+    starts, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    time, language = columns.time[stories], columns.language[stories]
+    cell = group * len(LANGUAGES) + language
+    counts = np.bincount(cell, minlength=len(starts) * len(LANGUAGES))
+
+    sampled = _sampled(cell, counts)
+    sample = stories[sampled].tolist()
+    ends = np.cumsum(np.bincount(group[sampled])).tolist()
+
+    # A story speaks for its source unless an earlier one of the group has the same original.
+    voices = np.unique(group << 32 | columns.original[stories], return_index=True)[1]
+    types = list(columns.type_codes)
+    return map(
+        Tally,
+        ids[starts].tolist(),
+        counts.reshape(-1, len(LANGUAGES)).tolist(),
+        _distinct(group[voices], columns.source[stories[voices]].astype(np.int64)).tolist(),
+        _distinct(group, columns.event[stories]).tolist(),
+        [types[code] for code in main_types(columns, group, stories).tolist()],
+        time[starts].tolist(),
+        np.fmax.reduceat(time, starts).tolist(),
+        (sample[start:end] for start, end in zip([0, *ends], ends, strict=False)),
+    )
+
+
+def main_types(columns: Columns, group: Ids, stories: Ids) -> Ids:
+    """The commonest type in each group, from 0 up; ties go to the first in the alphabet."""
+    names = sorted(columns.type_codes)
+    best, most = np.zeros((2, group.max() + 1), np.int64)
+    kinds = columns.type[stories]
+    for name in filter(None, names):
+        code = columns.type_codes[name]
+        count = np.bincount(group[kinds == code], minlength=len(best))
+        best[count > most] = code
+        np.maximum(most, count, out=most)
+    return best
+
+
+def _sampled(cell: Ids, counts: Ids) -> Ids:
+    """Evenly spaced positions of each cell, always with its first."""
+    order = cell.argsort(kind="stable")
+    sizes = counts[cell[order]]
+    rank = np.arange(len(cell)) - (np.cumsum(counts) - counts)[cell[order]]
+    return np.sort(order[rank * SAMPLE % sizes < SAMPLE])
+
+
+def _distinct(group: Ids, values: Ids) -> Ids:
+    pairs = np.sort(group << 32 | values)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32)
