@@ -50,6 +50,13 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False
         metavar="FIELD=COLUMN",
         help="the column or key that holds a field, such as text=Article; may be repeated",
     )
+    group.add_argument(
+        "--silence",
+        type=_seconds,
+        default=ReadOptions().silence,
+        metavar="SECONDS",
+        help="the pause that ends a sentence in TDT's broadcast files (default: %(default)s)",
+    )
     if follow:
         group.add_argument("--follow", action="store_true", help="poll the URLs until Ctrl-C")
         group.add_argument(
@@ -71,6 +78,7 @@ class Inputs:
             timezone=arguments.timezone,
             date_order=arguments.date_order,
             fields=tuple(arguments.field),
+            silence=arguments.silence,
         )
         self.refused = 0
         self._names = names

@@ -18,6 +18,8 @@ class ReadOptions:
     date_order: DateOrder | None = None
     # Pairs of a story's field and the column or key that holds it.
     fields: tuple[tuple[str, str], ...] = ()
+    # In TDT's broadcast files, a pause of more than this many seconds ends a sentence.
+    silence: float = 0.5
 
 
 DEFAULTS = ReadOptions()

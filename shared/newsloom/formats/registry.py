@@ -33,6 +33,8 @@ FORMATS = {
     "feed": Format("feeds.read_feed", (".rss", ".atom", ".rdf", ".xml"), ordered=False),
     "html": Format("documents.read_page", (".html", ".htm"), in_folders=True),
     "txt": Format("documents.read_text", (".txt",), in_folders=True),
+    "tdt": Format("tdt_tokens.read_tokens", (".tkn", ".asr", ".as0", ".as1"), in_folders=True),
+    "ndx": Format("tdt_tokens.read_detection_index", (".ndx",)),
 }
 
 
@@ -58,6 +60,10 @@ def format_of(source: Source) -> Format:
         return named
     # Without its NULs and BOM, markup in any of the encodings is ASCII.
     head = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    if head.startswith((b"<docset", b"<w ", b"<x ", b"<boundary ")):
+        return FORMATS["tdt"]
+    if head.startswith(b"# detection"):
+        return FORMATS["ndx"]
     if head.startswith((b'{"', b"[{")) or (not named and head.startswith((b"{", b"["))):
         return FORMATS["json"]
     if named:

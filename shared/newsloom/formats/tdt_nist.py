@@ -1,0 +1,194 @@
+"""NIST's index, key and report files for TDT's link and detection tasks, read and written."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from newsloom.errors import InvalidFileError
+from newsloom.formats.tdt_tags import finite_number, read_tags
+from newsloom.story import Story
+
+SYSTEM = "newsloom"
+# In place of the source file of a story that came from none.
+_NO_FILE = "-"
+_YES_NO = {"YES": True, "NO": False}
+_TARGET = {"TARGET": True, "NONTARGET": False}
+
+
+class Layout(Enum):
+    """Each value matches a line that only that kind of file has."""
+
+    RELEVANCE = r"<ontopic\b.*"
+    DETECTION_REPORT = r"\S+ (yes|no) \d+ (recid|time)"
+    LINK_KEY = r"\S+ \S+ (non)?target( \S+)?"
+    LINK_REPORT = r"[^\s:]+:\S+ [^\s:]+:\S+ (yes|no) \S+"
+    LINK_INDEX = r"[^\s:,;\"]+:[^\s,;\"]+ [^\s:,;\"]+:[^\s,;\"]+"
+
+
+class NistPair(NamedTuple):
+    place: str
+    # Each is `file:docno`.
+    pointers: tuple[str, str]
+    # In a key or a report.
+    linked: bool | None = None
+    # In a key.
+    topic: str = ""
+    # In a report.
+    score: float | None = None
+
+    @property
+    def ids(self) -> tuple[str, str]:
+        a, b = (pointer.split(":", 1)[-1] for pointer in self.pointers)
+        return a, b
+
+
+def layout_of(head: str) -> Layout | None:
+    """Which of NIST's files starts with `head`, if any does. Its first lines of data decide."""
+    if "<ontopic" in head.lower() and head.lstrip().startswith(("<", "#")):
+        return Layout.RELEVANCE
+    for _, fields in list(_lines(head))[:2]:
+        if fields[0].startswith(("{", "[")):
+            break
+        for layout in Layout:
+            if re.fullmatch(layout.value, " ".join(fields), re.IGNORECASE):
+                return layout
+    return None
+
+
+def read_link_file(text: str, layout: Layout) -> Iterator[NistPair]:
+    """The pairs of a link index, key or report. A key's OTHER and BRIEF pairs are not scored."""
+    for index, (place, fields) in enumerate(_lines(text)):
+        match layout, fields:
+            case Layout.LINK_INDEX, [a, b]:
+                yield NistPair(place, (a, b))
+            case Layout.LINK_KEY, [_, _, word, *_] if word.upper() in ("OTHER", "BRIEF"):
+                pass
+            case Layout.LINK_KEY, [a, b, word, *topic] if len(topic) <= 1:
+                yield NistPair(place, (a, b), _choice(word, _TARGET, place), "".join(topic))
+            case Layout.LINK_REPORT, [a, b, word, score]:
+                number = finite_number(score, f"{place}: the score")
+                yield NistPair(place, (a, b), _choice(word, _YES_NO, place), score=number)
+            case Layout.LINK_REPORT, [_] | [_, _] if index == 0:
+                pass  # the system's name and its deferral
+            case _:
+                kind = layout.name.lower().replace("_", " ")
+                raise InvalidFileError(f"{place}: {len(fields)} fields do not fit a NIST {kind}")
+
+
+def read_relevance(text: str) -> tuple[dict[str, str], set[str]]:
+    """Each on-topic story's topic; and the stories that are BRIEF or on several, so not scored."""
+    topics: dict[str, str] = {}
+    unscored: set[str] = set()
+    for tag in read_tags(text):
+        if tag.name == "ontopic":
+            story, topic = tag.required("docno"), tag.required("topicid")
+            level = tag.required("level").upper()
+            if level not in ("YES", "NO", "BRIEF"):
+                raise InvalidFileError(f"line {tag.line}: level must be YES, NO or BRIEF")
+            if level == "BRIEF" or (level == "YES" and topics.setdefault(story, topic) != topic):
+                unscored.add(story)
+    return {story: topic for story, topic in topics.items() if story not in unscored}, unscored
+
+
+def read_detection_report(text: str, stories: Iterable[Story]) -> dict[str, Hashable]:
+    """Each story's cluster. A story judged NO is alone. `stories` turn pointers into ids."""
+    (_, header), *lines = _lines(text)
+    unit = "recid" if header[-1].upper() == "RECID" else "bsec"
+    ids = {
+        (_stem(story.metadata["source_file"]), story.metadata.get(unit)): story.id
+        for story in stories
+        if "source_file" in story.metadata
+    }
+    clusters: dict[str, Hashable] = {}
+    for place, fields in lines:
+        if len(fields) != 5:
+            raise InvalidFileError(f"{place}: expected cluster, file, pointer, YES or NO, score")
+        cluster, file, pointer, word, _ = fields
+        if file.startswith(f"{_NO_FILE}:"):
+            story = file.split(":", 1)[1]
+        elif not (story := ids.get((_stem(file), finite_number(pointer, f"{place}: pointer")), "")):
+            raise InvalidFileError(
+                f"{place}: no story is known to start at {pointer} in {file}; "
+                "give the tokenised files with --stories"
+            )
+        clusters[story] = cluster if _choice(word, _YES_NO, place) else (cluster, story)
+    return clusters
+
+
+def pointer(story_id: str, stories: Mapping[str, Story]) -> str:
+    """A story as link files name it."""
+    return f"{_field(_source_file(story_id, stories) or _NO_FILE)}:{_field(story_id)}"
+
+
+def link_index(pairs: Iterable[NistPair]) -> Iterator[str]:
+    yield "# LINK_DETECTION"
+    yield from (" ".join(pair.pointers) for pair in pairs)
+
+
+def link_key(pairs: Iterable[NistPair]) -> Iterator[str]:
+    yield "# LINK_DETECTION"
+    for pair in pairs:
+        verdict = "TARGET" if pair.linked else "NONTARGET"
+        yield f"{' '.join(pair.pointers)} {verdict} {_label(pair.topic) or 0}"
+
+
+def link_report(pairs: Iterable[NistPair]) -> Iterator[str]:
+    for pair in pairs:
+        yield f"{' '.join(pair.pointers)} {'YES' if pair.linked else 'NO'} {pair.score:.6f}"
+
+
+def detection_index(stories: Iterable[Story]) -> Iterator[str]:
+    yield "# DETECTION RECID"
+    yield from dict.fromkeys(filter(None, (s.metadata.get("source_file") for s in stories)))
+
+
+def relevance(labels: Mapping[str, str | None]) -> Iterator[str]:
+    for story, label in labels.items():
+        if label is not None:
+            yield f"<ONTOPIC topicid={_label(label)} level=YES docno={_field(story)}>"
+
+
+def detection_report(
+    assigned: Sequence[tuple[str, Hashable, float]], stories: Mapping[str, Story]
+) -> Iterator[str]:
+    """A line for each story, cluster and score. Clusters are numbered from 1, as they appear."""
+    yield f"{SYSTEM} YES 1 RECID"
+    numbers: dict[Hashable, int] = {}
+    for story, cluster, score in assigned:
+        if file := _source_file(story, stories):
+            where = f"{_field(file)} {stories[story].metadata.get('recid', 1)}"
+        else:
+            where = f"{pointer(story, stories)} 1"
+        yield f"{numbers.setdefault(cluster, len(numbers) + 1)} {where} YES {score:.6f}"
+
+
+def _lines(text: str) -> Iterator[tuple[str, list[str]]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if (fields := line.split()) and not fields[0].startswith("#"):
+            yield f"line {number}", fields
+
+
+def _choice(word: str, meanings: dict[str, bool], place: str) -> bool:
+    if word.upper() not in meanings:
+        raise InvalidFileError(f"{place}: expected {' or '.join(meanings)}, not {word[:40]!r}")
+    return meanings[word.upper()]
+
+
+def _source_file(story_id: str, stories: Mapping[str, Story]) -> str:
+    return str(stories[story_id].metadata.get("source_file", "")) if story_id in stories else ""
+
+
+def _stem(file: object) -> str:
+    return PurePosixPath(str(file)).name.split(".")[0]
+
+
+def _field(text: str) -> str:
+    if not text.isprintable() or re.search(r"""[\s<>"']""", text):
+        raise InvalidFileError(f"{text!r} has a space, quote or bracket, which NIST's files cannot")
+    return text
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[^\w.-]", "_", text)
