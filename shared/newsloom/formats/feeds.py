@@ -1,8 +1,8 @@
 """RSS and Atom."""
 
+import calendar
 import io
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -69,5 +69,5 @@ def _date(entry: Any) -> object:
         DateReader()(entry[key])
     except InvalidStoryError as error:
         if (parts := entry.get(f"{key}_parsed")) and not isinstance(error, AmbiguousDateError):
-            return datetime(*parts[:5], tzinfo=UTC)
+            return calendar.timegm(parts)
     return entry[key]

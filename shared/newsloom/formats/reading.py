@@ -1,34 +1,27 @@
 """Stories from files, folders and streams, in the order in which they are to be processed."""
 
-import gzip
-import shutil
-import tempfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, NoReturn, cast
+from typing import IO
 
-from newsloom.errors import InvalidFileError, InvalidStoryError, NewsloomError
+from newsloom.errors import InvalidFileError, NewsloomError
 from newsloom.formats.dates import AmbiguousDateError
 from newsloom.formats.json_files import line_row, line_rows
+from newsloom.formats.opening import file_faults, open_path, open_stream
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.ordering import Backlog
-from newsloom.formats.records import NOT_TEXT, StoryParser
+from newsloom.formats.records import StoryParser
 from newsloom.formats.registry import FORMATS, format_named, format_of
-from newsloom.formats.source import MAX_RECORD_BYTES, Row, Source
+from newsloom.formats.source import MAX_RECORD_BYTES, Refuse, Row, stop
 from newsloom.story import Story
-
-
-def _stop(error: NewsloomError) -> NoReturn:
-    raise error
 
 
 def read_stories(
     path: Path | str,
     options: ReadOptions = DEFAULTS,
-    refuse: Callable[[NewsloomError], None] = _stop,
+    refuse: Refuse = stop,
 ) -> Iterator[Story]:
     """The stories of a file or folder. See `StoryReader`."""
     return StoryReader(options, refuse).path(Path(path))
@@ -40,9 +33,7 @@ class StoryReader:
     If `refuse` returns, reading goes on. By default it raises.
     """
 
-    def __init__(
-        self, options: ReadOptions = DEFAULTS, refuse: Callable[[NewsloomError], None] = _stop
-    ) -> None:
+    def __init__(self, options: ReadOptions = DEFAULTS, refuse: Refuse = stop) -> None:
         self._options = options
         self._refuse = refuse
         # How many stories have been found so far: all of a file's, before its first is yielded.
@@ -55,13 +46,10 @@ class StoryReader:
             if path.is_dir():
                 self._collect(self._folder_rows(path), backlog)
             else:
-                with (
-                    path.open("rb") as file,
-                    opened(str(path), file, self._options, path) as source,
-                ):
+                with open_path(path, self._options) as source:
                     format = format_of(source)
                     by_date = format.ordered
-                    self._collect(self._rows(source, format.load()(source)), backlog)
+                    self._collect(self._rows(source.name, format.load()(source)), backlog)
         yield from backlog.drain(by_date=by_date)
 
     def stream(self, name: str, file: IO[bytes]) -> Iterator[Story]:
@@ -70,24 +58,17 @@ class StoryReader:
         with self._refusing(name):
             head = b"" if file.seekable() else file.readline(MAX_RECORD_BYTES)
             first = line_row(head, 1)
-            if self._is_line_of_stories(first):
-                parse = StoryParser(self._options)
-                for place, record in chain([first], line_rows(file, 1)):
-                    if story := self._parse(parse, f"{name}, {place}", record):
+            parse = StoryParser(self._options)
+            is_default = not self._options.encoding and self._options.format in (None, "jsonl")
+            if is_default and isinstance(_parsed(parse, first), Story):
+                for row in self._rows(name, chain([first], line_rows(file, 1))):
+                    if story := self._accepted(_parsed(parse, row)):
                         self.found += 1
                         yield story
                 return
-            with opened(name, file, self._options, head=head) as source:
-                self._collect(self._rows(source, format_of(source).load()(source)), backlog)
+            with open_stream(name, file, self._options, head=head) as source:
+                self._collect(self._rows(source.name, format_of(source).load()(source)), backlog)
         yield from backlog.drain(by_date=False)
-
-    def _is_line_of_stories(self, first: Row) -> bool:
-        if self._options.encoding or self._options.format not in (None, "jsonl"):
-            return False
-        try:
-            return bool(StoryParser(self._options)(first.record))
-        except InvalidStoryError:
-            return False
 
     def _folder_rows(self, folder: Path) -> Iterator[Row]:
         named = self._options.format
@@ -103,48 +84,39 @@ class StoryReader:
             raise InvalidFileError(f"the folder has no {suffixes} files; for others give --format")
         for path, format in paths:
             assert format
-            with (
-                self._refusing(str(path)),
-                path.open("rb") as file,
-                opened(str(path), file, self._options, path) as source,
-            ):
-                for place, record in self._rows(source, format.load()(source)):
+            with self._refusing(str(path)), open_path(path, self._options) as source:
+                for place, record in self._rows(source.name, format.load()(source)):
                     if isinstance(record, dict):
                         record.setdefault("file", path.relative_to(folder).as_posix())
                     yield Row(place, record)
 
-    def _rows(self, source: Source, rows: Iterable[Row]) -> Iterator[Row]:
+    def _rows(self, name: str, rows: Iterable[Row]) -> Iterator[Row]:
         """Rows that name their file. A fault that ends the file spares the rows before it."""
-        with self._refusing(source.name):
+        with self._refusing(name):
             for place, record in rows:
-                yield Row(f"{source.name}, {place}" if place else source.name, record)
+                yield Row(f"{name}, {place}" if place else name, record)
 
     def _collect(self, rows: Iterable[Row], backlog: Backlog) -> None:
         parse = StoryParser(self._options)
         # 03/04/2020 waits, since a later 18/04/2020 settles it.
         waiting: list[tuple[int, Row]] = []
         for number, row in enumerate(rows):
-            if story := self._parse(parse, *row, wait=lambda: waiting.append((number, row))):  # noqa: B023
+            outcome = _parsed(parse, row)
+            if isinstance(outcome, AmbiguousDateError):
+                waiting.append((number, row))
+            elif story := self._accepted(outcome):
                 backlog.add(number, story)
         parse.dates.settle_order()
         for number, row in waiting:
-            if story := self._parse(parse, *row):
+            if story := self._accepted(_parsed(parse, row)):
                 backlog.add(number, story)
         self.found += len(backlog)
 
-    def _parse(
-        self, parse: StoryParser, place: str, record: object, wait: Callable[[], None] | None = None
-    ) -> Story | None:
-        try:
-            if isinstance(record, NewsloomError):
-                raise record
-            return parse(record)
-        except NewsloomError as error:
-            if wait and isinstance(error, AmbiguousDateError):
-                wait()
-            else:
-                self._refuse(InvalidStoryError(f"{place}: {error}"))
-            return None
+    def _accepted(self, outcome: Story | NewsloomError) -> Story | None:
+        if isinstance(outcome, Story):
+            return outcome
+        self._refuse(outcome)
+        return None
 
     @contextmanager
     def _refusing(self, name: str) -> Iterator[None]:
@@ -155,39 +127,10 @@ class StoryReader:
             self._refuse(error)
 
 
-class _NamedFileError(InvalidFileError):
-    """A fault whose message names its file already."""
-
-
-@contextmanager
-def file_faults(name: str) -> Iterator[None]:
-    """Turn any fault of a file as a whole into an `InvalidFileError` that names it."""
+def _parsed(parse: StoryParser, row: Row) -> Story | NewsloomError:
     try:
-        yield
-    except (_NamedFileError, BrokenPipeError):
-        raise
-    except UnicodeError as error:
-        raise _NamedFileError(f"{name}: {NOT_TEXT}") from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise _NamedFileError(f"{name}: damaged gzip, read no further: {error}") from error
-    except (InvalidFileError, OSError) as error:
-        raise _NamedFileError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
-
-
-@contextmanager
-def opened(
-    name: str, file: IO[bytes], options: ReadOptions, path: Path | None = None, head: bytes = b""
-) -> Iterator[Source]:
-    """A file as readers need it: seekable and decompressed. `head` was read from it already."""
-    with ExitStack() as stack:
-        if not file.seekable():
-            copy = stack.enter_context(tempfile.TemporaryFile())
-            copy.write(head)
-            shutil.copyfileobj(file, copy)
-            copy.seek(0)
-            file = copy
-        is_gzip = file.read(2) == b"\x1f\x8b"
-        file.seek(0)
-        if is_gzip:
-            file = cast(IO[bytes], stack.enter_context(gzip.open(file)))
-        yield Source(name, file, options, path)
+        if isinstance(row.record, NewsloomError):
+            raise row.record
+        return parse(row.record)
+    except NewsloomError as error:
+        return type(error)(f"{row.place}: {error}")

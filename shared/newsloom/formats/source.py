@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, NoReturn
 
-from newsloom.errors import InvalidFileError
+from newsloom.errors import InvalidFileError, NewsloomError
 from newsloom.formats.options import DEFAULTS, ReadOptions
 
 # No story within the limit takes more than this, however it is escaped or marked up.
@@ -81,6 +81,12 @@ class Source:
 
 
 Reader = Callable[[Source], Iterator[Row]]
+# Is handed each fault. If it returns, reading goes on.
+Refuse = Callable[[NewsloomError], None]
+
+
+def stop(error: NewsloomError) -> NoReturn:
+    raise error
 
 
 def _past_bom(file: IO[bytes]) -> IO[bytes]:

@@ -41,7 +41,7 @@ def _sheets(source: Source) -> Iterator[tuple[str, Iterator[Cells]]]:
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
             # Some writers record a wrong size, which would cut rows off.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             yield sheet.title, ([*map(_value, row)] for row in sheet.iter_rows(values_only=True))
 
 

@@ -1,0 +1,87 @@
+# `make` lists the targets. Whatever they install goes into .venv and .tools.
+
+PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+# The gateway's gRPC port in the demo; the page is on the next one.
+PORT ?= 7400
+# The labelled news that `bench` and `train` read: see docs/accuracy.md.
+CORPORA ?= ../shared/corpora
+# More arguments for pytest, the benchmarks or the training.
+ARGS ?=
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+CONDA_TOOLS := buf docker-compose grpcurl kustomize
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):/usr/sbin
+
+.PHONY: help install demo test lint format stubs check-deploy secrets bench train clean \
+	nats-server prometheus chromium
+.NOTPARALLEL:
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+
+install: .venv/installed nats-server ## install Newsloom into .venv, and nats-server if it is missing
+
+demo: install ## start everything, feed the invented sample and show its topics, until Ctrl-C
+	@exec $(BIN)/newsloom demo --port $(PORT)
+
+test: lint nats-server prometheus chromium ## lint, check types and run the tests
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev ## check style, types, import direction and that the stubs are current
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python protos/generate.py --check
+
+format: .venv/installed-dev ## format the code, and fix what ruff can
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+stubs: .venv/installed-dev ## regenerate the gRPC stubs from protos/
+	$(BIN)/python protos/generate.py
+
+check-deploy: .venv/installed-dev nats-server .tools/conda/installed ## the checks that need conda-forge's tools
+	cd protos && PATH="$$PATH" buf lint
+	$(BIN)/pytest -m conda $(ARGS)
+
+secrets: .env ## write random secrets for docker-compose.yml into .env
+
+bench: .venv/installed-dev nats-server ## measure accuracy and speed on CORPORA, beside the peers
+	$(BIN)/python -m benchmarks $(CORPORA) $(ARGS)
+
+train: .venv/installed-dev ## retrain every shipped weight from CORPORA
+	$(BIN)/python -m training $(CORPORA) $(ARGS)
+
+clean: ## remove what make installed, and the caches; data and .env stay
+	rm -rf .venv .tools dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+
+nats-server prometheus chromium:
+	@scripts/install-tool $@
+
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error Newsloom needs Python 3.11 or later; name it with PYTHON=))
+	$(PYTHON) -m venv --without-pip .venv
+	$(BIN)/python -m ensurepip --default-pip >/dev/null 2>&1 \
+		|| { scripts/install-tool pip && $(BIN)/python .tools/pip.whl/pip install --quiet pip; }
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable '.[dev]'
+	@touch $@ .venv/installed
+
+.tools/conda/installed:
+	$(if $(CONDA),,$(error This needs micromamba, mamba or conda, to install $(CONDA_TOOLS)))
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels -c conda-forge $(CONDA_TOOLS)
+	@touch $@
+
+.env:
+	umask 077 && $(PYTHON) -c 'import secrets, sys; [print(f"{name}=s{secrets.token_hex(24)}") for name in sys.argv[1:]]' \
+		NEWSLOOM_TOKEN NEWSLOOM_NATS_PASSWORD GRAFANA_PASSWORD >$@

@@ -1,0 +1,34 @@
+"""The programs that tests run."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def extend_path():
+    """Find what `make` installed also when pytest is run by hand."""
+    first = [Path(sys.executable).parent, ROOT / ".tools/bin", ROOT / ".tools/conda/bin"]
+    os.environ["PATH"] = os.pathsep.join([*map(str, first), os.environ["PATH"], "/usr/sbin"])
+
+
+def tool(name):
+    path = shutil.which(name)
+    if not path:
+        pytest.fail(f"{name} is missing: `make test` or `make check-deploy` installs it")
+    return path
+
+
+def run(program, *arguments, status=0, **options):
+    """Run a program to its end, and require an exit status (any, if None) and no traceback."""
+    command = [tool(str(program)), *map(str, arguments)]
+    options = {"capture_output": True, "encoding": "utf-8", "timeout": 600} | options
+    result = subprocess.run(command, **options)
+    assert status in (None, result.returncode), f"{command}\n{result.stdout}\n{result.stderr}"
+    assert "Traceback" not in str(result.stderr), result.stderr
+    return result
