@@ -12,8 +12,9 @@ from pathlib import Path
 from babel import Locale
 
 from newsloom.analysed import Kind
+from newsloom.entities.facts import Fact, Says
 from newsloom.entities.forms import form_key
-from newsloom.entities.store import BUILTIN, Fact, Says, write
+from newsloom.entities.store import BUILTIN, write
 from training.proper_nouns import ProperNoun, proper_nouns
 
 _LISTS = {"people": Kind.PERSON, "places": Kind.PLACE, "organisations": Kind.ORGANISATION}

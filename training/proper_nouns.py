@@ -13,7 +13,8 @@ _ENTRY = re.compile(r"\S+ (\S+) \[(.*?)\] /(.*)/")
 _HAN = "[\u3400-\u9fff·]"
 _CHINESE = re.compile(rf"(?:{_HAN}+\|)?({_HAN}+)(?:\[.*?\])?")
 _REFERENCE = re.compile(
-    rf"(?:abbr\. (?:for|of|to)|see|variant of|same as|also written|short name for) {_CHINESE.pattern}"
+    r"(?:abbr\. (?:for|of|to)|see|variant of|same as|also written|short name for) "
+    + _CHINESE.pattern
 )
 _NOTE = re.compile(r"\((?:Tw|HK|Tw, HK|coll\.|old|bound form|loanword)\) ?|\(abbr\.[^)]*\)")
 _CAPITALISED = r"(?:al-)?[A-ZÀ-ÞĀ-Ž][\w'’.&-]*"

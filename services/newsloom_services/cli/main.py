@@ -18,6 +18,7 @@ COMMANDS = {
     "feed": "submit stories to a running system",
     "export": "write a running system's assignments, events and topics",
     "status": "show every process of a running system",
+    "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
 }
 
 

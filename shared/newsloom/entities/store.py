@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from enum import IntEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from newsloom.analysed import Kind
+from newsloom.entities.facts import Fact, Says
 from newsloom.entities.forms import form_key
 from newsloom.errors import InvalidConfigError, NewsloomError
 
@@ -17,21 +17,6 @@ _APPLICATION = int.from_bytes(b"NLKB")
 _FORMAT = 1
 # Bounds the cost of a name such as "Springfield".
 _MAX_CANDIDATES = 32
-
-
-class Says(IntEnum):
-    """What a fact gives. The first three are forms, from the surest to the least sure."""
-
-    NAME = 0
-    ALIAS = 1
-    DOUBTFUL_ALIAS = 2  # often means something else, as a surname does
-    LABEL = 3  # what readers are shown
-    DESCRIPTION = 4
-    KIND = 5
-    REDIRECT = 6  # the subject is no entity, only another name for the one given
-
-
-Fact = tuple[str, Says, str | int]
 
 
 class Candidate(NamedTuple):
@@ -88,6 +73,7 @@ def _kind(value: int | None) -> Kind | None:
     return None if value is None else Kind(value)
 
 
+_FIRST = "SELECT value FROM facts WHERE subject = n.subject AND says"
 _BUILD = f"""
     CREATE INDEX staging.by_subject ON facts (subject, says);
     CREATE TABLE entities (
@@ -99,11 +85,10 @@ _BUILD = f"""
 
     CREATE TABLE staging.numbers (entity INTEGER PRIMARY KEY, subject TEXT UNIQUE);
     INSERT INTO numbers (subject) SELECT subject FROM facts GROUP BY subject
-        HAVING max(says = {Says.LABEL}) AND max(says) < {Says.REDIRECT} ORDER BY min(rowid);
+        HAVING min(says) <= {Says.LABEL} AND max(says) < {Says.REDIRECT} ORDER BY min(rowid);
     INSERT INTO entities SELECT entity, subject,
-        (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.LABEL}),
-        (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.KIND}),
-        (SELECT value FROM facts WHERE subject = n.subject AND says = {Says.DESCRIPTION})
+        coalesce(({_FIRST} = {Says.LABEL}), ({_FIRST} < {Says.LABEL} ORDER BY says)),
+        ({_FIRST} = {Says.KIND}), ({_FIRST} = {Says.DESCRIPTION})
         FROM numbers n;
 
     INSERT INTO forms SELECT form_key(value) AS key, min(says), entity FROM (
