@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from newsloom.errors import InvalidFileError, InvalidStoryError
-from newsloom.formats.reading import file_faults, opened
+from newsloom.formats.opening import file_faults, open_path
 from newsloom.formats.source import Row, Source
 from newsloom.formats.tdt_broadcast import STATIONS, without_sign_off
 from newsloom.formats.tdt_tags import Tag, read_tags
@@ -59,7 +59,7 @@ def read_detection_index(source: Source) -> Iterator[Row]:
         try:
             with file_faults(name):
                 path = next(filter(Path.exists, (folder / name, folder.parent / name)), Path(name))
-                with path.open("rb") as file, opened(name, file, source.options, path) as listed:
+                with open_path(path, source.options) as listed:
                     for place, record in read_tokens(listed):
                         if isinstance(record, dict):
                             record["source_file"] = name
@@ -106,7 +106,7 @@ def _side_file_stories(source: Source) -> list[tuple[str, int, int]]:
             f"no story boundaries: expected {names[0]} beside it, or in ../{kind}_bnd/"
         )
     options = replace(source.options, encoding=None)
-    with file_faults(str(path)), path.open("rb") as file, opened("", file, options) as side:
+    with file_faults(str(path)), open_path(path, options) as side:
         boundaries = [tag for tag in read_tags(side.text()) if tag.name == "boundary"]
         if not boundaries:
             raise InvalidFileError("it has no <BOUNDARY docno=.. Brecid=.. Erecid=..> lines")
