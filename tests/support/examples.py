@@ -1,0 +1,77 @@
+"""Runs the examples of a Markdown page, in a folder that holds the sample as stories.jsonl.
+
+    ```console                 each "$ " command must succeed; output, if shown, must match
+    ```python                  the page's blocks run last, as one script
+    ```json title="a.jsonl"    a block of any language with a title is written as that file
+    ```sh                      is not run: for installing, and for what runs until Ctrl-C
+
+Words after the language: `fails` if the commands exit non-zero, and `server` to give the page a
+running system that holds the sample, in NEWSLOOM_SERVER. In output, "..." stands for any text and
+a number for any number.
+"""
+
+import os
+import re
+import shutil
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from newsloom import sample
+from tests.support.tools import run
+
+_BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
+
+
+@dataclass
+class Block:
+    line: int
+    language: str
+    words: str
+    body: str
+
+
+class Page:
+    def __init__(self, path):
+        self.path = path
+        text = path.read_text("utf-8")
+        self.blocks = [
+            Block(text.count("\n", 0, match.start()) + 1, *match.groups())
+            for match in _BLOCK.finditer(text)
+        ]
+        self.examples = [block for block in self.blocks if block.language in ("console", "python")]
+
+    def run(self, folder):
+        shutil.copy(sample.STORIES, folder)
+        with ExitStack() as stack:
+            options = {"cwd": folder, "env": dict(os.environ)}
+            script = ""
+            for block in self.blocks:
+                if title := re.search(r'title="(.+?)"', block.words):
+                    (folder / title[1]).parent.mkdir(exist_ok=True)
+                    (folder / title[1]).write_text(block.body, "utf-8")
+                elif block.language == "console":
+                    self._run_commands(block, options)
+                elif block.language == "python":
+                    # Padded, so that a traceback gives the page's line numbers.
+                    script += "\n" * (block.line - script.count("\n")) + block.body
+            if script:
+                run(sys.executable, "-c", script, **options)
+
+    def _run_commands(self, block, options):
+        _, *parts = _COMMAND.split(block.body)
+        for command, shown in zip(parts[::2], parts[1::2], strict=True):
+            result = run("bash", "-c", command, status=None, **options)
+            output = result.stderr + result.stdout
+            context = f"{self.path.name}:{block.line}: {command}\n{output}"
+            assert bool(result.returncode) == ("fails" in block.words.split()), context
+            assert not shown.strip() or matches(shown, output), context
+
+
+def matches(shown, output):
+    def loose(text):
+        return re.sub(r"\s+", "", re.sub(r"\d+([.,]\d+)*", "0", text))
+
+    pattern = ".*?".join(re.escape(loose(part)) for part in shown.split("..."))
+    return bool(re.fullmatch(pattern, loose(output)))
