@@ -11,17 +11,23 @@ import msgspec
 from newsloom.entities.settings import EntitySettings
 from newsloom.errors import InvalidConfigError
 from newsloom.events.settings import EventSettings
+from newsloom.gloss.settings import GlossSettings
 from newsloom.links.settings import LinkSettings
 from newsloom.section import Section, content_digest, existing_path
 from newsloom.stream.settings import StreamSettings
+from newsloom.text.settings import TextSettings
 from newsloom.topic_types.settings import TopicTypeSettings
 from newsloom.topics.settings import TopicSettings
+from newsloom.vectors.settings import VectorSettings
 
 _PRESET_FOLDER = files("newsloom") / "presets"
 PRESETS = tuple(sorted(file.name.removesuffix(".toml") for file in _PRESET_FOLDER.iterdir()))
 
 
 class Config(Section, frozen=True):
+    text: TextSettings = TextSettings()
+    gloss: GlossSettings = GlossSettings()
+    vectors: VectorSettings = VectorSettings()
     entities: EntitySettings = EntitySettings()
     topic_types: TopicTypeSettings = TopicTypeSettings()
     stream: StreamSettings = StreamSettings()

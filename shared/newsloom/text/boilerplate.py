@@ -1,0 +1,81 @@
+"""Leave out what an outlet adds to a story: it makes unrelated stories look alike.
+
+The rules go by form and know no outlet. Each pattern reads a bounded stretch of text, or starts
+at a literal, which keeps them both quick and linear.
+"""
+
+import re
+
+_HEAD_LINES = 8
+_TAIL_LINES = 4
+_SHORT_LINE = 120
+
+_ADDRESS = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*")
+_TITLE_SUFFIX = re.compile(r"(?: [-–—] | ?[|｜_] ?|(?<=[^\x00-\x7f])[-—]+)([^-–—|｜_]{2,40})$")
+_OUTLET = re.compile(
+    r"(?:[A-Z0-9][\w.&'’!]*+(?: (?:of |the )?|$)){1,5}$"
+    r"|.{0,8}(?:网|網|报|報|社|新闻|新聞|资讯|資訊|频道|頻道|财经|財經|在线|客户端)$"
+)
+_TIMESTAMP = (
+    r"\d{4}[-/年] ?\d\d?[-/月] ?\d\d?日?[\dT:.Z+ ]*$"
+    r"|(?:\w+,? )?(?:\d\d? )?[A-Z][a-z]{2,8}\.? (?:\d\d?, )?\d{4}(?:\W.{0,24})?$"
+)
+_CREDIT = (
+    r"(?:By|BY|Written by|Posted|Published|Updated|Last [Uu]pdated|Photo|Image|Copyright|©)\b"
+    r"(?! (?:the|a|an|then|now|\d+,) )"
+    r"|[（(【]?(?:本报)?(?:记者|記者|作者|来源|來源|责任编辑|責任編輯|责编|编辑|編輯|编译|編譯|撰文|发稿|审校"
+    r"|图片版权|圖片版權|图片来源|圖片來源|原标题)[ :：/|]"
+)
+_HEAD_LINE = re.compile(f"{_TIMESTAMP}|{_CREDIT}")
+_TAIL_LINE = re.compile(
+    f"{_CREDIT}|(?:Follow|Contact|Reach|Email|Subscribe|Sign up|Click|Read (?:more|or)|Share)\\b"
+    r"|[(（]?(?:Additional r|R)eporting by|.*(?:contributed to this|rights reserved|be reached at|版权所有)"
+)
+_CAPTION = re.compile(
+    r"(?:FILE|File [Pp]hoto|Image (?:caption|copyright)|资料图|資料圖|图为|圖為)"
+    r"|.*(?:\([^()]{0,60}(?:Photo|Images|/)[^()]{0,60}\)|[A-Z]{2}/[A-Z][\w /-]{3,40})$"
+)
+_DATELINE = re.compile(
+    # The place stays: in local news it is often the only one given.
+    r"(?<=[A-Z.] )\([A-Z][\w ./]{1,24}\)(?= ?[-–—])|^\([A-Z][\w ./]{1,24}\)"
+    r"|^[(（【][^()（）【】]{0,16}[网網报報社讯訊电電][^()（）【】]{0,16}[)）】]"
+    r"|^[^\s，。]{2,24}\d\d?月\d\d?日(?:[电電讯訊]| ?[-–—])"
+    r"|[(（](?:本报|总台)?[记記]者[^()（）]{1,20}[)）]"
+)
+
+
+def without_boilerplate(title: str, body: str, source: str) -> tuple[str, str]:
+    if "://" in body or "www." in body:
+        body = _ADDRESS.sub(" ", body)
+    lines = list(filter(None, map(str.strip, body.split("\n"))))
+    head, rest = lines[:_HEAD_LINES], lines[_HEAD_LINES:]
+    lines = [
+        _DATELINE.sub(" ", line[:60]) + line[60:] if at < 4 else line
+        for at, line in enumerate(line for line in head if not _is_heading(line, title))
+    ] + rest
+    tail = max(1, len(lines) - _TAIL_LINES)
+    lines[tail:] = [line for line in lines[tail:] if not _is_footer(line)]
+    # A story that is nothing but boilerplate is still better than none.
+    return _without_outlet(title, source), "\n".join(lines) if lines or title else body
+
+
+def _is_heading(line: str, title: str) -> bool:
+    if line == title or (len(line) < _SHORT_LINE and _HEAD_LINE.match(line)):
+        return True
+    return len(line) < 500 and line[-1] not in '.。”"' and _CAPTION.match(line) is not None
+
+
+def _is_footer(line: str) -> bool:
+    return len(line) < 2 * _SHORT_LINE and _TAIL_LINE.match(line) is not None
+
+
+def _without_outlet(title: str, source: str) -> str:
+    """Drop "- Reuters" or "_新浪网", but not the second half of a headline."""
+    for _ in range(3):
+        suffix = _TITLE_SUFFIX.search(title, max(0, len(title) - 44))
+        if not suffix or suffix.start() < len(suffix[1]):
+            break
+        if suffix[1].lower() not in source.lower() and not _OUTLET.match(suffix[1]):
+            break
+        title = title[: suffix.start()]
+    return title

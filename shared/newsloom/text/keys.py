@@ -1,0 +1,93 @@
+"""Words as 64-bit hashes, and the two things that are done with them: finding and numbering."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.compiled import compiled
+from newsloom.text.lines import NEWLINE, Codes, Indices, encode
+
+Keys = NDArray[np.uint64]
+Slots = NDArray[np.int32]
+
+EMPTY = np.uint64(0x243F6A8885A308D3)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SHIFT = np.uint64(32)
+
+
+@compiled
+def extend(key: np.uint64, code: Any) -> np.uint64:
+    """The key of a text with one more character. Nothing is finalised, so phrases grow freely."""
+    key = (key ^ np.uint64(code)) * _MULTIPLIER
+    return key ^ (key >> _SHIFT)
+
+
+@compiled
+def extend_by_span(key: np.uint64, codes: Codes, start: int, end: int) -> np.uint64:
+    for at in range(start, end):
+        key = extend(key, codes[at])
+    return key
+
+
+def keys_of(lines: str) -> Keys:
+    return _line_keys(encode(lines), lines.count("\n"))
+
+
+@compiled
+def _line_keys(codes: Codes, count: int) -> Keys:
+    keys = np.empty(count, np.uint64)
+    line, key = 0, EMPTY
+    for code in codes:
+        if code == NEWLINE:
+            keys[line] = key
+            line, key = line + 1, EMPTY
+        else:
+            key = extend(key, code)
+    return keys
+
+
+@compiled
+def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
+    """The slot of an open-addressed table that holds the key's row, or -1 where it would go."""
+    mask = len(slots) - 1
+    slot = int(np.int64(key >> _SHIFT)) & mask
+    while slots[slot] >= 0 and keys[slots[slot]] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@compiled
+def find(slots: Slots, keys: Keys, key: np.uint64) -> int:
+    """The row of a key in `keys`, or -1."""
+    return int(slots[slot_of(slots, keys, key)])
+
+
+@compiled
+def index(keys: Keys) -> Slots:
+    """The table through which `find` finds these keys. Of equal keys, the first is found."""
+    size = 4
+    while size < 2 * len(keys):
+        size *= 2
+    slots = np.full(size, -1, np.int32)
+    for row in range(len(keys)):
+        slot = slot_of(slots, keys, keys[row])
+        if slots[slot] < 0:
+            slots[slot] = row
+    return slots
+
+
+@compiled
+def number_distinct(keys: Keys) -> tuple[Indices, Indices]:
+    """Each key's number among the distinct keys, and where each of those first occurs."""
+    slots = index(keys)
+    numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    count = 0
+    for row in range(len(keys)):
+        first = find(slots, keys, keys[row])
+        if first == row:
+            numbers[row], firsts[count] = count, row
+            count += 1
+        else:
+            numbers[row] = numbers[first]
+    return numbers, firsts[:count]

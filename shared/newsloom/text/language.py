@@ -1,0 +1,64 @@
+"""Whether a story is in English, Chinese or neither."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from newsloom.analysed import Language
+from newsloom.compiled import compiled
+from newsloom.text.characters import Char, Classes
+from newsloom.text.lexicon import Role
+from newsloom.text.tokens import Shape, Tokens
+
+_TAGS = {
+    **dict.fromkeys(("en", "eng", "english", "英文", "英语", "英語"), Language.ENGLISH),
+    **dict.fromkeys(("zh", "zho", "chi", "cmn", "yue", "cn", "chs", "cht"), Language.CHINESE),
+    **dict.fromkeys(("chinese", "mandarin", "中文", "汉语", "漢語"), Language.CHINESE),
+    **dict.fromkeys(("简体中文", "繁體中文", "繁体中文"), Language.CHINESE),
+}
+_UNDETERMINED = {"", "und", "mul", "auto", "unknown", "none", "null", "nan"}
+# An English word rarer than this is as likely to be a loan.
+_COMMON = 140
+
+
+@lru_cache(maxsize=256)
+def declared_language(tag: str) -> Language | None:
+    """The language of a tag such as en-US, zh_TW or "Chinese"; None if it names none."""
+    primary = re.split(r"[\W_]", tag.strip().lower())[0]
+    return None if primary in _UNDETERMINED else _TAGS.get(primary, Language.OTHER)
+
+
+def detect_language(classes: Classes, tokens: Tokens) -> Language:
+    counts = np.bincount(classes, minlength=len(Char)).tolist()
+    han, japanese = counts[Char.HAN], counts[Char.JAPANESE]
+    # Each script's share, roughly in words.
+    chinese = han / 1.5
+    latin = (counts[Char.LOWER] + counts[Char.UPPER]) / 5
+    other = (counts[Char.LETTER] + japanese) / 3
+    # Chinese headlines borrow Latin names freely; English ones borrow no characters.
+    if other > max(chinese, latin) or (2 * chinese >= latin and japanese > 1 + han / 12):
+        return Language.OTHER
+    if han and 2 * chinese >= latin:
+        return Language.CHINESE
+    return Language.ENGLISH if _reads_as_english(tokens) else Language.OTHER
+
+
+@compiled
+def _reads_as_english(tokens: Tokens) -> bool:
+    """Weigh common English words against strange ones. Names belong to no language."""
+    english = foreign = 0.0
+    for token in tokens:
+        if token["shape"] < Shape.LOWER or token["end"] == token["start"] + 1:
+            continue
+        lower = token["shape"] == Shape.LOWER
+        if token["role"] == Role.FOREIGN:
+            foreign += 1.0 if lower else 0.4
+        elif token["role"] == Role.UNKNOWN:
+            foreign += 1.0 if lower else 0.3
+        elif token["capitalised"] >= 90:
+            foreign += 0.3 * lower
+            english += 0.2 * (not lower)
+        else:
+            english += 1.0 if token["rarity"] < _COMMON else 0.3
+    return foreign < 0.9 or foreign < 0.7 * english

@@ -1,0 +1,110 @@
+"""What is known of each English and Chinese word, found by the key of its spelling."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Kind
+from newsloom.text.characters import spelling
+from newsloom.text.keys import Keys, Slots, index, keys_of
+from newsloom.text.lines import join_lines
+from newsloom.text.tables import load_table
+
+LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
+# Ends the spelling of a word that means something else in capitals: "who^" is WHO.
+ACRONYM = ord("^")
+
+
+class Role(IntEnum):
+    UNKNOWN = 0
+    WORD = 1
+    TITLE = 2  # President, Sheriff: comes before a person's name
+    ORGANISATION_HEAD = 3  # Ministry, 公司
+    PLACE_HEAD = 4  # County, River
+    DEMONYM = 5  # Chinese: the same term as its country, but no mention of it
+    FOREIGN = 6  # der, les: shows a third language, or joins the parts of a name
+    WEEKDAY = 7
+    MONTH = 8
+    NUMBER = 9
+    SCALE = 10  # million, bn
+    # The rest are stop words.
+    STOP = 11
+    HONORIFIC = 12  # Mr
+    CONNECTOR = 13  # of, for: continues the name of an organisation
+    LOCATIVE = 14  # in, near
+
+
+TRAITS = [
+    ("role", "u1"),
+    # What the word names, if it is a name. CONTENT means no opinion.
+    ("kind", "u1"),
+    # How often it has a capital inside a sentence, in hundredths.
+    ("capitalised", "u1"),
+    # Minus the logarithm of its frequency, in tenths.
+    ("rarity", "u1"),
+    # Whether a full stop after it leaves the sentence open.
+    ("abbreviation", "?"),
+    # Whether adjacent words that spell it are joined into it.
+    ("compound", "?"),
+    # Whether it is a Chinese word that a numeral is cut from: 人 in 三人.
+    ("unit", "?"),
+]
+# `key` is that of the normal form; `value` belongs to numbers and months.
+ENTRY = np.dtype([("key", "u8"), ("value", "f8"), *TRAITS], align=True)
+RAREST = 160
+
+
+class Lexicon(NamedTuple):
+    """`entries` ends with one more row, for unknown words, which is where row -1 leads."""
+
+    slots: Slots
+    spellings: Keys
+    entries: NDArray[Any]
+
+
+class NameCharacters(NamedTuple):
+    """By code point: the rarity of a character in each part of a Chinese name; 0 if never seen."""
+
+    surname: NDArray[np.uint8]
+    given: NDArray[np.uint8]
+    foreign: NDArray[np.uint8]
+
+
+def load_lexicon(own_words: Mapping[str, str]) -> tuple[Lexicon, NameCharacters]:
+    """The shipped lexicon, under the user's own words and their kinds."""
+    shipped, characters = _shipped()
+    if not own_words:
+        return shipped, characters
+    spellings = keys_of(join_lines(map(spelling, own_words)))
+    own = np.zeros(len(own_words), ENTRY)
+    own["key"], own["role"], own["compound"] = spellings, Role.WORD, True
+    own["kind"] = [Kind[kind.upper()] for kind in own_words.values()]
+    own["capitalised"] = np.where(own["kind"] == Kind.CONTENT, 0, 90)
+    for row, spelt in enumerate(spellings):
+        # A word that was known already stays the term that glosses lead to.
+        for known in np.flatnonzero(shipped.spellings == spelt):
+            own["key"][row] = shipped.entries["key"][known]
+    spellings = np.concatenate([spellings, shipped.spellings])
+    entries = np.concatenate([own, shipped.entries], dtype=ENTRY)
+    return Lexicon(index(spellings), spellings, entries), characters
+
+
+@cache
+def _shipped() -> tuple[Lexicon, NameCharacters]:
+    table = load_table(LEXICON_FILE)
+    spellings = keys_of(table["spellings"])
+    entries = np.zeros(len(spellings) + 1, ENTRY)
+    known = entries[:-1]
+    known["key"] = spellings
+    known["key"][table["changed"]] = keys_of(table["normal_forms"])
+    known["value"][table["valued"]] = table["values"]
+    for trait, _ in TRAITS:
+        known[trait] = table[trait]
+    entries[-1]["kind"], entries[-1]["rarity"] = Kind.CONTENT, RAREST
+    characters = NameCharacters(*(table[part] for part in NameCharacters._fields))
+    return Lexicon(index(spellings), spellings, entries), characters

@@ -1,0 +1,174 @@
+"""Find the people, places and organisations that a story mentions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Kind
+from newsloom.compiled import compiled
+from newsloom.text.characters import Char
+from newsloom.text.keys import EMPTY, extend
+from newsloom.text.lexicon import Role
+from newsloom.text.lines import Indices
+from newsloom.text.sentences import Style, Styles
+from newsloom.text.tokens import Shape, Token, Tokens
+
+MENTION = np.dtype(
+    [("start", "i8"), ("end", "i8"), ("key", "u8"), ("sentence", "i4"), ("kind", "u1")], align=True
+)
+Mentions = NDArray[Any]
+Flags = NDArray[np.bool_]
+
+_LONGEST_NAME = 8
+_PERSON, _PLACE, _ORGANISATION, _CONTENT = (int(kind) for kind in list(Kind)[:4])
+
+
+@compiled
+def find_mentions(tokens: Tokens, words: Indices, styles: Styles) -> Mentions:
+    """The names in reading order. Tokens take their name's kind, and lose it outside a name."""
+    proper = _proper_words(tokens, words, styles)
+    # What each word has ended the name of, so that "Jordan" follows "Michael Jordan".
+    ended = np.full(len(tokens), _CONTENT, np.uint8)
+    mentions = np.empty(len(tokens), MENTION)
+    count = first = 0
+    while first < len(tokens):
+        token = tokens[first]
+        end, kind = first + 1, _CONTENT
+        if token["shape"] == Shape.HAN:
+            end, kind = _chinese_name(tokens, first)
+        elif proper[first]:
+            end = _end_of_english_name(tokens, proper, first)
+            kind = _english_kind(tokens, first, end, ended[words[end - 1]])
+        if kind == _CONTENT:
+            end = first + 1
+            if token["kind"] < _CONTENT and token["role"] != Role.DEMONYM:
+                token["kind"] = _CONTENT
+        else:
+            mention, key = mentions[count], EMPTY
+            for at in range(first, end):
+                key = extend(key, tokens[at]["spelling"])
+                if kind != _ORGANISATION or tokens[at]["kind"] != _PLACE:
+                    tokens[at]["kind"] = kind
+            mention["start"], mention["end"] = token["start"], tokens[end - 1]["end"]
+            mention["key"], mention["sentence"], mention["kind"] = key, token["sentence"], kind
+            if kind == _PERSON:
+                ended[words[end - 1]] = kind
+            count += 1
+        first = end
+    return mentions[:count]
+
+
+@compiled
+def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
+    """Where a capital says nothing, go by the rest of the story and then by the word's habit."""
+    votes = np.zeros(len(tokens), np.int64)
+    telling = np.zeros(len(tokens), np.bool_)
+    for at, token in enumerate(tokens):
+        telling[at] = styles[token["sentence"]] == Style.PROSE and token["gap"] < Char.OPENING
+        if token["shape"] == Shape.LOWER:
+            votes[words[at]] -= 1
+        elif telling[at]:
+            votes[words[at]] += 1
+    proper = np.zeros(len(tokens), np.bool_)
+    for at, token in enumerate(tokens):
+        if token["shape"] < Shape.LOWER or token["role"] > Role.FOREIGN:
+            continue
+        if token["role"] == Role.TITLE:
+            continue
+        if token["shape"] == Shape.LOWER:
+            proper[at] = token["capitalised"] >= 99 and token["role"] != Role.FOREIGN
+        elif telling[at] or token["role"] == Role.UNKNOWN:
+            proper[at] = True
+        elif at and proper[at - 1] and token["gap"] == Char.SPACE and _is_head(token):
+            proper[at] = True
+        else:
+            proper[at] = token["capitalised"] + 35 * min(max(votes[words[at]], -1), 2) >= 60
+    return proper
+
+
+@compiled
+def _is_head(token: Token) -> bool:
+    return bool(token["role"] == Role.ORGANISATION_HEAD or token["role"] == Role.PLACE_HEAD)
+
+
+@compiled
+def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
+    end, limit = first + 1, min(len(tokens), first + _LONGEST_NAME)
+    while end < limit and tokens[end]["gap"] <= Char.HYPHEN:
+        previous, token = tokens[end - 1], tokens[end]
+        if token["start"] > previous["end"] + 2 or token["shape"] == Shape.HAN:
+            break  # after a possessive
+        if proper[end]:
+            if previous["kind"] == _PLACE and token["gap"] == Char.HYPHEN:
+                break  # US-China
+            end += 1
+        elif end + 1 < limit and proper[end + 1] and tokens[end + 1]["gap"] <= Char.HYPHEN:
+            initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
+            connects = token["role"] == Role.CONNECTOR and _is_head(previous)
+            if not (initial or connects or token["role"] == Role.FOREIGN):
+                break
+            end += 2
+        else:
+            break
+    return end
+
+
+@compiled
+def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
+    """What the proper words from `first` to `end` name; CONTENT if the first starts no name."""
+    head, last = tokens[first], tokens[end - 1]
+    before = tokens[first - 1]["role"] if head["gap"] <= Char.SPACE else Role.WORD.value
+    titled = before == Role.TITLE or before == Role.HONORIFIC
+    organisation = place = ordinary = False
+    for token in tokens[first:end]:
+        organisation |= token["role"] == Role.ORGANISATION_HEAD
+        place |= token["role"] == Role.PLACE_HEAD
+        ordinary |= Role.UNKNOWN < token["role"] < Role.STOP and token["capitalised"] < 40
+    if end == first + 1:
+        if head["role"] == Role.DEMONYM or head["end"] == head["start"] + 1:
+            return _CONTENT
+        if earlier != _CONTENT:
+            return int(earlier)
+        if ordinary and not titled:
+            return _CONTENT
+        if head["kind"] != _CONTENT:
+            return int(head["kind"])
+        if head["shape"] >= Shape.CAPITALS or organisation:
+            return _ORGANISATION
+        return _PLACE if before == Role.LOCATIVE else _PERSON
+    if last["role"] == Role.PLACE_HEAD and not (titled or head["kind"] == _PERSON):
+        return _PLACE
+    if organisation:
+        return _ORGANISATION
+    if head["role"] == Role.DEMONYM:
+        return _CONTENT
+    if titled or (head["kind"] == _PERSON and not (place and before == Role.LOCATIVE)):
+        return _PERSON
+    if place or last["kind"] == _PLACE or (before == Role.LOCATIVE and last["kind"] != _PERSON):
+        return _PLACE
+    return _ORGANISATION if ordinary or last["kind"] == _ORGANISATION else _PERSON
+
+
+@compiled
+def _chinese_name(tokens: Tokens, first: int) -> tuple[int, int]:
+    """A name, the parts after its interpuncts, or the organisation that it begins: 武汉|大学."""
+    kind = int(tokens[first]["kind"])
+    if kind >= _CONTENT:
+        return first + 1, _CONTENT
+    end, limit = first + 1, min(len(tokens), first + _LONGEST_NAME)
+    while (
+        end < limit and tokens[end]["gap"] == Char.INTERPUNCT and tokens[end]["role"] < Role.MONTH
+    ):
+        end, kind = end + 1, _PERSON
+    if end > first + 1:
+        return end, kind
+    if end < limit and tokens[end]["gap"] == Char.NONE and tokens[end]["role"] == Role.PLACE_HEAD:
+        end, kind = end + 1, _PLACE
+    for at in range(end, end if kind == _PERSON else min(limit, end + 3)):
+        token = tokens[at]
+        if token["gap"] != Char.NONE or token["role"] >= Role.WEEKDAY or token["kind"] < _CONTENT:
+            break
+        if token["role"] == Role.ORGANISATION_HEAD:
+            return at + 1, _ORGANISATION
+    return end, kind

@@ -1,0 +1,165 @@
+"""The first stage: a story's language, sentences, words and names."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from newsloom.analysed import Kind, Name
+from newsloom.compiled import compiled
+from newsloom.config import Config
+from newsloom.story import Story
+from newsloom.text.boilerplate import without_boilerplate
+from newsloom.text.characters import Char, Classes, fold, read_characters
+from newsloom.text.chinese_names import join_unknown_names
+from newsloom.text.keys import keys_of, number_distinct
+from newsloom.text.language import declared_language, detect_language
+from newsloom.text.lexicon import Lexicon, Role, load_lexicon
+from newsloom.text.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
+from newsloom.text.mentions import Mentions, find_mentions
+from newsloom.text.numbers import join_dates, join_numbers
+from newsloom.text.segmented import Segmented
+from newsloom.text.sentences import number_sentences, read_acronyms, sentence_styles
+from newsloom.text.tokens import Shape, Text, Tokens, join_compounds, scan
+
+
+class Segmenter:
+    def __init__(self, config: Config) -> None:
+        self._settings = config.text
+        self._lexicon, self._name_characters = load_lexicon(config.text.words)
+
+    def __call__(self, story: Story) -> Segmented:
+        title, body = story.title, story.text[: self._settings.max_characters]
+        if self._settings.remove_boilerplate:
+            title, body = without_boilerplate(title, body, story.source)
+        codes = encode(f"{title}\n{body}")
+        plain, classes = read_characters(codes)
+        has_chinese = Char.HAN in classes.tobytes()
+        text = Text(plain, classes, self._cuts(plain if has_chinese else plain[:0]))
+
+        tokens = _read_tokens(text, self._lexicon)
+        if has_chinese:
+            tokens = join_unknown_names(tokens, plain, self._name_characters)
+        styles = sentence_styles(tokens, number_sentences(tokens, len(title)))
+        read_acronyms(tokens, styles, self._lexicon)
+        language = declared_language(story.lang) or detect_language(classes, tokens)
+        _stem_unknown_words(tokens, plain, classes)
+
+        words, _ = number_distinct(tokens["key"].copy())
+        names, name_counts = _rank_names(find_mentions(tokens, words, styles), codes)
+        lines, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
+        return Segmented(
+            story,
+            language,
+            decode(lines),
+            keys,
+            native,
+            order,
+            sentences,
+            kinds,
+            capitals,
+            names,
+            name_counts,
+        )
+
+    def _cuts(self, plain: Codes) -> NDArray[np.bool_]:
+        if not len(plain):
+            return np.zeros(0, np.bool_)
+        # jieba's guesses at unknown words are off: `join_unknown_names` guesses better.
+        return _word_starts(encode("\0".join(self._cut(decode(plain), False))))
+
+    @cached_property
+    def _cut(self) -> Callable[[str, bool], list[str]]:
+        import rjieba  # its dictionary takes a fifth of a second to load
+
+        if not self._settings.words:
+            return rjieba.cut
+        own = rjieba.Jieba()
+        for word in sorted(map(fold, self._settings.words)):
+            own.add_word(word, max(own.suggest_freq(word), 10_000), None)
+        return own.cut
+
+
+@compiled
+def _word_starts(separated: Codes) -> NDArray[np.bool_]:
+    starts = np.zeros(len(separated) + 1, np.bool_)
+    at = 0
+    for code in separated:
+        if code:
+            at += 1
+        else:
+            starts[at] = True
+    return starts
+
+
+@compiled
+def _read_tokens(text: Text, lexicon: Lexicon) -> Tokens:
+    tokens = join_compounds(scan(text, lexicon), text, lexicon)
+    return join_dates(join_numbers(tokens, text.plain), text.plain)
+
+
+def _stem_unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> None:
+    """The lexicon holds the stems of the words that it knows."""
+    unknown, spellings = _unknown_words(tokens, plain, classes)
+    if len(unknown):
+        stems = Stemmer.Stemmer("english", 0).stemWords(decode(spellings).split("\n"))
+        tokens["key"][unknown] = keys_of("\n".join(stems))
+
+
+@compiled
+def _unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> tuple[Indices, Codes]:
+    unknown = np.empty(len(tokens), np.int64)
+    spellings = np.empty(len(plain) + len(tokens), np.uint32)
+    count = size = 0
+    for at, token in enumerate(tokens):
+        if token["role"] == Role.UNKNOWN and token["shape"] >= Shape.LOWER:
+            for place in range(token["start"], token["end"]):
+                spellings[size] = plain[place]
+                size += classes[place] >= Char.HAN
+            unknown[count], spellings[size] = at, ord("\n")
+            count, size = count + 1, size + 1
+    return unknown[:count], spellings[:size]
+
+
+@compiled
+def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
+    """The fields of `Segmented` that describe words and occurrences."""
+    size = len(tokens)
+    rows, keys = np.empty(size, np.int64), np.empty(size, np.uint64)
+    sentences, kinds = np.empty(size, np.uint16), np.empty(size, np.uint8)
+    capitals = np.empty(size, np.bool_)
+    size = 0
+    for at, token in enumerate(tokens):
+        if token["role"] < Role.STOP:
+            rows[size], keys[size] = at, token["key"]
+            sentences[size], kinds[size] = token["sentence"], token["kind"]
+            capitals[size] = token["shape"] >= Shape.CAPITALISED or token["kind"] < Kind.CONTENT
+            size += 1
+    order, firsts = number_distinct(keys[:size])
+    starts, ends = np.empty_like(firsts), np.empty_like(firsts)
+    native = np.empty(len(firsts), np.bool_)
+    for word, first in enumerate(firsts):
+        token = tokens[rows[first]]
+        starts[word], ends[word], keys[word] = token["start"], token["end"], token["key"]
+        native[word] = token["shape"] == Shape.HAN and token["kind"] != Kind.NUMBER
+    words = spans_as_lines(codes, starts, ends), keys[: len(firsts)], native
+    return (*words, order.astype(np.uint32), sentences[:size], kinds[:size], capitals[:size])
+
+
+def _rank_names(mentions: Mentions, codes: Codes) -> tuple[tuple[Name, ...], NDArray[np.uint16]]:
+    """The distinct names, by how often and how early they occur."""
+    numbers, firsts = number_distinct(mentions["key"].copy())
+    prominence = np.bincount(numbers, 1 + 4 / (1 + mentions["sentence"]))
+    ranking = (-prominence).argsort(kind="stable")
+    distinct = mentions.take(firsts[ranking])
+    texts = decode(spans_as_lines(codes, distinct["start"].copy(), distinct["end"].copy()))
+    names = tuple(map(_name, split_lines(texts), distinct["kind"].tolist()))
+    return names, np.bincount(numbers)[ranking].clip(max=65535).astype(np.uint16)
+
+
+@lru_cache(maxsize=1 << 14)
+def _name(text: str, kind: int) -> Name:
+    return Name(text, Kind(kind))

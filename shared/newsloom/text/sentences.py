@@ -1,0 +1,116 @@
+"""Sentences, and what capitals mean in each."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.compiled import compiled
+from newsloom.text.characters import Char
+from newsloom.text.keys import extend, find
+from newsloom.text.lexicon import ACRONYM, Lexicon, Role
+from newsloom.text.tokens import Shape, Token, Tokens, describe
+
+LAST_SENTENCE = 65535
+Styles = NDArray[np.uint8]
+
+
+class Style(IntEnum):
+    PROSE = 0
+    TITLE_CASE = 1
+    CAPITALS = 2
+
+
+@compiled
+def number_sentences(tokens: Tokens, title_length: int) -> int:
+    """Give each token its sentence, and count them. A title is one, whatever its punctuation."""
+    sentence = 0
+    for at in range(1, len(tokens)):
+        previous, token = tokens[at - 1], tokens[at]
+        if token["start"] > title_length and (
+            previous["start"] < title_length or _starts_sentence(previous, token)
+        ):
+            sentence = min(sentence + 1, LAST_SENTENCE)
+            token["gap"] = Char.LINE
+        elif token["gap"] == Char.LINE or (token["gap"] == Char.PERIOD and _is_short(previous)):
+            token["gap"] = Char.SPACE
+        token["sentence"] = sentence
+    return sentence + 1
+
+
+@compiled
+def _is_short(token: Token) -> bool:
+    initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
+    return bool(token["abbreviation"] or initial)
+
+
+@compiled
+def _starts_sentence(previous: Token, token: Token) -> bool:
+    if token["gap"] < Char.PERIOD:
+        return False
+    if token["shape"] == Shape.LOWER and previous["shape"] != Shape.HAN:
+        # A line that goes on in lower case was only wrapped, and "a.m. on" is no ending.
+        closed = token["gap"] < Char.LINE and token["start"] > previous["end"] + 1
+        return bool(closed and not _is_short(previous))
+    return bool(token["gap"] > Char.PERIOD or not _is_short(previous))
+
+
+@compiled
+def sentence_styles(tokens: Tokens, sentence_count: int) -> Styles:
+    """A sentence is in title case if its ordinary words mostly have capitals."""
+    lower = np.zeros(sentence_count, np.int64)
+    raised = np.zeros(sentence_count, np.int64)
+    mixed = np.zeros(sentence_count, np.int64)
+    capitals = np.zeros(sentence_count, np.int64)
+    for token in tokens:
+        sentence, shape = token["sentence"], token["shape"]
+        if shape == Shape.CAPITALS:
+            capitals[sentence] += 1
+        elif shape != Shape.DIGITS and token["end"] > token["start"] + 1:
+            mixed[sentence] += shape != Shape.DOTTED
+            if Role.UNKNOWN < token["role"] < Role.STOP and token["capitalised"] < 50:
+                lower[sentence] += shape == Shape.LOWER
+                raised[sentence] += shape == Shape.CAPITALISED and token["gap"] < Char.OPENING
+    styles = np.zeros(sentence_count, np.uint8)
+    for sentence in range(sentence_count):
+        if capitals[sentence] > 1 + 3 * mixed[sentence]:
+            styles[sentence] = Style.CAPITALS
+        elif raised[sentence] > 4 * lower[sentence]:
+            styles[sentence] = Style.TITLE_CASE
+    return styles
+
+
+@compiled
+def read_acronyms(tokens: Tokens, styles: Styles, lexicon: Lexicon) -> None:
+    """Tell WHO from who and US from us, even in a headline that is all capitals."""
+    slots, spellings, entries = lexicon
+    in_prose = np.zeros(64, np.uint64)
+    # Backwards, so that the body is read before the headline.
+    for at in range(len(tokens) - 1, -1, -1):
+        token = tokens[at]
+        if token["shape"] < Shape.CAPITALS:
+            continue
+        row = find(slots, spellings, extend(token["spelling"], ACRONYM))
+        if row < 0:
+            continue
+        if token["shape"] == Shape.DOTTED or styles[token["sentence"]] != Style.CAPITALS:
+            in_prose[row % len(in_prose)] = token["spelling"]
+        elif not (
+            in_prose[row % len(in_prose)] == token["spelling"]
+            or entries[row]["capitalised"] >= 50
+            or (token["role"] == Role.STOP and _stands_as_noun(tokens, at))
+        ):
+            continue
+        describe(token, entries[row])
+
+
+@compiled
+def _stands_as_noun(tokens: Tokens, at: int) -> bool:
+    """True of "US QUITS WHO" and "WHO WARNS"; not of "WHO WILL WIN" or "MAN WHO FLED"."""
+    sentence = tokens[at]["sentence"]
+    if at + 1 == len(tokens) or tokens[at + 1]["sentence"] != sentence:
+        return True
+    if tokens[at + 1]["role"] >= Role.CONNECTOR or tokens[at + 1]["gap"] > Char.HYPHEN:
+        return True
+    opens = tokens[at]["gap"] >= Char.OPENING or tokens[at - 1]["role"] >= Role.STOP
+    return bool(opens and tokens[at + 1]["role"] < Role.STOP)

@@ -1,0 +1,16 @@
+from typing import Annotated, Literal
+
+import msgspec
+
+from newsloom.section import Count, Section
+
+Word = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=64)]
+
+
+class TextSettings(Section, frozen=True):
+    # How much of a story's body is read. News says what happened first.
+    max_characters: Count = 4000
+    # Whether bylines, datelines, captions, addresses and footers are left out.
+    remove_boilerplate: bool = True
+    # The user's own words and names, each kept in one piece, and what each is.
+    words: dict[Word, Literal["person", "place", "organisation", "content"]] = {}  # noqa: RUF012

@@ -1,0 +1,48 @@
+"""The third stage: a story's weighted terms."""
+
+from typing import Any
+
+import numpy as np
+
+from newsloom.analysed import Analysed, Vector
+from newsloom.compiled import compiled
+from newsloom.config import Config
+from newsloom.gloss.translated import Translated
+from newsloom.text.lines import Indices, decode, encode, line_spans, spans_as_lines
+from newsloom.vectors.prior import rarities
+from newsloom.vectors.selection import best_terms
+from newsloom.vectors.terms import Terms, Words, weighted_terms
+
+
+class Vectorizer:
+    def __init__(self, config: Config) -> None:
+        self._settings = config.vectors
+
+    def __call__(self, translated: Translated) -> Analysed:
+        segmented = translated.segmented
+        terms, words = self.all_terms(translated)
+        rows = best_terms(terms, rarities(segmented.language), self._settings.max_terms)
+        ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
+        vector = Vector(ids, weights, kinds, sentences, decode(labels[:-1]))
+        return Analysed(segmented.story, segmented.language, vector, segmented.names)
+
+    def all_terms(self, translated: Translated) -> tuple[Terms, Words]:
+        """Every term of the story, before the best are chosen, and the words that label them."""
+        codes = encode(translated.segmented.words)
+        words = Words(codes, *line_spans(codes))
+        return weighted_terms(translated, words, self._settings), words
+
+
+@compiled
+def _columns(terms: Terms, rows: Indices, words: Words) -> tuple[Any, ...]:
+    size = len(rows)
+    ids, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
+    kinds, sentences = np.empty(size, np.uint8), np.empty(size, np.uint8)
+    starts, ends = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    for at, row in enumerate(rows):
+        term = terms[row]
+        ids[at], weights[at] = term["id"], term["weight"]
+        kinds[at], sentences[at] = term["kind"], term["sentence"]
+        if term["word"] >= 0:
+            starts[at], ends[at] = words.starts[term["word"]], words.ends[term["word"]]
+    return ids, weights, kinds, sentences, spans_as_lines(words.codes, starts, ends)

@@ -1,0 +1,32 @@
+"""Build the gloss tables from CC-CEDICT, the knowledge base's names and the parallel corpus."""
+
+import sys
+from pathlib import Path
+
+from newsloom.config import Config
+from newsloom.entities.gazetteer import known_names
+from newsloom.gloss.alignment import aligned_glosses
+from newsloom.gloss.cedict import cedict_entries
+from newsloom.gloss.corpus import Corpus
+from newsloom.gloss.dictionary import Dictionary, read_dictionary
+from newsloom.gloss.table import GlossTable, shipped_table
+from newsloom.gloss.usage import usage_factors
+from training.background import sentence_pairs
+from training.chinese_words import HAN_WORD
+
+
+def main(corpora: Path) -> None:
+    corpus = Corpus(dictionary(), sentence_pairs(corpora), Config())
+    GlossTable.of(usage_factors(corpus)).save(shipped_table("usage"))
+    GlossTable.of(aligned_glosses(corpus)).save(shipped_table("aligned"))
+
+
+def dictionary() -> Dictionary:
+    words = read_dictionary(cedict_entries())
+    for form, (_, label) in known_names().items():
+        words[form] = list(dict.fromkeys([label, *words.get(form, [])]))
+    return {word: translations for word, translations in words.items() if HAN_WORD.fullmatch(word)}
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
