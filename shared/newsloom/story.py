@@ -19,6 +19,7 @@ MAX_METADATA_DEPTH = 32
 _TEXTS = ("title", "text", "source", "url", "lang")
 _ANNOTATIONS = ("entities", "keywords", "topics")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_VISIBLE = re.compile(r"[^\s\u200b-\u200f\ufeff]")
 _UNFIT_FOR_ID = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -55,7 +56,7 @@ class Story:
     def _settle(self) -> None:
         _check_id(self.id)
         parts = [self._settle_text(name) for name in _TEXTS]
-        if all(not text or text.isspace() for text in (self.title, self.text)):
+        if not (_VISIBLE.search(self.title) or _VISIBLE.search(self.text)):
             raise InvalidStoryError("empty: it has no title and no text")
         extras = [*map(self._settle_annotation, _ANNOTATIONS), self._settle_metadata()]
         size = sum(map(len, (*parts, *extras, self.id.encode())))

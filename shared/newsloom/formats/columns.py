@@ -45,10 +45,12 @@ def read_table(
         return tuple(names)
 
     wanted = " and ".join(map(repr, columns))
-    header = Header(
-        lambda names: columns.keys() <= set(renamed(names)),
-        f"no header row names the columns {wanted}",
-    )
+
+    def known(names: tuple[str, ...]) -> list[str]:
+        found = [name for name, ours in zip(names, renamed(names), strict=True) if ours in columns]
+        return found if len(found) >= len(columns) else []
+
+    header = Header(known, f"no header row names the columns {wanted}")
     options = replace(options, format=None)
     with file_faults(str(path)), open_path(Path(path), options) as source:
         for place, record in _rows(source, header):

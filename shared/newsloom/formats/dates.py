@@ -11,7 +11,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e\+?\d+)?", re.IGNORECASE)
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
-_THREE_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_THREE_NUMBERS = re.compile(r"(?<![\d:/.-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -19,6 +19,7 @@ _REWRITES = [
         (r"\(?(星期|周|週)[一二三四五六日天]\)?", " "),
         (r"(\d+) ?[时時点點] ?(\d+) ?分? ?(\d+) ?秒", r"\1:\2:\3"),
         (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
+        (r"(\d+) ?[时時点點]半", r"\1:30"),
         (r"(\d+) ?[时時点點]", r"\1:00"),
         (r"(?:上午|凌晨|早上) ?([\d:]+)", r"\1 AM"),
         (r"(?:中午|下午|晚上) ?([\d:]+)", r"\1 PM"),
@@ -134,6 +135,8 @@ def _from_number(text: str) -> datetime:
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:
+    if seconds and abs(seconds) >= 86_400:
+        raise ValueError
     if seconds is not None or name is None:
         return seconds
     if name not in _ZONES:

@@ -30,7 +30,7 @@ def read_delimited(source: Source, header: Header | None = None) -> Iterator[Row
                 raise InvalidFileError(header.advice)
             names = _cells(top[index][:10_000], separator)
             rows = _rows(chain(top[index + 1 :], lines), separator, len(names), index + 2)
-            yield from named_rows(names, rows)
+            yield from named_rows(header, names, rows)
         finally:
             lines.detach()
 

@@ -22,7 +22,7 @@ def read_text_or_table(source: Source) -> Iterator[Row]:
     """Spreadsheets save tab-separated tables as .txt."""
     with source.utf8() as file:
         first = file.readline(1000).decode(errors="replace")
-    is_table = story_header(source.options).score(tuple(first.split("\t"))) > 1
+    is_table = len(story_header(source.options).known(tuple(first.split("\t")))) > 1
     return read_delimited(source) if is_table else read_text(source)
 
 

@@ -2,6 +2,7 @@
 
 import calendar
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,21 +14,27 @@ from newsloom.formats.dates import AmbiguousDateError, DateReader
 from newsloom.formats.markup import html_text
 from newsloom.formats.source import Row, Source
 
+_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
+
 
 def read_feed(source: Source) -> Iterator[Row]:
     # Given bytes or text, feedparser would try them as a path or a URL.
-    content = io.BytesIO(source.file.read())
+    content = source.file.read()
     charset = source.options.encoding
     headers = {"content-type": f"application/xml; charset={charset}"} if charset else None
     parsed = feedparser.parse(
-        content, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        io.BytesIO(content),
+        response_headers=headers,
+        sanitize_html=False,
+        resolve_relative_uris=False,
     )
     if not parsed.get("version"):
         raise InvalidFileError("not an RSS or Atom feed")
     for number, entry in enumerate(parsed.entries, 1):
         yield Row(f"entry {number}", _record(entry, parsed.feed))
-    if not parsed.entries and parsed.bozo:
-        raise InvalidFileError(f"malformed feed: {parsed.bozo_exception}")
+    # Small faults of XML are common and harmless, but a missing end means missing entries.
+    if parsed.bozo and not _END.search(content[-1000:].replace(b"\0", b"")):
+        raise InvalidFileError("the feed is cut off before its end")
 
 
 def _record(entry: Any, feed: Any) -> dict[str, object]:

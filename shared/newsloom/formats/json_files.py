@@ -12,7 +12,7 @@ from newsloom.formats.source import MAX_RECORD_BYTES, Row, Source
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _SPACE_OR_COMMA = re.compile(r"[\s,]*")
-_DOCUMENT_START = re.compile(rb"\s*(\[\s*[{\]]|\{\s*[\r\n]\s*\")")
+_DOCUMENT_START = re.compile(rb"\s*(\[\s*(\{|\]\s*$)|\{\s*[\r\n]\s*\")")
 _OBJECT_A_LINE = re.compile(rb"\s*\{[^\r\n]*[\r\n]\s*\{")
 
 

@@ -7,11 +7,11 @@ _BLOCKS = frozenset(
     "address article aside blockquote body dd div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 "
     "header hr html li main nav ol p pre section table tr ul".split()
 )
-_UNSEEN = frozenset("head iframe noscript script style svg template".split())
+_UNSEEN = frozenset("head iframe noscript script style svg template title".split())
 _INLINE = frozenset("a b br em font i img small span strong sub sup td th u".split())
-# Only real tags count, so that "a <b and c> d" and Reuters' "<AAPL.O>" stay text.
+# Only markup counts, so that Reuters' "<AAPL.O>" and a mention of "a <script> tag" stay text.
 _NAMES = "|".join(sorted(_BLOCKS | _UNSEEN | _INLINE))
-_TAG = re.compile(rf"</?(?:{_NAMES})(?:\s*/?>|\s+[\w:-]+\s*=)", re.IGNORECASE)
+_TAG = re.compile(rf"</(?:{_NAMES})>|<(?:br|hr|img|p)(?:\s*/?>|\s+[\w:-]+=)", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 
 

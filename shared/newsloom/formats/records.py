@@ -17,6 +17,7 @@ NOT_TEXT = "not valid text in the expected encoding; name the right one with --e
 
 _NO_VALUE = frozenset(("", "-", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "\\n"))
 _LIST_SEPARATOR = re.compile(r"[,;|，；、\n]")
+_ROUNDED = re.compile(r"\d\.\d+E\+\d\d")
 _LANGUAGES = {
     **dict.fromkeys(("english", "eng", "英文", "英语", "英語"), "en"),
     **dict.fromkeys(("chinese", "zho", "chi", "cmn", "cn", "中文", "汉语", "漢語"), "zh"),
@@ -113,7 +114,11 @@ def identifier(value: object) -> str:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise wrong_type("id", "text or a number", value)
-    return str(value).strip()
+    text = str(value).strip()
+    if _ROUNDED.fullmatch(text):
+        # Many stories would share it, and each would replace the one before.
+        raise InvalidStoryError(f"a spreadsheet rounded the id to {text}; save that column as text")
+    return text
 
 
 def _is_foreign(annotation: object) -> bool:

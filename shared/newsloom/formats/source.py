@@ -75,9 +75,7 @@ class Source:
 
         self.file.seek(0)
         match = from_bytes(self.file.read(), cp_isolation=_ENCODINGS).best()
-        if not match:
-            raise InvalidFileError("cannot tell its encoding; if it is text, give --encoding")
-        return match.encoding
+        return match.encoding if match else "utf-8"
 
 
 Reader = Callable[[Source], Iterator[Row]]

@@ -19,32 +19,34 @@ Cells = Sequence[object]
 class Header:
     """What the header of some kind of table looks like."""
 
-    # How many of a row's cells name columns that we know; 0 if it cannot be the header.
-    score: Callable[[tuple[str, ...]], int]
+    # The cells of a row that name columns that we know; none if it cannot be the header.
+    known: Callable[[tuple[str, ...]], list[str]]
     # What to tell a user whose table has none.
     advice: str
 
     def find(self, rows: Iterable[Cells]) -> tuple[int, int]:
         """The best row's score and index."""
-        scores = [self.score(_names(cells)) for cells in rows] or [0]
+        scores = [len(self.known(_names(cells))) for cells in rows] or [0]
         return max(scores), scores.index(max(scores))
 
 
 def story_header(options: ReadOptions) -> Header:
-    def score(names: tuple[str, ...]) -> int:
+    def known(names: tuple[str, ...]) -> list[str]:
         # A story's own text is too long to be a name, and not worth caching.
         fields = find_fields(tuple(name[:100] for name in names), options.fields)
-        return len(fields) if fields.keys() & {"title", "text"} else 0
+        return [keys[0] for keys in fields.values()] if fields.keys() & {"title", "text"} else []
 
     return Header(
-        score,
-        "no header row names a title or text column; add one, or give --field text=COLUMN",
+        known, "no header row names a title or text column; add one, or give --field text=COLUMN"
     )
 
 
-def named_rows(header: Cells, rows: Iterable[tuple[str, Cells | Exception]]) -> Iterator[Row]:
-    """A record for each row under the header, but for empty rows, remarks and repeated headers."""
-    names = _names(header)
+def named_rows(
+    header: Header, top: Cells, rows: Iterable[tuple[str, Cells | Exception]]
+) -> Iterator[Row]:
+    """A record for each row under `top`, but for empty rows, remarks and repeated headers."""
+    names = _names(top)
+    known = header.known(names)
     keys = [
         name if name and name not in names[:index] else f"{name or 'column'} {index + 1}"
         for index, name in enumerate(names)
@@ -54,7 +56,7 @@ def named_rows(header: Cells, rows: Iterable[tuple[str, Cells | Exception]]) -> 
             yield Row(place, cells)
             continue
         texts = _names(cells)
-        is_remark = len(cells) == 1 < len(names) and texts[0].startswith("#")
+        is_remark = len(cells) == 1 < len(names) and texts[0].startswith(("#", "```"))
         if not any(texts) or texts == names or is_remark:
             continue
         if any(texts[len(names) :]):
@@ -62,7 +64,12 @@ def named_rows(header: Cells, rows: Iterable[tuple[str, Cells | Exception]]) -> 
             yield Row(place, InvalidStoryError(cause))
             continue
         columns = zip_longest(keys, names, cells[: len(keys)], fillvalue="")
-        yield Row(place, {key: cell for key, name, cell in columns if name or cell != ""})
+        record = {key: cell for key, name, cell in columns if name or cell != ""}
+        # Spreadsheets make numbers of ids and of the headline "1984", and pandas adds a point.
+        for key in known:
+            text = str(record[key])
+            record[key] = text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+        yield Row(place, record)
 
 
 def _names(cells: Cells) -> tuple[str, ...]:

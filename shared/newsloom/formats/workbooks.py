@@ -10,7 +10,6 @@ from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from newsloom.errors import InvalidFileError
-from newsloom.formats.fields import find_fields
 from newsloom.formats.source import Row, Source
 from newsloom.formats.tables import HEADER_ROWS, Cells, Header, named_rows, story_header
 
@@ -26,8 +25,7 @@ def read_workbook(source: Source, header: Header | None = None) -> Iterator[Row]
                 found = True
                 below = enumerate(chain(top[index + 1 :], rows), index + 2)
                 placed = ((f"sheet {title!r}, row {number}", cells) for number, cells in below)
-                for row in named_rows(top[index], placed):
-                    yield _with_fields_as_text(row, source)
+                yield from named_rows(header, top[index], placed)
     except (BadZipFile, KeyError, SyntaxError, TypeError, ValueError) as error:
         raise InvalidFileError(f"not a readable xlsx workbook: {error}") from error
     if not found:
@@ -51,13 +49,3 @@ def _value(cell: object) -> object:
     if isinstance(cell, str | timedelta):
         return unescape(str(cell))
     return "" if cell is None else cell
-
-
-def _with_fields_as_text(row: Row, source: Source) -> Row:
-    """A spreadsheet makes a number of the headline "1984"; other columns keep their types."""
-    if isinstance(row.record, dict):
-        for key, *_ in find_fields(tuple(row.record), source.options.fields).values():
-            value = row.record[key]
-            is_whole = isinstance(value, float) and value.is_integer()
-            row.record[key] = str(int(value) if is_whole else value)
-    return row

@@ -1,0 +1,74 @@
+from contextlib import suppress
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsloom.errors import InvalidStoryError
+from newsloom.formats.dates import DateReader
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2020-05-18T13:30:00Z",
+        "2020-05-18 21:30:00.000+08:00",
+        "2020-05-18 13:30:00 UTC",
+        "2020/5/18 13:30",
+        "20200518133000",
+        "Mon, 18 May 2020 13:30:00 GMT",
+        "Mon, 18 May 2020 09:30:00 EDT",
+        "18 May 20 21:30 +0800",
+        "Mon May 18 2020 21:30:00 GMT+0800 (China Standard Time)",
+        "May 18th, 2020 at 1:30 p.m.",
+        "2020-05-18 21:30 GMT+8",
+        "18.05.2020 13:30",
+        "5/18/20 1:30 PM",
+        "2020年5月18日 13:30",
+        "２０２０年０５月１８日１３時３０分",
+        "2020年5月18日 星期一 下午1点30分",
+        "2020年5月18日 下午1点半",
+        "北京时间2020年5月18日21:30",
+        1589808600,
+        "1589808600.0",
+        1589808600000,
+        43969.5625,
+    ],
+)
+def test_one_moment_in_many_spellings(written):
+    assert DateReader()(written) == datetime(2020, 5, 18, 13, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("written", ["2020-05-18", "2020年5月18日", 20200518, "18-May-2020", 43969])
+def test_a_day_alone_starts_at_midnight_in_the_given_zone(written):
+    read = DateReader(ZoneInfo("Asia/Shanghai"))
+    assert read(written) == datetime(2020, 5, 17, 16, tzinfo=UTC)
+
+
+def test_the_zone_option_does_not_move_a_time_that_has_one():
+    read = DateReader(ZoneInfo("Asia/Shanghai"))
+    assert read("2020-05-18T00:00Z") == read(1589760000) == datetime(2020, 5, 18, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("written", ["03/04/2020", "3.4.2020 10:00", "03-04-20", "03 04 2020"])
+def test_an_ambiguous_date_names_the_option_that_settles_it(written):
+    with pytest.raises(InvalidStoryError, match=r"ambiguous.*--date-order"):
+        DateReader()(written)
+    assert [DateReader(order=order)(written).month for order in ("dmy", "mdy")] == [4, 3]
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["yesterday", "May 18", "5月18日", "10:30", 2020, "2020-02-30", "18 May 2020 9:00 IST", True],
+)
+def test_nothing_is_guessed(written):
+    with pytest.raises(InvalidStoryError, match="cannot read the date"):
+        DateReader()(written)
+
+
+@given(st.text("0123456789-/.:+ TZe年月日时", max_size=30) | st.floats() | st.integers())
+def test_any_value_is_a_moment_or_refused(written):
+    with suppress(InvalidStoryError):
+        assert DateReader()(written).utcoffset() is not None
