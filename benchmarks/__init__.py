@@ -1,0 +1,1 @@
+"""Newsloom beside what its users would otherwise run, in accuracy and in speed."""
