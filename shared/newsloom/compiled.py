@@ -4,6 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numpy.typing import NDArray
+
+# One element of a structured array, and such an array. Compiled code reads fields as attributes.
+Record = Any
+Table = NDArray[Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

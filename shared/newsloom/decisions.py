@@ -74,7 +74,7 @@ class Placement:
     time: float | None
     # The number of the story that this one reprints; its own if it is original.
     original: int
-    # Its nearest earlier stories: an array of `stream.window.NEIGHBOUR`, packed.
+    # Its nearest earlier stories: an array of `stream.graph.NEIGHBOUR`, packed.
     neighbours: bytes
 
 

@@ -1,5 +1,11 @@
+from typing import Literal
+
 from newsloom.section import Fraction, Section
 
 
 class EventSettings(Section, frozen=True):
-    threshold: Fraction = 0.5
+    method: Literal["learned"] = "learned"
+    # A story joins the event that it fits best if it scores at least this.
+    threshold: Fraction = 0.45
+    # Two events that both suit a story merge if they fit each other better than this; 1 is never.
+    merge_threshold: Fraction = 0.45

@@ -1,0 +1,65 @@
+"""Link detection over whatever the trackers have read."""
+
+from collections.abc import Callable, Sequence
+
+from newsloom.analysed import Analysed
+from newsloom.config import Config
+from newsloom.decisions import Level
+from newsloom.links.link import Link
+from newsloom.links.method import LinkMethod, Pair, Ref
+from newsloom.links.room import Archive, Room
+from newsloom.methods import link_method
+from newsloom.story import Story
+from newsloom.stream.graph import find
+from newsloom.topics.tracker import TopicTracker
+
+# `similar` weighs this many stories in each language for each one that it is asked for.
+_SEARCH_BREADTH = 3
+
+
+class Linker:
+    def __init__(
+        self,
+        config: Config,
+        topics: TopicTracker,
+        analyser: Callable[[Story], Analysed],
+        archive: Archive,
+    ) -> None:
+        self._room = Room(topics, analyser, archive)
+        self._methods: dict[str | None, tuple[Config, LinkMethod]] = {
+            None: (config, link_method(config, self._room))
+        }
+
+    def link(
+        self,
+        pairs: Sequence[Pair],
+        level: Level = Level.EVENT,
+        *,
+        evidence: bool = False,
+        preset: str | None = None,
+    ) -> list[Link]:
+        """Decide each pair. A story given whole, and not by id, is compared without being stored."""
+        level = Level(level)
+        config, method = self._method(preset)
+        threshold = config.links.threshold(level)
+        scored = method.score(pairs, level, evidence=evidence)
+        return [Link(score >= threshold, score, reasons) for score, reasons in scored]
+
+    def similar(
+        self, story: Ref, level: Level = Level.EVENT, limit: int = 10
+    ) -> list[tuple[str, Link]]:
+        """The ids of the stories in memory that are linked to `story`, the surest first."""
+        window = self._room.window
+        row = self._room.seat(story, 0)
+        found = window.nearest(window.profiles[row], _SEARCH_BREADTH * limit + 1)
+        others = [window.ids[find(window.stories, number)] for number in found["number"].tolist()]
+        others = [other for other in others if other != story and self._room.stored_row(other)]
+        links = self.link([(story, other) for other in others], level, evidence=True)
+        linked = [(other, link) for other, link in zip(others, links, strict=True) if link.linked]
+        return sorted(linked, key=lambda item: -item[1].score)[:limit]
+
+    def _method(self, preset: str | None) -> tuple[Config, LinkMethod]:
+        if preset not in self._methods:
+            config = Config.load(preset=preset)
+            self._methods[preset] = config, link_method(config, self._room)
+        return self._methods[preset]

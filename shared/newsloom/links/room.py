@@ -1,0 +1,46 @@
+"""Where stories are brought together to be compared."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from newsloom.analysed import Analysed
+from newsloom.errors import NotFoundError
+from newsloom.links.method import Ref
+from newsloom.story import Story
+
+if TYPE_CHECKING:
+    from newsloom.topics.tracker import TopicTracker
+
+# Gives the text of a stored story, by id.
+Archive = Callable[[str], Story | None]
+
+
+class Room:
+    def __init__(
+        self, topics: TopicTracker, analyser: Callable[[Story], Analysed], archive: Archive
+    ) -> None:
+        self.topics, self.events, self.window = topics, topics.events, topics.events.window
+        self.analyser = analyser
+        self._archive = archive
+
+    def story(self, ref: Ref) -> Story:
+        if isinstance(ref, Story):
+            return ref
+        story = self._archive(ref) if self.events.knows(ref) else None
+        if story is None:
+            raise NotFoundError(f"there is no story {ref!r}")
+        return story
+
+    def stored_row(self, ref: Ref) -> int | None:
+        return self.events.row_of(ref) if isinstance(ref, str) else None
+
+    def seat(self, ref: Ref, guest: int) -> int:
+        """The story's row in the window: its own if it is in memory, else row `guest`."""
+        row = self.stored_row(ref)
+        if row is not None:
+            return row
+        analysed = self.analyser(self.story(ref))
+        self.window.host(guest, analysed, self.events.time_of(analysed))
+        return guest

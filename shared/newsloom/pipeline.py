@@ -1,0 +1,85 @@
+"""The six stages, chained in one process."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from newsloom.analysed import Analysed
+from newsloom.analyser import Analyser
+from newsloom.config import Config
+from newsloom.decisions import Delete, Edit, Level, Update
+from newsloom.events.tracker import EventTracker
+from newsloom.links.link import Link
+from newsloom.links.linker import Linker
+from newsloom.links.method import Ref
+from newsloom.story import Story
+from newsloom.stream import snapshot
+from newsloom.stream.archive import StoryArchive
+from newsloom.topics.tracker import TopicTracker
+
+
+class Assignment(NamedTuple):
+    event: int
+    topic: int
+
+
+class Pipeline:
+    """Gives the same results as the services do for the same stories in the same order.
+
+    Without `keep_text` it is a little quicker, but links only the stories in its window, and only
+    by the default method. It is not thread-safe.
+    """
+
+    def __init__(self, config: Config | None = None, *, keep_text: bool = True) -> None:
+        self.config = config or Config()
+        self.analyser = Analyser(self.config)
+        self.events = EventTracker(self.config)
+        self.topics = TopicTracker(self.config, self.events)
+        self._archive, self._keep_text = StoryArchive(), keep_text
+        self.linker = Linker(self.config, self.topics, self.analyser, self._archive.get)
+
+    def add(self, story: Story) -> Update:
+        return self.fold(self.analyser(story))
+
+    def extend(self, stories: Iterable[Story]) -> Iterator[Update]:
+        """Add stories as the result is iterated."""
+        return map(self.add, stories)
+
+    def edit(self, edit: Edit) -> Update:
+        """Delete or move a story, merge two events or topics, or track a topic."""
+        if isinstance(edit, Delete):
+            self._archive.delete(edit.story_id)
+        return self.fold(edit)
+
+    def fold(self, item: Analysed | Edit) -> Update:
+        """Take a story that is already analysed, or an edit, through the stateful stages."""
+        decision = self.events.decide(item)
+        self.events.apply(decision)
+        result = self.topics.decide(decision)
+        self.topics.apply(decision, result)
+        if self._keep_text and decision.analysed:
+            self._archive.put(decision.analysed.story)
+        return Update(decision, result)
+
+    def assignment(self, story_id: str) -> Assignment:
+        """Where a story is now, after any merges and moves."""
+        event = self.events.event_of(story_id)
+        return Assignment(event, self.topics.topic_of(event))
+
+    def link(self, a: Ref, b: Ref, level: Level | str = Level.EVENT) -> Link:
+        """Each story is the id of one that was added, or a `Story`, which is not stored."""
+        return self.linker.link([(a, b)], Level(level), evidence=True)[0]
+
+    def save(self, path: Path | str) -> None:
+        with Path(path).open("wb") as file:
+            snapshot.save(file, self.events, self.topics, self._archive)
+
+    @classmethod
+    def load(
+        cls, path: Path | str, config: Config | None = None, *, keep_text: bool = True
+    ) -> Self:
+        """Continue where a saved pipeline stopped. `config` should be the one that it had."""
+        pipeline = cls(config, keep_text=keep_text)
+        with Path(path).open("rb") as file:
+            snapshot.load(file, pipeline.events, pipeline.topics, pipeline._archive)
+        return pipeline

@@ -1,0 +1,148 @@
+"""The signals by which a story or cluster is judged to belong with another cluster."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.compiled import Record, Table, compiled
+from newsloom.stream.clusters import profile_of
+from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find
+from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
+from newsloom.stream.profile import COMMON, cohesion, new_matches
+
+_PULL_SIGNALS = ("closest", "mean closest", "share", "rival", "inside", "crowding", "floor")
+AFFINITY_SIGNALS = (
+    *OVERLAP_SIGNALS,
+    *(f"pull of the candidate: {name}" for name in _PULL_SIGNALS),
+    *(f"pull of the subject: {name}" for name in _PULL_SIGNALS),
+    "time: known",
+    "time: least gap",
+    "time: mean gap",
+    "time: gap of centres",
+    "same source",
+    "subject: size",
+    "subject: single",
+    "subject: cohesion",
+    "candidate: size",
+    "candidate: single",
+    "candidate: cohesion",
+    "mean similarity",
+    "similarity of the best other candidate",
+)
+_AFFINITY = len(AFFINITY_SIGNALS)
+_PULL = len(_PULL_SIGNALS)
+
+
+@compiled
+def measure_affinity(
+    stories: Table,
+    profiles: Table,
+    table: Table,
+    centroids: Table,
+    slot_of_row: NDArray[np.int32],
+    subject: Record,
+    subject_profile: Record,
+    candidates: NDArray[np.int64],
+) -> NDArray[np.float32]:
+    """A row of `AFFINITY_SIGNALS` for each candidate slot."""
+    signals = np.zeros((len(candidates), _AFFINITY), np.float32)
+    matches = new_matches()
+    first_row = find(stories, subject.members[0])
+    own_slot = slot_of_row[first_row] if first_row >= 0 else 0
+    for index, slot in enumerate(candidates):
+        out, candidate = signals[index], table[slot]
+        profile = profile_of(candidate, centroids, stories, profiles)
+        similarity = measure_overlap(subject_profile, profile, matches, out)
+        _measure_pull(stories, slot_of_row, subject, own_slot, slot, out[OVERLAP:])
+        _measure_pull(stories, slot_of_row, candidate, slot, own_slot, out[OVERLAP + _PULL :])
+        rest = out[OVERLAP + 2 * _PULL :]
+        _measure_circumstances(stories, subject, candidate, rest)
+        _measure_shape(subject, subject_profile, rest[5:])
+        _measure_shape(candidate, profile, rest[8:])
+        rest[11] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
+    for index in range(len(candidates)):
+        for other in range(len(candidates)):
+            if other != index:
+                signals[index, -1] = max(signals[index, -1], signals[other, 0])
+    return signals
+
+
+@compiled
+def _measure_pull(
+    stories: Table,
+    slot_of_row: NDArray[np.int32],
+    cluster: Record,
+    own_slot: int,
+    other_slot: int,
+    out: NDArray[np.float32],
+) -> None:
+    """Where the neighbours of a cluster's latest stories lie: in it, in the other, or elsewhere."""
+    closest = mean_closest = toward = outward = rival = inside = crowding = floor = 0.0
+    members = 0
+    for number in cluster.members:
+        if (row := find(stories, number)) < 0:
+            continue
+        story = stories[row]
+        to_other = to_rival = to_own = 0.0
+        for side in range(2):
+            for rank in range(NEIGHBOURS):
+                if (neighbour := find(stories, story.neighbours[side, rank])) < 0:
+                    continue
+                closeness, slot = story.closeness[side, rank], slot_of_row[neighbour]
+                if slot == other_slot:
+                    to_other = max(to_other, closeness)
+                    toward += closeness**3
+                elif slot == own_slot:
+                    to_own = max(to_own, closeness)
+                else:
+                    to_rival = max(to_rival, closeness)
+                    outward += closeness**3
+        members += 1
+        closest = max(closest, to_other)
+        mean_closest += to_other
+        rival += to_rival
+        inside += to_own
+        crowding += story.closeness[story.side, 2]
+        floor += story.closeness[story.side, NEIGHBOURS - 1]
+    members = max(members, 1)
+    out[0], out[1] = np.sqrt(closest), np.sqrt(mean_closest / members)
+    out[2] = np.sqrt(toward / (toward + outward + 1e-6))
+    out[3], out[4] = np.sqrt(rival / members), np.sqrt(inside / members)
+    out[5], out[6] = np.sqrt(crowding / members), np.sqrt(floor / members)
+
+
+@compiled
+def _measure_circumstances(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
+    least, total, dated, same_source, pairs = np.inf, 0.0, 0, 0, 0
+    for number_a in a.members:
+        if (row_a := find(stories, number_a)) < 0:
+            continue
+        for number_b in b.members:
+            if (row_b := find(stories, number_b)) < 0:
+                continue
+            story_a, story_b = stories[row_a], stories[row_b]
+            pairs += 1
+            same_source += story_a.source != 0 and story_a.source == story_b.source
+            if not np.isnan(days := days_apart(story_a, story_b)):
+                least, total, dated = min(least, days), total + remoteness(days), dated + 1
+    if dated:
+        out[0], out[1], out[2] = 1, remoteness(least), total / dated
+        out[3] = remoteness(abs(a.time_sum / a.dated - b.time_sum / b.dated) / DAY)
+    out[4] = same_source / max(pairs, 1)
+
+
+@compiled
+def _measure_shape(cluster: Record, profile: Record, out: NDArray[np.float32]) -> None:
+    out[0] = np.log(min(cluster.size, 64))
+    out[1] = profile.voices == 1
+    out[2] = np.sqrt(max(cohesion(profile), 0))
+
+
+@compiled
+def _tightness(profile: Record) -> float:
+    return float(profile.magnitudes[COMMON] / profile.voices)
+
+
+@compiled
+def remoteness(days: float) -> float:
+    """A gap in time on a log scale, which ends at a few years."""
+    return float(np.log1p(min(days, 1500.0)))

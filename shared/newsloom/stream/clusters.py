@@ -1,0 +1,268 @@
+"""The groups of one level, events or topics, that still have a story in the window."""
+
+from array import array
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.compiled import Record, Table, compiled
+from newsloom.decisions import Merge
+from newsloom.stream.graph import GUESTS, NEIGHBOURS, find
+from newsloom.stream.index import rank_among
+from newsloom.stream.profile import PROFILE, absorb
+from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
+from newsloom.stream.window import Window
+
+# A cluster's latest stories speak for it in time and in the graph.
+MEMBERS = 6
+# When stories leave a cluster, its centroid is made again from this many of the rest.
+_REBUILT_FROM = 32
+
+CLUSTER = np.dtype(
+    [
+        ("id", np.int64),
+        ("size", np.int64),
+        ("held", np.int64),  # how many of its stories are in the window
+        ("chinese", np.int64),
+        ("dated", np.int64),
+        ("time_sum", np.float64),  # of its dated stories
+        ("centroid", np.int64),  # 0 while it has one story, whose own profile serves
+        ("members", np.int64, MEMBERS),  # numbers, the latest first
+    ],
+    align=True,
+)
+
+
+class _Pool:
+    """Hands out the rows of a table, and takes them back."""
+
+    def __init__(self, first: int) -> None:
+        self.used = first
+        self.free: list[int] = []
+
+    def take(self) -> int:
+        if self.free:
+            return self.free.pop()
+        self.used += 1
+        return self.used - 1
+
+
+class Clusters:
+    """Clusters live in slots. A guest row of the window has the slot of the same number."""
+
+    def __init__(self, window: Window) -> None:
+        self.window = window
+        rows = len(window.stories)
+        self.table: Table = np.zeros(rows + 1, CLUSTER)
+        self.centroids: Table = np.zeros(rows + 1, PROFILE)
+        self.slot_of_row = np.zeros(rows, np.int32)
+        self.slots: dict[int, int] = {}
+        self._slot_pool, self._centroid_pool = _Pool(GUESTS), _Pool(1)
+        # For every id ever given, the id that it was merged into, or itself.
+        self._successors = array("q", [0])
+
+    @property
+    def next_id(self) -> int:
+        return len(self._successors)
+
+    def resolve(self, cluster: int) -> int:
+        while (successor := self._successors[cluster]) != cluster:
+            cluster = successor
+        return cluster
+
+    def id_in(self, slot: int) -> int:
+        return int(self.table["id"][slot])
+
+    def size_of(self, cluster: int) -> int:
+        return int(self.table["size"][self.slots[cluster]])
+
+    def view(self, cluster: int) -> tuple[Record, Record]:
+        """The `CLUSTER` and the `PROFILE` of a cluster that is in memory."""
+        slot = self.slots[cluster]
+        return self.table[slot], self.profile_in(slot)
+
+    def profile_in(self, slot: int) -> Record:
+        cluster = self.table[slot]
+        if cluster["centroid"]:
+            return self.centroids[cluster["centroid"]]
+        return self.window.profiles[find(self.window.stories, cluster["members"][0])]
+
+    def rows_of(self, cluster: int) -> NDArray[np.intp]:
+        return np.flatnonzero(self.slot_of_row[: self.window.used] == self.slots.get(cluster, -1))
+
+    def host(self, guest: int, row: int, limit: int) -> NDArray[np.int64]:
+        """Make the story in `row` a cluster of its own in slot `guest`, to be compared.
+
+        Returns the slots of the clusters that hold its closest neighbours.
+        """
+        return _host(self.table, self.window.stories, self.slot_of_row, guest, row, limit)
+
+    def admit(self, cluster: int) -> None:
+        """Note that an id has been given out."""
+        if cluster == self.next_id:
+            self._successors.append(cluster)
+
+    def add(self, cluster: int, row: int) -> None:
+        self.admit(cluster)
+        slot = self.slots.get(cluster)
+        if slot is None:
+            slot = self.slots[cluster] = self._slot_pool.take()
+            self.table["id"][slot] = cluster
+        else:
+            self._give_centroid(slot)
+        self.slot_of_row[row] = slot
+        _add(self.table, self.centroids, self.window.stories, self.window.profiles, slot, row)
+
+    def merge(self, merge: Merge) -> None:
+        self.admit(merge.absorbed)
+        self._successors[merge.absorbed] = merge.into
+        if merge.absorbed not in self.slots:
+            return
+        rows = self.rows_of(merge.absorbed)
+        other = self.slots.pop(merge.absorbed)
+        slot = self.slots.setdefault(merge.into, other)
+        self.table["id"][slot] = merge.into
+        if slot != other:
+            self._give_centroid(slot)
+            absorb(self.profile_in(slot), self.profile_in(other))
+            _merge(self.table, slot, other)
+            self.slot_of_row[rows] = slot
+            self._release(other)
+
+    def expire(self) -> None:
+        """Let go of the story that the next will overwrite. A cluster leaves with its last one."""
+        row = self.window.next_row
+        if slot := int(self.slot_of_row[row]):
+            self.slot_of_row[row] = 0
+            self.table["held"][slot] -= 1
+            if not self.table["held"][slot]:
+                del self.slots[self.id_in(slot)]
+                self._release(slot)
+
+    def remove(self, rows: NDArray[np.intp]) -> None:
+        """Take stories out of their clusters, which forget them."""
+        slots = np.unique(self.slot_of_row[rows]).tolist()
+        self.slot_of_row[rows] = 0
+        for slot in filter(None, slots):
+            self.rebuild(slot)
+
+    def rebuild(self, slot: int) -> None:
+        """Make a cluster anew from the stories that it holds."""
+        cluster = self.id_in(slot)
+        rows = self.rows_of(cluster)
+        self._release(self.slots.pop(cluster))
+        if len(rows):
+            rows = rows[np.argsort(self.window.stories["number"][rows])]
+            for row in rows[-_REBUILT_FROM:].tolist():
+                self.add(cluster, row)
+            self.slot_of_row[rows] = slot = self.slots[cluster]
+            for row in rows[:-_REBUILT_FROM].tolist():
+                _count(self.table[slot], self.window.stories[row])
+
+    def _give_centroid(self, slot: int) -> None:
+        if not self.table["centroid"][slot]:
+            centroid = self._centroid_pool.take()
+            _start_centroid(
+                self.table, self.centroids, self.window.stories, self.window.profiles, slot, centroid
+            )
+
+    def _release(self, slot: int) -> None:
+        if centroid := int(self.table["centroid"][slot]):
+            self.centroids[centroid] = 0
+            self._centroid_pool.free.append(centroid)
+        self.table[slot] = 0
+        self._slot_pool.free.append(slot)
+
+    def state(self) -> State:
+        pools = [vars(self._slot_pool), vars(self._centroid_pool)]
+        return {
+            "values": pack_values([self.slots, pools]),
+            "table": self.table[: self._slot_pool.used],
+            "centroids": self.centroids[: self._centroid_pool.used],
+            "slot_of_row": self.slot_of_row[: self.window.used],
+            "successors": np.array(self._successors),
+        }
+
+    def restore(self, state: State) -> None:
+        self.slots, pools = unpack_values(state["values"])
+        for pool, saved in zip((self._slot_pool, self._centroid_pool), pools, strict=True):
+            vars(pool).update(saved)
+        unpack_rows(state["table"], self.table)
+        unpack_rows(state["centroids"], self.centroids)
+        unpack_rows(state["slot_of_row"], self.slot_of_row)
+        self._successors = array("q", state["successors"].tobytes())
+
+
+@compiled
+def profile_of(cluster: Record, centroids: Table, stories: Table, profiles: Table) -> Record:
+    if cluster.centroid:
+        return centroids[cluster.centroid]
+    return profiles[find(stories, cluster.members[0])]
+
+
+@compiled
+def _host(
+    table: Table, stories: Table, slot_of_row: NDArray[np.int32], guest: int, row: int, limit: int
+) -> NDArray[np.int64]:
+    cluster, story = table[guest], stories[row]
+    cluster.size = cluster.held = cluster.chinese = cluster.dated = cluster.time_sum = 0
+    cluster.members[0] = story.number
+    _count(cluster, story)
+
+    slots, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
+    for rank in range(NEIGHBOURS):
+        for side in range(2):
+            other = find(stories, story.neighbours[side, rank])
+            slot = slot_of_row[other] if other >= 0 else 0
+            if slot != 0 and slot not in slots:
+                rank_among(slots, scores, slot, story.closeness[side, rank])
+    return slots[: np.count_nonzero(slots)]
+
+
+@compiled
+def _start_centroid(
+    table: Table, centroids: Table, stories: Table, profiles: Table, slot: int, centroid: int
+) -> None:
+    centroids[centroid] = profile_of(table[slot], centroids, stories, profiles)
+    table[slot].centroid = centroid
+
+
+@compiled
+def _count(cluster: Record, story: Record) -> None:
+    cluster.size += 1
+    cluster.held += 1
+    cluster.chinese += story.side
+    if not np.isnan(story.time):
+        cluster.dated += 1
+        cluster.time_sum += story.time
+
+
+@compiled
+def _add(
+    table: Table, centroids: Table, stories: Table, profiles: Table, slot: int, row: int
+) -> None:
+    cluster, story = table[slot], stories[row]
+    _count(cluster, story)
+    _note_member(cluster, story.number)
+    # Reprints speak with one voice.
+    if cluster.centroid and story.original == story.number:
+        absorb(centroids[cluster.centroid], profiles[row])
+
+
+@compiled
+def _merge(table: Table, slot: int, other_slot: int) -> None:
+    cluster, other = table[slot], table[other_slot]
+    cluster.size += other.size
+    cluster.held += other.held
+    cluster.chinese += other.chinese
+    cluster.dated += other.dated
+    cluster.time_sum += other.time_sum
+    for number in other.members:
+        _note_member(cluster, number)
+
+
+@compiled
+def _note_member(cluster: Record, number: int) -> None:
+    for place in range(MEMBERS):
+        if number > cluster.members[place]:
+            cluster.members[place], number = number, cluster.members[place]

@@ -1,0 +1,107 @@
+"""The stories of the window, and the graph that joins each to its nearest neighbours."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import MAX_TERMS
+from newsloom.compiled import Record, Table, compiled
+from newsloom.stream.index import key_terms, rank_among, search
+from newsloom.stream.profile import new_matches, similarity
+
+DAY = 86_400.0
+# The first rows are for guests: stories that are being compared, and are not stored.
+GUESTS = 2
+# A story has this many neighbours in each language.
+NEIGHBOURS = 10
+# Of two equally similar stories, the one nearer in time is the closer neighbour.
+_FAR_CLOSENESS = 0.6
+_NEAR_DAYS = 4.0
+
+STORY = np.dtype(
+    [
+        ("number", np.int64),  # 0 for an empty row, and negative for a guest
+        ("original", np.int64),  # the story that it reprints, or itself
+        ("time", np.float64),  # NaN if unknown
+        ("source", np.uint32),  # a hash; 0 if unknown
+        ("language", np.uint8),  # as in `rarity.LANGUAGES`
+        ("side", np.uint8),  # 1 for Chinese, else 0
+        ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
+        ("closeness", np.float32, (2, NEIGHBOURS)),
+        ("frequencies", np.float32, MAX_TERMS),
+    ],
+    align=True,
+)
+NEIGHBOUR = np.dtype([("number", "<i8"), ("similarity", "<f4")])
+
+
+@compiled
+def row_for(stories: Table, number: int) -> int:
+    """The row that story `number` has while it is in the window."""
+    return -1 - number if number < 0 else GUESTS + (number - 1) % (len(stories) - GUESTS)
+
+
+@compiled
+def find(stories: Table, number: int) -> int:
+    """The row of story `number`, or -1 if it has left the window."""
+    row = row_for(stories, number)
+    return row if number != 0 and stories[row].number == number else -1
+
+
+@compiled
+def days_apart(a: Record, b: Record) -> float:
+    return float(abs(a.time - b.time) / DAY)
+
+
+@compiled
+def closeness(a: Record, b: Record, similarity: float) -> float:
+    days = days_apart(a, b)
+    if np.isnan(days):
+        return similarity
+    return similarity * (_FAR_CLOSENESS + (1 - _FAR_CLOSENESS) * _NEAR_DAYS / (_NEAR_DAYS + days))
+
+
+@compiled
+def nearest(
+    stories: Table,
+    profiles: Table,
+    heads: NDArray[np.int64],
+    postings: Table,
+    totals: NDArray[np.float32],
+    profile: Record,
+    latest: int,
+    limit: int,
+) -> Table:
+    """Up to `limit` similar stories in each language, as `NEIGHBOUR`s."""
+    found = np.empty(2 * limit, NEIGHBOUR)
+    matches = new_matches()
+    count = 0
+    for side in range(2):
+        keys = key_terms(profile, abs(profile.chinese - side) > 0.5)
+        for number in search(heads[side], postings, totals, profile, keys, latest, limit):
+            row = find(stories, number)
+            if row >= 0:
+                found[count].number = number
+                found[count].similarity = similarity(profile, profiles[row], matches)
+                count += 1
+    return found[:count]
+
+
+@compiled
+def connect(stories: Table, row: int, found: Table) -> None:
+    """Give a story its neighbours, and, unless it is a guest, offer it to them as one."""
+    story = stories[row]
+    story.neighbours.fill(0)
+    story.closeness.fill(0)
+    for neighbour in found:
+        other_row = find(stories, neighbour.number)
+        if other_row >= 0:
+            other = stories[other_row]
+            score = closeness(story, other, neighbour.similarity)
+            _offer(story, other, score)
+            if row >= GUESTS:
+                _offer(other, story, score)
+
+
+@compiled
+def _offer(story: Record, other: Record, score: float) -> None:
+    rank_among(story.neighbours[other.side], story.closeness[other.side], other.number, score)

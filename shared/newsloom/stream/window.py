@@ -1,0 +1,203 @@
+"""The latest stories, in a ring of rows, with all that is needed to find and compare them."""
+
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Analysed, Language
+from newsloom.compiled import Record, Table, compiled
+from newsloom.decisions import Placement
+from newsloom.stream.graph import GUESTS, NEIGHBOUR, STORY, connect, find, nearest, row_for
+from newsloom.stream.index import Index, insert
+from newsloom.stream.profile import PROFILE, cell_of
+from newsloom.stream.rarity import LANGUAGES, Rarity, tally, weigh
+from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
+
+_CHINESE = LANGUAGES[Language.CHINESE]
+# How many stories in each language a search compares in full.
+_CANDIDATES = 14
+# Each arrival brings this many older stories' weights up to date with the stream's counts.
+_REWEIGHED = 3
+# A story this similar to an earlier one in its language is a reprint of it.
+_REPRINT_SIMILARITY = 0.9
+
+
+class Window:
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        # The number of the latest story.
+        self.latest = 0
+        # Memory is claimed only as rows are written.
+        self.stories: Table = np.zeros(GUESTS + capacity, STORY)
+        self.profiles: Table = np.zeros(GUESTS + capacity, PROFILE)
+        self.ids = [""] * GUESTS
+        self.labels = [""] * GUESTS
+        self.rows: dict[str, int] = {}
+        self.rarity = Rarity()
+        self._index = Index(capacity)
+
+    @property
+    def used(self) -> int:
+        """How many rows have ever been written."""
+        return len(self.ids)
+
+    @property
+    def next_row(self) -> int:
+        return GUESTS + self.latest % self.capacity
+
+    def nearest(self, profile: Record, limit: int = _CANDIDATES) -> Table:
+        """The stored stories most like `profile`, in each language, as `NEIGHBOUR`s."""
+        index = self._index
+        arrays = self.stories, self.profiles, index.heads, index.postings, index.totals
+        return nearest(*arrays, profile, self.latest, limit)
+
+    def host(self, row: int, analysed: Analysed, time: float | None) -> Placement:
+        """Put a story in a guest row, and say where it would lie if it came next."""
+        self._write(row, analysed)
+        _stamp(self.stories, row, -1 - row, -1 - row, np.nan if time is None else time)
+        found = self.nearest(self.profiles[row])
+        connect(self.stories, row, found)
+        original = _original(self.stories, row, found) or self.latest + 1
+        return Placement(self.latest + 1, time, original, found.tobytes())
+
+    def store(self, analysed: Analysed, placement: Placement) -> int:
+        """Add the next story, in place of the oldest if the window is full. Returns its row."""
+        row = self.next_row
+        if row == self.used:
+            self.ids.append("")
+            self.labels.append("")
+        elif self.ids[row]:
+            self.erase(row)
+        self.latest = placement.number
+        self.ids[row] = analysed.story.id
+        self.rows[analysed.story.id] = row
+        self._write(row, analysed)
+        time = np.nan if placement.time is None else placement.time
+        _stamp(self.stories, row, placement.number, placement.original, time)
+        _settle(
+            self.stories,
+            self.profiles,
+            self._index.heads,
+            self._index.postings,
+            self.rarity.prior,
+            self.rarity.counts,
+            row,
+            np.frombuffer(placement.neighbours, NEIGHBOUR).copy(),
+        )
+        return row
+
+    def revise(self, row: int, analysed: Analysed) -> None:
+        """Replace a story's terms. It keeps its neighbours, as it keeps its event."""
+        self._uncount(row)
+        self._write(row, analysed)
+
+    def erase(self, row: int) -> None:
+        self._uncount(row)
+        del self.rows[self.ids[row]]
+        self.ids[row] = self.labels[row] = ""
+        self.stories[row] = self.profiles[row] = 0
+
+    def _uncount(self, row: int) -> None:
+        tally(self.rarity.counts[self.stories[row]["language"]], self.profiles[row], -1)
+
+    def _write(self, row: int, analysed: Analysed) -> None:
+        vector = analysed.vector
+        self.labels[row] = vector.labels
+        _write(
+            self.stories,
+            self.profiles,
+            self.rarity.prior,
+            self.rarity.counts,
+            row,
+            LANGUAGES[analysed.language],
+            crc32(analysed.story.source.encode()),
+            vector.ids,
+            vector.weights,
+            vector.kinds,
+            vector.sentences,
+        )
+
+    def state(self) -> State:
+        # Guests are never stored.
+        self.labels[:GUESTS] = [""] * GUESTS
+        self.stories[:GUESTS] = self.profiles[:GUESTS] = 0
+        return {
+            "values": pack_values([self.capacity, self.latest, self.ids, self.labels]),
+            "stories": self.stories[: self.used],
+            "profiles": self.profiles[: self.used],
+            "rarity": self.rarity.state(),
+            "index": self._index.state(self.latest),
+        }
+
+    def restore(self, state: State) -> None:
+        capacity, self.latest, self.ids, self.labels = unpack_values(state["values"])
+        if capacity != self.capacity:
+            raise ValueError(f"its window is {capacity} stories, not {self.capacity}")
+        self.rows = {story_id: row for row, story_id in enumerate(self.ids) if story_id}
+        unpack_rows(state["stories"], self.stories)
+        unpack_rows(state["profiles"], self.profiles)
+        self.rarity.restore(state["rarity"])
+        self._index.restore(state["index"])
+
+
+@compiled
+def _write(
+    stories: Table,
+    profiles: Table,
+    prior: NDArray[np.uint8],
+    counts: NDArray[np.int32],
+    row: int,
+    language: int,
+    source: int,
+    ids: NDArray[np.uint32],
+    frequencies: NDArray[np.float32],
+    kinds: NDArray[np.uint8],
+    sentences: NDArray[np.uint8],
+) -> None:
+    story, profile = stories[row], profiles[row]
+    story.language, story.side, story.source = language, language == _CHINESE, source
+    profile.length, profile.voices, profile.chinese = len(ids), 1, story.side
+    for term in range(len(ids)):
+        story.frequencies[term] = frequencies[term]
+        profile.ids[term] = ids[term]
+        profile.cells[term] = cell_of(kinds[term], sentences[term])
+    if row >= GUESTS:
+        tally(counts[language], profile, 1)
+    weigh(profile, story.frequencies, prior[language], counts[language])
+
+
+@compiled
+def _stamp(stories: Table, row: int, number: int, original: int, time: float) -> None:
+    story = stories[row]
+    story.number, story.original, story.time = number, original, time
+
+
+@compiled
+def _original(stories: Table, row: int, found: Table) -> int:
+    for neighbour in found:
+        other = stories[find(stories, neighbour.number)]
+        if neighbour.similarity >= _REPRINT_SIMILARITY and other.side == stories[row].side:
+            return int(other.original)
+    return 0
+
+
+@compiled
+def _settle(
+    stories: Table,
+    profiles: Table,
+    heads: NDArray[np.int64],
+    postings: Table,
+    prior: NDArray[np.uint8],
+    counts: NDArray[np.int32],
+    row: int,
+    found: Table,
+) -> None:
+    number = stories[row].number
+    connect(stories, row, found)
+    insert(heads[stories[row].side], postings, profiles[row], number)
+    # A story is reweighed whenever the stream has grown by a half, a third and so on since.
+    for step in range(1, _REWEIGHED + 1):
+        older = row_for(stories, max(1, number * step // (step + 1)))
+        story = stories[older]
+        weigh(profiles[older], story.frequencies, prior[story.language], counts[story.language])
