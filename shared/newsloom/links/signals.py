@@ -55,7 +55,8 @@ def measure_links(
         out, rows = signals[pair], seats[pair, :, ROW]
         a, b = stories[rows[0]], stories[rows[1]]
         alike = measure_overlap(profiles[rows[0]], profiles[rows[1]], matches, out)
-        if not np.isnan(days := days_apart(a, b)):
+        days = days_apart(a, b)
+        if not np.isnan(days):
             out[OVERLAP], out[OVERLAP + 1] = 1, remoteness(days)
             out[OVERLAP + 2] = np.exp(-days)
         out[OVERLAP + 3] = a.source != 0 and a.source == b.source
@@ -106,9 +107,7 @@ def _tie(story: Record, other: Record) -> float:
 
 
 @compiled
-def _measure_graph(
-    stories: Table, a: Record, b: Record, out: NDArray[np.float32]
-) -> None:
+def _measure_graph(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
     """How readily walks along the graph from the two stories meet."""
     rows_a, steps_a = _steps(stories, a)
     rows_b, steps_b = _steps(stories, b)
@@ -132,7 +131,8 @@ def _steps(stories: Table, story: Record) -> tuple[NDArray[np.int64], NDArray[np
     count = 0
     for side in range(2):
         for rank in range(NEIGHBOURS):
-            if (row := find(stories, story.neighbours[side, rank])) >= 0:
+            row = find(stories, story.neighbours[side, rank])
+            if row >= 0:
                 rows[count], chances[count] = row, story.closeness[side, rank] ** 2
                 count += 1
     return rows[:count], chances[:count] / (chances[:count].sum() + 1e-3)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.compiled import Record, Table, compiled
-from newsloom.stream.clusters import profile_of
+from newsloom.stream.clusters import member_rows, profile_of
 from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
 from newsloom.stream.profile import COMMON, cohesion, new_matches
@@ -78,14 +78,13 @@ def _measure_pull(
     """Where the neighbours of a cluster's latest stories lie: in it, in the other, or elsewhere."""
     closest = mean_closest = toward = outward = rival = inside = crowding = floor = 0.0
     members = 0
-    for number in cluster.members:
-        if (row := find(stories, number)) < 0:
-            continue
+    for row in member_rows(stories, cluster):
         story = stories[row]
         to_other = to_rival = to_own = 0.0
         for side in range(2):
             for rank in range(NEIGHBOURS):
-                if (neighbour := find(stories, story.neighbours[side, rank])) < 0:
+                neighbour = find(stories, story.neighbours[side, rank])
+                if neighbour < 0:
                     continue
                 closeness, slot = story.closeness[side, rank], slot_of_row[neighbour]
                 if slot == other_slot:
@@ -113,16 +112,14 @@ def _measure_pull(
 @compiled
 def _measure_circumstances(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
     least, total, dated, same_source, pairs = np.inf, 0.0, 0, 0, 0
-    for number_a in a.members:
-        if (row_a := find(stories, number_a)) < 0:
-            continue
-        for number_b in b.members:
-            if (row_b := find(stories, number_b)) < 0:
-                continue
+    rows_b = member_rows(stories, b)
+    for row_a in member_rows(stories, a):
+        for row_b in rows_b:
             story_a, story_b = stories[row_a], stories[row_b]
             pairs += 1
             same_source += story_a.source != 0 and story_a.source == story_b.source
-            if not np.isnan(days := days_apart(story_a, story_b)):
+            days = days_apart(story_a, story_b)
+            if not np.isnan(days):
                 least, total, dated = min(least, days), total + remoteness(days), dated + 1
     if dated:
         out[0], out[1], out[2] = 1, remoteness(least), total / dated

@@ -163,7 +163,12 @@ class Clusters:
         if not self.table["centroid"][slot]:
             centroid = self._centroid_pool.take()
             _start_centroid(
-                self.table, self.centroids, self.window.stories, self.window.profiles, slot, centroid
+                self.table,
+                self.centroids,
+                self.window.stories,
+                self.window.profiles,
+                slot,
+                centroid,
             )
 
     def _release(self, slot: int) -> None:
@@ -198,6 +203,16 @@ def profile_of(cluster: Record, centroids: Table, stories: Table, profiles: Tabl
     if cluster.centroid:
         return centroids[cluster.centroid]
     return profiles[find(stories, cluster.members[0])]
+
+
+@compiled
+def member_rows(stories: Table, cluster: Record) -> NDArray[np.int64]:
+    """The rows of those of a cluster's latest stories that are still in the window."""
+    rows, count = np.empty(MEMBERS, np.int64), 0
+    for place in range(MEMBERS):
+        rows[count] = find(stories, cluster.members[place])
+        count += rows[count] >= 0
+    return rows[:count]
 
 
 @compiled
@@ -257,8 +272,8 @@ def _merge(table: Table, slot: int, other_slot: int) -> None:
     cluster.chinese += other.chinese
     cluster.dated += other.dated
     cluster.time_sum += other.time_sum
-    for number in other.members:
-        _note_member(cluster, number)
+    for place in range(MEMBERS):
+        _note_member(cluster, other.members[place])
 
 
 @compiled

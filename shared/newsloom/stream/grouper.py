@@ -24,7 +24,12 @@ class Choice(NamedTuple):
 
 class Grouper:
     def __init__(
-        self, level: Level, clusters: Clusters, judge: Judge, threshold: float, merge_threshold: float
+        self,
+        level: Level,
+        clusters: Clusters,
+        judge: Judge,
+        threshold: float,
+        merge_threshold: float,
     ) -> None:
         self.level, self.clusters, self.judge = level, clusters, judge
         self.threshold, self.merge_threshold = threshold, merge_threshold

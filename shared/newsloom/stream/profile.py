@@ -146,9 +146,7 @@ def absorb(centroid: Record, other: Record) -> None:
 
 
 @compiled
-def _sum(
-    a: Record, b: Record
-) -> tuple[NDArray[np.uint32], NDArray[np.float32], NDArray[np.uint8]]:
+def _sum(a: Record, b: Record) -> tuple[NDArray[np.uint32], NDArray[np.float32], NDArray[np.uint8]]:
     """The union of the terms, each in the cell of the side that weighs it more."""
     room = a.length + b.length
     ids, weights = np.empty(room, np.uint32), np.empty(room, np.float32)

@@ -1,6 +1,7 @@
 """The fold that puts each event in a topic."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -114,9 +115,12 @@ class TopicTracker:
         if decision.placement:
             self.clusters.expire()
         if isinstance(decision.edit, Track) and decision.outcome == Outcome.EDITED:
-            examples = decision.edit.example_ids
-            rows = {self.events.window.rows[id_]: self.events.event_of(id_) for id_ in examples}
-            self.watchlist.define(decision.edit.name, rows)
+            self.track(decision.edit.name, decision.edit.example_ids)
+
+    def track(self, name: str, example_ids: Iterable[str]) -> None:
+        events = self.events
+        examples = {events.window.rows[id_]: events.event_of(id_) for id_ in example_ids}
+        self.watchlist.define(name, examples)
 
     def _merge(self, merge: Merge, *, by_user: bool) -> None:
         self.grouper.merge(merge)

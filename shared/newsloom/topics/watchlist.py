@@ -127,7 +127,8 @@ def _measure(
     alike = voters = at_home = everywhere = 1e-9
     for side in range(2):
         for rank in range(NEIGHBOURS):
-            if (neighbour := find(stories, story.neighbours[side, rank])) >= 0:
+            neighbour = find(stories, story.neighbours[side, rank])
+            if neighbour >= 0:
                 weight = story.closeness[side, rank] ** 3
                 everywhere += weight
                 home = slot_of_row[neighbour]
@@ -137,6 +138,7 @@ def _measure(
                     alike += weight * similarity(profiles[neighbour], examples, matches)
     out[5], out[6] = np.sqrt(alike / (voters + 1e-6)), np.sqrt(at_home / (everywhere + 1e-6))
     out[7] = np.sqrt(story.closeness[:, 0].max())
-    if not np.isnan(days := abs(story.time - time) / DAY):
+    days = abs(story.time - time) / DAY
+    if not np.isnan(days):
         out[8], out[9] = 1, remoteness(days)
     return signals

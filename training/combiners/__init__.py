@@ -1,0 +1,1 @@
+"""Fit the default model's combiners on the `train` splits."""

@@ -1,0 +1,21 @@
+import sys
+from pathlib import Path
+
+from newsloom.analyser import Analyser
+
+from newsloom.config import Config
+from training.combiners.model import fit_model
+from training.combiners.streams import Stream
+from training.corpora import splits
+
+
+def main(corpora: Path) -> None:
+    config = Config()
+    analyser = Analyser(config)
+    streams = [Stream.read(split, analyser) for split in splits(corpora, "train")]
+    for name, combiner in fit_model(streams, config).items():
+        combiner.ship(name)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,97 @@
+"""Fitting the judges of events and topics on the choices that they themselves run into.
+
+Each round clusters the streams with the last round's judges and labels every candidate that they
+were shown. The judges therefore learn to recover from their own mistakes (DAgger: Ross, Gordon and
+Bagnell, 2011).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.combiner import Combiner
+from newsloom.compiled import Record
+from newsloom.config import Config
+from newsloom.decisions import Level
+from newsloom.stream.affinity import AFFINITY_SIGNALS
+from newsloom.stream.graph import GUESTS
+from newsloom.stream.judge import LearnedJudge
+from training.combiners.perceptron import Examples, fit
+from training.combiners.rollout import Judges, Rollout
+from training.combiners.streams import Stream
+
+_ROUNDS = 3
+_EXCERPTS = 20
+# What a stream's excerpts count for together, beside the whole of it.
+_EXCERPT_SAY = 0.2
+
+
+def by_similarity(threshold: float) -> Combiner:
+    """The judge to start from: a threshold on similarity alone."""
+    hidden = np.zeros((len(AFFINITY_SIGNALS) + 1, 1), np.float32)
+    hidden[AFFINITY_SIGNALS.index("similarity")] = 1
+    return Combiner(hidden, np.array([20, -20 * threshold**0.5], np.float32))
+
+
+def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
+    judges = {Level.EVENT: by_similarity(0.3), Level.TOPIC: by_similarity(0.2)}
+    random = np.random.default_rng(0)
+    seen: dict[Level, list[Examples]] = {level: [] for level in Level}
+    for round_ in range(_ROUNDS):
+        for stream in (stream for stream in streams if stream.labels):
+            whole = observe(stream, judges, config)
+            excerpts = [
+                observe(part, judges, config) for part in stream.excerpts(_EXCERPTS, random)
+            ]
+            for level in Level:
+                # Later rounds are nearer to what the finished judges will meet.
+                say = stream.say(level) * 2**round_
+                short = Examples.joined(excerpt[level] for excerpt in excerpts)
+                seen[level] += [whole[level].weighing(say), short.weighing(say * _EXCERPT_SAY)]
+        judges = {level: fit(Examples.joined(seen[level])) for level in Level}
+    return judges
+
+
+def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examples]:
+    rollout = Rollout(stream, judges, config)
+    witnesses = {level: _Witness(rollout, level, judges[level]) for level in Level}
+    for level, witness in witnesses.items():
+        rollout.groupers[level].judge = witness
+    rollout.run()
+    return {level: witness.examples() for level, witness in witnesses.items()}
+
+
+class _Witness(LearnedJudge):
+    """A judge that notes what it is shown, beside what the labels say."""
+
+    def __init__(self, rollout: Rollout, level: Level, combiner: Combiner) -> None:
+        super().__init__(rollout.groupers[level].clusters, combiner)
+        self._stream, self._level = rollout.stream, level
+        self._signals: list[NDArray[np.float32]] = [
+            np.empty((0, len(AFFINITY_SIGNALS)), np.float32)
+        ]
+        # The positions of the stories on either side of each row of signals.
+        self._sides: list[tuple[NDArray[np.intp], NDArray[np.intp]]] = []
+
+    def score(
+        self, subject: Record, profile: Record, candidates: NDArray[np.int64]
+    ) -> NDArray[np.float32]:
+        signals = self.signals(subject, profile, candidates)
+        window = self._clusters.window
+        numbers = subject["members"][subject["members"] != 0]
+        members = np.where(numbers < 0, window.latest, numbers - 1)
+        slots = self._clusters.slot_of_row[GUESTS : window.used]
+        self._signals.append(signals)
+        self._sides += [(members, np.flatnonzero(slots == slot)) for slot in candidates.tolist()]
+        return self._combiner(signals)
+
+    def examples(self) -> Examples:
+        targets, weights = np.zeros((2, len(self._sides)), np.float32)
+        for row, (members, others) in enumerate(self._sides):
+            same, sure = self._stream.truth(self._level, members[:, None], others)
+            if total := sure.sum():
+                targets[row] = (same * sure).sum() / total
+                weights[row] = total / sure.size * len(members) ** 0.5
+        known = weights > 0
+        return Examples(np.concatenate(self._signals)[known], targets[known], weights[known])

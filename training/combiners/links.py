@@ -1,0 +1,81 @@
+"""Examples for the link combiners, weighted so that a score of one half is the cheapest cut."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.config import Config
+from newsloom.decisions import Level
+from newsloom.stream.graph import GUESTS
+from training.combiners.perceptron import Examples
+from training.combiners.rollout import Judges, Rollout
+from training.combiners.streams import Stream
+
+# C_norm = P_miss + 4.9 P_fa.
+_FALSE_ALARM_COST = 4.9
+# Guests are measured a pair at a time, so at most this many of each label are.
+_GUEST_PAIRS = 1200
+_EXCERPTS = 30
+_EXCERPT_SAY = 0.1
+
+Positions = NDArray[np.intp]
+
+
+def costed(signals: NDArray[np.float32], linked: NDArray[np.bool_]) -> Examples:
+    shares = np.where(linked, linked.sum(), (~linked).sum() / _FALSE_ALARM_COST)
+    return Examples(signals, linked.astype(np.float32), (1 / shares).astype(np.float32)).weighing(1)
+
+
+def stored_examples(
+    stream: Stream, judges: Judges, config: Config
+) -> Iterator[tuple[Level, Examples]]:
+    """Pairs of stories that the system has read, in a long stream and in short ones."""
+    rollout = Rollout(stream, judges, config).run()
+    for level in stream.pairs:
+        pairs, linked = _pairs(stream, level)
+        yield level, costed(rollout.links.signals((pairs + GUESTS).tolist()), linked)
+
+    random = np.random.default_rng(0)
+    excerpts = [Rollout(part, judges, config).run() for part in stream.excerpts(_EXCERPTS, random)]
+    for level in stream.labels:
+        signals, labels = [], []
+        for excerpt in excerpts:
+            pairs = random.integers(len(excerpt.stream.stories), size=(150, 2))
+            same, sure = excerpt.stream.truth(level, pairs[:, 0], pairs[:, 1])
+            signals.append(excerpt.links.signals((pairs[sure > 0] + GUESTS).tolist()))
+            labels.append(same[sure > 0] > 0)
+        yield level, costed(np.concatenate(signals), np.concatenate(labels)).weighing(_EXCERPT_SAY)
+
+
+def guest_examples(
+    stream: Stream, judges: Judges, config: Config
+) -> Iterator[tuple[Level, Examples]]:
+    """Pairs sent to an empty system, sent before either is read, and sent when one of them is."""
+    for level in stream.pairs:
+        pairs, linked = _pairs(stream, level)
+        chosen = np.concatenate([_sample(linked), _sample(~linked)])
+        pairs, linked = np.sort(pairs[chosen]), linked[chosen]
+        rollout = Rollout(stream, judges, config)
+        moments = np.column_stack([np.zeros(len(pairs), np.intp), pairs])
+        signals = {}
+        for flat in np.argsort(moments, axis=None, kind="stable").tolist():
+            pair, moment = divmod(flat, 3)
+            rollout.run(until=moments[pair, moment])
+            a, b = (stream.stories[position].story for position in pairs[pair])
+            rows = rollout.room.seat(a.id if moment == 2 else a, 0), rollout.room.seat(b, 1)
+            signals[flat] = rollout.links.guest_signals(*rows)[0]
+        by_moment = np.array([signals[flat] for flat in range(moments.size)]).reshape(
+            len(pairs), 3, -1
+        )
+        for moment, say in enumerate((1, 0.4, 0.4)):
+            yield level, costed(by_moment[:, moment], linked).weighing(say)
+
+
+def _pairs(stream: Stream, level: Level) -> tuple[Positions, NDArray[np.bool_]]:
+    ids, linked = stream.pairs[level]
+    return np.array([(stream.positions[a], stream.positions[b]) for a, b in ids]), linked
+
+
+def _sample(wanted: NDArray[np.bool_]) -> Positions:
+    return np.random.default_rng(0).permutation(np.flatnonzero(wanted))[:_GUEST_PAIRS]

@@ -1,0 +1,56 @@
+"""A run of the stateful stages over a labelled stream, with combiners that are still in training."""
+
+from collections.abc import Callable, Mapping
+from typing import Self
+
+from newsloom.analysed import Analysed
+from newsloom.combiner import Combiner
+from newsloom.config import Config
+from newsloom.decisions import Level, TopicDecision
+from newsloom.events.tracker import EventTracker
+from newsloom.links.learned import LearnedLinks
+from newsloom.links.room import Room
+from newsloom.story import Story
+from newsloom.stream.graph import GUESTS
+from newsloom.stream.judge import LearnedJudge
+from newsloom.topics.tracker import TopicTracker
+from training.combiners.streams import Stream
+
+Judges = Mapping[Level, Combiner]
+
+
+class Rollout:
+    """The window holds the whole stream, so a story's row is its position plus `GUESTS`."""
+
+    def __init__(self, stream: Stream, judges: Judges, config: Config) -> None:
+        self.stream = stream
+        config = config.changed({"stream": {"window": len(stream.stories) + 16}})
+        self.events = EventTracker(config)
+        self.topics = TopicTracker(config, self.events)
+        self.groupers = {Level.EVENT: self.events.grouper, Level.TOPIC: self.topics.grouper}
+        for level, grouper in self.groupers.items():
+            grouper.judge = LearnedJudge(grouper.clusters, judges[level])
+        self.room = Room(self.topics, self._analysed, lambda _: None)
+        self.links = LearnedLinks(self.room)
+
+    def step(self, on_decided: Callable[[TopicDecision], None] | None = None) -> None:
+        """Take the next story."""
+        decision = self.events.decide(self.stream.stories[self.events.window.latest])
+        self.events.apply(decision)
+        result = self.topics.decide(decision)
+        if on_decided:
+            on_decided(result)
+        self.topics.apply(decision, result)
+
+    def run(self, until: int | None = None) -> Self:
+        """Take the stories before position `until`, or all."""
+        while self.events.window.latest < (len(self.stream.stories) if until is None else until):
+            self.step()
+        return self
+
+    def _analysed(self, story: Story) -> Analysed:
+        return self.stream.stories[self.stream.positions[story.id]]
+
+    def clusters(self, level: Level) -> dict[str, int]:
+        slots = self.groupers[level].clusters.slot_of_row[GUESTS:].tolist()
+        return dict(zip(self.stream.positions, slots, strict=False))

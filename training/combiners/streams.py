@@ -1,0 +1,92 @@
+"""Labelled streams of analysed stories, and what their labels say of any two stories."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from newsloom.analyser import Analyser
+from numpy.typing import NDArray
+
+from newsloom.analysed import Analysed
+from newsloom.decisions import Level
+from newsloom.stream.graph import DAY
+from training.corpora import Pairs, Split
+
+# Sets whose events have nothing to do with each other, so that each is also a topic.
+_UNRELATED_EVENTS = {"incidents", "lookalikes", "zh-events"}
+# A label that is inferred from the other level counts for this much.
+_INFERRED = 0.3
+
+
+@dataclass(frozen=True)
+class Stream:
+    name: str
+    stories: list[Analysed]
+    labels: dict[Level, dict[str, str | None]] = field(default_factory=dict)
+    pairs: dict[Level, Pairs] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, split: Split, analyser: Analyser) -> Self:
+        return cls(
+            split.name,
+            [analyser(story) for story in split.stories],
+            {row.level: split.labels(row.level) for row in split.rows if row.has_clusters},
+            {row.level: split.pairs(row.level) for row in split.rows},
+        )
+
+    def excerpts(self, count: int, random: np.random.Generator) -> list[Self]:
+        """Short streams, like a user's first file: a few whole groups, from one stretch of time."""
+        if not self.labels:
+            return []
+        codes = self._codes[max(self.labels)]
+        labelled = np.flatnonzero(codes > 0)
+        excerpts = []
+        for _ in range(count):
+            groups = 2 ** random.integers(1, 6)
+            start = random.integers(len(labelled))
+            seeds = random.choice(labelled[max(0, start - 100) : start + 100], groups)
+            chosen = np.flatnonzero(np.isin(codes, codes[seeds]))
+            chosen = chosen[np.argsort(abs(chosen - labelled[start]), kind="stable")[: 6 * groups]]
+            excerpts.append(replace(self, stories=[self.stories[i] for i in sorted(chosen)]))
+        return excerpts
+
+    def say(self, level: Level) -> float:
+        """How much this stream counts in fitting a level, beside the others."""
+        return 1.0 if level in self.labels else _INFERRED
+
+    def truth(
+        self, level: Level, a: NDArray[np.intp], b: NDArray[np.intp]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Whether stories `a` and `b`, by position, belong together, and how sure that is."""
+        codes = self._codes[level if level in self.labels else max(self.labels)]
+        same = (codes[a] == codes[b]) * 1.0
+        # A story with no label is only known to lie outside the labelled groups.
+        sure = ((codes[a] > 0) / 2 + (codes[b] > 0) / 2) * (codes[a] >= 0) * (codes[b] >= 0)
+        if level in self.labels or self.name in _UNRELATED_EVENTS:
+            return same, sure
+        if level == Level.TOPIC:
+            return same, sure * same
+        # Stories of a topic are mostly of one event on the same day, and rarely weeks apart.
+        days = abs(self._times[a] - self._times[b]) / DAY
+        return same * np.where(days <= 1, 0.8, 0.1), sure * ~((same > 0) & (days > 1) & (days < 10))
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {item.story.id: position for position, item in enumerate(self.stories)}
+
+    @cached_property
+    def _codes(self) -> dict[Level, NDArray[np.int64]]:
+        """A number from 1 for each story's label; 0 if it has none, and -1 if it was not judged."""
+        codes = {}
+        for level, labels in self.labels.items():
+            numbers = {label: n for n, label in enumerate(dict.fromkeys([None, *labels.values()]))}
+            codes[level] = np.array(
+                [numbers[labels[id_]] if id_ in labels else -1 for id_ in self.positions]
+            )
+        return codes
+
+    @cached_property
+    def _times(self) -> NDArray[np.float64]:
+        dates = [item.story.published for item in self.stories]
+        return np.array([date.timestamp() if date else np.nan for date in dates])

@@ -1,0 +1,52 @@
+"""Examples for the combiner that flags stories for tracked topics."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from newsloom.config import Config
+from newsloom.decisions import Level, TopicDecision
+from newsloom.stream.graph import GUESTS
+from training.combiners.links import costed
+from training.combiners.perceptron import Examples
+from training.combiners.rollout import Judges, Rollout
+from training.combiners.streams import Stream
+
+_EXAMPLE_COUNTS = (1, 2, 4)
+# Each story is tried against this many topics that it is not on.
+_OTHER_TOPICS = 6
+# A long-running topic gives no more than this many stories.
+_STORIES_A_TOPIC = 30
+
+
+def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Examples:
+    """Each labelled topic is tracked from its first stories, as in TDT."""
+    rollout, random = Rollout(stream, judges, config), np.random.default_rng(0)
+    labels, watchlist = stream.labels[Level.TOPIC], rollout.topics.watchlist
+    seen: dict[str | None, list[str]] = defaultdict(list)
+    names: list[tuple[str, str]] = []
+    signals, on_topic = [], []
+
+    def try_watches(decision: TopicDecision) -> None:
+        row = GUESTS + rollout.events.window.latest - 1
+        story_id = rollout.events.window.ids[row]
+        if story_id not in labels or not names:
+            return
+        label = labels[story_id]
+        tried = [names[index] for index in random.integers(len(names), size=_OTHER_TOPICS)]
+        if label and len(seen[label]) < _STORIES_A_TOPIC:
+            tried += [(label, f"{label} {n}") for n in _EXAMPLE_COUNTS if n <= len(seen[label])]
+        for topic, name in tried:
+            signals.append(watchlist.signals(row, decision, watchlist.watches[name]))
+            on_topic.append(topic == label)
+
+    sizes = Counter(labels.values())
+    for item in stream.stories:
+        rollout.step(try_watches)
+        if (label := labels.get(item.story.id)) and sizes[label] > 1:
+            examples = seen[label]
+            examples.append(item.story.id)
+            if len(examples) in _EXAMPLE_COUNTS:
+                names.append((label, f"{label} {len(examples)}"))
+                rollout.topics.track(names[-1][1], examples)
+    return costed(np.array(signals), np.array(on_topic))
