@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from newsloom.analyser import Analyser
 
 from newsloom import Config, Level, Pipeline, sample
+from newsloom.analyser import Analyser
 from newsloom.decisions import Delete, Merge, Move, Outcome, Track
 from newsloom.formats.reading import read_stories
 from newsloom.stream import snapshot

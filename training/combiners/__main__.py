@@ -2,7 +2,6 @@ import sys
 from pathlib import Path
 
 from newsloom.analyser import Analyser
-
 from newsloom.config import Config
 from training.combiners.model import fit_model
 from training.combiners.streams import Stream

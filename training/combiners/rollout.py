@@ -1,4 +1,4 @@
-"""A run of the stateful stages over a labelled stream, with combiners that are still in training."""
+"""A run of the stateful stages over a labelled stream, with judges that are still in training."""
 
 from collections.abc import Callable, Mapping
 from typing import Self

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from newsloom.analyser import Analyser
 from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed
+from newsloom.analyser import Analyser
 from newsloom.decisions import Level
 from newsloom.stream.graph import DAY
 from training.corpora import Pairs, Split

@@ -38,7 +38,7 @@ class Linker:
         evidence: bool = False,
         preset: str | None = None,
     ) -> list[Link]:
-        """Decide each pair. A story given whole, and not by id, is compared without being stored."""
+        """Decide each pair. A story given whole is compared without being stored."""
         level = Level(level)
         config, method = self._method(preset)
         threshold = config.links.threshold(level)

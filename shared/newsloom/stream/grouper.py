@@ -1,4 +1,4 @@
-"""What events and topics have in common: clusters, a judge, and the rules for joining and merging."""
+"""What events and topics have in common: clusters, a judge, and rules to join and merge by."""
 
 from typing import NamedTuple
 
