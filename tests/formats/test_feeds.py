@@ -4,7 +4,8 @@ from newsloom.formats.reading import StoryReader, read_stories
 
 RSS = """<?xml version="1.0" encoding="gb2312"?><rss version="2.0"
 xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><title>示例</title>
-<item><guid isPermaLink="false">7</guid><link>https://news.example/7</link><title>台风 &amp; 洪水</title>
+<item><guid isPermaLink="false">7</guid><link>https://news.example/7</link>
+<title>台风 &amp; 洪水</title>
 <description>摘要</description><content:encoded><![CDATA[<p>全文</p>]]></content:encoded>
 <pubDate>Tue, 19 May 2020 08:00:00 +0800</pubDate><category>天气</category></item>
 <item><link>https://news.example/6</link><title>早前</title><pubDate>2020年5月18日</pubDate></item>

@@ -4,11 +4,14 @@ A subcommand is a module with `add_arguments(parser)` and `main(arguments) -> in
 """
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from newsloom.errors import NewsloomError
+from newsloom_services.cli.terminal import warn
 
 COMMANDS = {
     "run": "group the stories in files into events and topics, with no server",
@@ -24,9 +27,12 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    # The work is sparse, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(
         prog="newsloom", description="Topic detection and tracking for English and Chinese news."
     )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
@@ -34,11 +40,27 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"{__package__}.{name.replace('-', '_')}")
             module.add_arguments(subparser)
             subparser.set_defaults(main=module.main)
+    if list(argv) == ["--version"]:
+        from importlib.metadata import version
+
+        print("newsloom", version("newsloom"))
+        return 0
     arguments = parser.parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return int(arguments.main(arguments))
-    except NewsloomError as error:
-        print(f"newsloom: {error}", file=sys.stderr)
-        return 1
+        status = int(arguments.main(arguments))
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # As `| head` leaves it. Python would fail again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except NewsloomError as error:
+        warn(error)
+    return 1
