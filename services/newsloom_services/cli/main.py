@@ -22,6 +22,8 @@ COMMANDS = {
     "export": "write a running system's assignments, events and topics",
     "status": "show every process of a running system",
     "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
+    "evaluate": "score links or clusters against a key, as TDT does",
+    "nist": "print pairs, labels or results in NIST's formats",
 }
 
 

@@ -1,4 +1,4 @@
-"""Files that list pairs of stories by id."""
+"""Files that list pairs of stories by id: tables, and NIST's link files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from newsloom.errors import InvalidFileError, InvalidStoryError
 from newsloom.formats.columns import read_table
+from newsloom.formats.opening import file_faults
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.records import identifier
 from newsloom.formats.source import Refuse, stop
+from newsloom.formats.tdt_nist import read_link_file, read_nist
 
 _COLUMNS = {
     "a": "ida aid id1 storya story1 first left",
@@ -28,6 +30,12 @@ class Pair(NamedTuple):
 def read_pairs(
     path: Path | str, options: ReadOptions = DEFAULTS, refuse: Refuse = stop
 ) -> Iterator[Pair]:
+    layout, text = read_nist(Path(path), options)
+    if layout:
+        with file_faults(str(path)):
+            listed = list(read_link_file(text, layout))
+        yield from (Pair(*pair.ids, f"{path}, {pair.place}", pair._asdict()) for pair in listed)
+        return
     for place, record in read_table(path, _COLUMNS, options, refuse):
         try:
             a, b = identifier(record["a"]), identifier(record["b"])

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
-from pathlib import PurePosixPath
+from itertools import islice, product
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from newsloom.errors import InvalidFileError
+from newsloom.formats.opening import file_faults, open_path
+from newsloom.formats.options import ReadOptions
 from newsloom.formats.tdt_tags import finite_number, read_tags
 from newsloom.story import Story
 
 SYSTEM = "newsloom"
-# In place of the source file of a story that came from none.
-_NO_FILE = "-"
+# In place of the source file or the topic of what has none.
+_NOTHING = "-"
+# A link index lists every source file in remarks before its first pair.
+_HEAD = 1 << 20
 _YES_NO = {"YES": True, "NO": False}
 _TARGET = {"TARGET": True, "NONTARGET": False}
 
@@ -20,11 +25,15 @@ _TARGET = {"TARGET": True, "NONTARGET": False}
 class Layout(Enum):
     """Each value matches a line that only that kind of file has."""
 
-    RELEVANCE = r"<ontopic\b.*"
+    RELEVANCE_TABLE = r"<ontopic\b.*"
     DETECTION_REPORT = r"\S+ (yes|no) \d+ (recid|time)"
     LINK_KEY = r"\S+ \S+ (non)?target( \S+)?"
     LINK_REPORT = r"[^\s:]+:\S+ [^\s:]+:\S+ (yes|no) \S+"
     LINK_INDEX = r"[^\s:,;\"]+:[^\s,;\"]+ [^\s:,;\"]+:[^\s,;\"]+"
+
+    @property
+    def noun(self) -> str:
+        return self.name.lower().replace("_", " ")
 
 
 class NistPair(NamedTuple):
@@ -44,16 +53,22 @@ class NistPair(NamedTuple):
         return a, b
 
 
-def layout_of(head: str) -> Layout | None:
-    """Which of NIST's files starts with `head`, if any does. Its first lines of data decide."""
-    if "<ontopic" in head.lower() and head.lstrip().startswith(("<", "#")):
-        return Layout.RELEVANCE
-    for _, fields in list(_lines(head))[:2]:
-        if fields[0].startswith(("{", "[")):
-            break
-        for layout in Layout:
-            if re.fullmatch(layout.value, " ".join(fields), re.IGNORECASE):
-                return layout
+def read_nist(path: Path, options: ReadOptions) -> tuple[Layout | None, str]:
+    """Which of NIST's files this is, and its text; or nothing, if it is none of them."""
+    with file_faults(str(path)), open_path(path, options) as source:
+        # Past any BOM and NULs, these files are ASCII in every encoding.
+        head = source.file.read(_HEAD).replace(b"\0", b"").decode("ascii", "ignore")
+        layout = _layout_of(head.replace("\r", "\n"))
+        return layout, source.text() if layout else ""
+
+
+def _layout_of(head: str) -> Layout | None:
+    lines = [" ".join(fields) for _, fields in islice(_lines(head), 3)]
+    if lines and lines[0].startswith(("{", "[")):
+        return None
+    for line, layout in product(lines, Layout):
+        if re.fullmatch(layout.value, line, re.IGNORECASE):
+            return layout
     return None
 
 
@@ -66,15 +81,14 @@ def read_link_file(text: str, layout: Layout) -> Iterator[NistPair]:
             case Layout.LINK_KEY, [_, _, word, *_] if word.upper() in ("OTHER", "BRIEF"):
                 pass
             case Layout.LINK_KEY, [a, b, word, *topic] if len(topic) <= 1:
-                yield NistPair(place, (a, b), _choice(word, _TARGET, place), "".join(topic))
+                yield NistPair(place, (a, b), _choice(word, _TARGET, place), _topic(*topic))
             case Layout.LINK_REPORT, [a, b, word, score]:
                 number = finite_number(score, f"{place}: the score")
                 yield NistPair(place, (a, b), _choice(word, _YES_NO, place), score=number)
             case Layout.LINK_REPORT, [_] | [_, _] if index == 0:
                 pass  # the system's name and its deferral
             case _:
-                kind = layout.name.lower().replace("_", " ")
-                raise InvalidFileError(f"{place}: {len(fields)} fields do not fit a NIST {kind}")
+                raise InvalidFileError(f"{place}: this is no line of a NIST {layout.noun}")
 
 
 def read_relevance(text: str) -> tuple[dict[str, str], set[str]]:
@@ -92,8 +106,8 @@ def read_relevance(text: str) -> tuple[dict[str, str], set[str]]:
     return {story: topic for story, topic in topics.items() if story not in unscored}, unscored
 
 
-def read_detection_report(text: str, stories: Iterable[Story]) -> dict[str, Hashable]:
-    """Each story's cluster. A story judged NO is alone. `stories` turn pointers into ids."""
+def read_detection_report(text: str, stories: Iterable[Story]) -> dict[str, str | None]:
+    """Each story's cluster. A story judged NO has none. `stories` turn pointers into ids."""
     (_, header), *lines = _lines(text)
     unit = "recid" if header[-1].upper() == "RECID" else "bsec"
     ids = {
@@ -101,25 +115,25 @@ def read_detection_report(text: str, stories: Iterable[Story]) -> dict[str, Hash
         for story in stories
         if "source_file" in story.metadata
     }
-    clusters: dict[str, Hashable] = {}
+    clusters: dict[str, str | None] = {}
     for place, fields in lines:
         if len(fields) != 5:
             raise InvalidFileError(f"{place}: expected cluster, file, pointer, YES or NO, score")
         cluster, file, pointer, word, _ = fields
-        if file.startswith(f"{_NO_FILE}:"):
+        if file.startswith(f"{_NOTHING}:"):
             story = file.split(":", 1)[1]
         elif not (story := ids.get((_stem(file), finite_number(pointer, f"{place}: pointer")), "")):
             raise InvalidFileError(
                 f"{place}: no story is known to start at {pointer} in {file}; "
                 "give the tokenised files with --stories"
             )
-        clusters[story] = cluster if _choice(word, _YES_NO, place) else (cluster, story)
+        clusters[story] = cluster if _choice(word, _YES_NO, place) else clusters.get(story)
     return clusters
 
 
 def pointer(story_id: str, stories: Mapping[str, Story]) -> str:
     """A story as link files name it."""
-    return f"{_field(_source_file(story_id, stories) or _NO_FILE)}:{_field(story_id)}"
+    return f"{_field(_source_file(story_id, stories) or _NOTHING)}:{_field(story_id)}"
 
 
 def link_index(pairs: Iterable[NistPair]) -> Iterator[str]:
@@ -131,7 +145,7 @@ def link_key(pairs: Iterable[NistPair]) -> Iterator[str]:
     yield "# LINK_DETECTION"
     for pair in pairs:
         verdict = "TARGET" if pair.linked else "NONTARGET"
-        yield f"{' '.join(pair.pointers)} {verdict} {_label(pair.topic) or 0}"
+        yield f"{' '.join(pair.pointers)} {verdict} {_label(pair.topic) or _NOTHING}"
 
 
 def link_report(pairs: Iterable[NistPair]) -> Iterator[str]:
@@ -174,6 +188,10 @@ def _choice(word: str, meanings: dict[str, bool], place: str) -> bool:
     if word.upper() not in meanings:
         raise InvalidFileError(f"{place}: expected {' or '.join(meanings)}, not {word[:40]!r}")
     return meanings[word.upper()]
+
+
+def _topic(text: str = "") -> str:
+    return "" if text == _NOTHING else text
 
 
 def _source_file(story_id: str, stories: Mapping[str, Story]) -> str:
