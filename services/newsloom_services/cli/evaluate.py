@@ -180,4 +180,6 @@ def table(rows: Rows) -> str:
 
 
 def _cell(value: object) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else printable("-" if value is None else value)
+    return (
+        f"{value:.4f}" if isinstance(value, float) else printable("-" if value is None else value)
+    )

@@ -1,7 +1,7 @@
 """`newsloom nist`: pairs, labels and results, printed in NIST's formats."""
 
 import argparse
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from newsloom.decisions import Level
@@ -17,11 +17,8 @@ from newsloom.evaluation.files import (
 from newsloom.formats import tdt_nist
 from newsloom.formats.options import ReadOptions
 from newsloom.formats.pairs import read_pairs
-from newsloom.formats.tdt_nist import NistPair
-from newsloom.story import Story
+from newsloom.formats.tdt_nist import NistPair, Origins
 from newsloom_services.cli.inputs import Inputs, add_input_arguments
-
-Stories = Mapping[str, Story]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,47 +46,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     inputs = Inputs(arguments.stories, arguments)
-    stories = {story.id: story for story in inputs}
+    origins = {story.id: story.metadata for story in inputs}
     if arguments.file:
         write = {"index": _index, "key": _key, "report": _report}[arguments.kind]
-        lines = write(arguments.file, stories, arguments.level, inputs.options)
-    elif arguments.kind == "index" and stories:
-        lines = tdt_nist.detection_index(stories.values())
+        lines = write(arguments.file, origins, arguments.level, inputs.options)
+    elif arguments.kind == "index" and origins:
+        lines = tdt_nist.detection_index(origins)
     else:
         raise NewsloomError(f"give the FILE to make the {arguments.kind} from")
     print("\n".join(lines))
     return 1 if inputs.refused else 0
 
 
-def _index(path: Path, stories: Stories, _: Level, options: ReadOptions) -> Iterable[str]:
+def _index(path: Path, origins: Origins, _: Level, options: ReadOptions) -> Iterable[str]:
     pairs = read_pairs(path, options)
-    return tdt_nist.link_index(NistPair("", _pointers(a, b, stories)) for a, b, *_ in pairs)
+    return tdt_nist.link_index(NistPair("", _pointers(a, b, origins)) for a, b, *_ in pairs)
 
 
-def _key(path: Path, stories: Stories, level: Level, options: ReadOptions) -> Iterable[str]:
+def _key(path: Path, origins: Origins, level: Level, options: ReadOptions) -> Iterable[str]:
     key = read_key(path, options)
     if isinstance(key, Groups):
         return tdt_nist.relevance(key.at(level))
     return tdt_nist.link_key(
-        NistPair("", _pointers(t.a, t.b, stories), t.linked, "".join(t.topics)) for t in key
+        NistPair("", _pointers(t.a, t.b, origins), t.linked, "".join(t.topics)) for t in key
     )
 
 
-def _report(path: Path, stories: Stories, level: Level, options: ReadOptions) -> Iterable[str]:
-    output = read_output(path, stories.values(), options)
+def _report(path: Path, origins: Origins, level: Level, options: ReadOptions) -> Iterable[str]:
+    output = read_output(path, (), options)
     if not isinstance(output, Groups):
         return tdt_nist.link_report(
-            NistPair("", _pointers(answer.a, answer.b, stories), answer.linked, score=answer.score)
+            NistPair("", _pointers(answer.a, answer.b, origins), answer.linked, score=answer.score)
             for answer in output
         )
-    clusters = output.clusters(level)
-    assigned = [
-        (story, clusters[story], score_of({"score": 1} | cells, "score", place))
-        for place, story, cells in story_rows(assignments_in(path), options)
-        if story in clusters
-    ]
-    return tdt_nist.detection_report(assigned, stories)
+    clusters, origins, assigned = output.clusters(level), dict(origins), []
+    for place, story, cells in story_rows(assignments_in(path), options):
+        if story in clusters:
+            assigned.append(
+                (story, clusters[story], score_of({"score": 1} | cells, "score", place))
+            )
+        if isinstance(cells.get("metadata"), dict):
+            origins.setdefault(story, cells["metadata"])
+    return tdt_nist.detection_report(assigned, origins)
 
 
-def _pointers(a: str, b: str, stories: Stories) -> tuple[str, str]:
-    return tdt_nist.pointer(a, stories), tdt_nist.pointer(b, stories)
+def _pointers(a: str, b: str, origins: Origins) -> tuple[str, str]:
+    return tdt_nist.pointer(a, origins), tdt_nist.pointer(b, origins)

@@ -5,13 +5,16 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import islice, product
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newsloom.errors import InvalidFileError
 from newsloom.formats.opening import file_faults, open_path
 from newsloom.formats.options import ReadOptions
 from newsloom.formats.tdt_tags import finite_number, read_tags
 from newsloom.story import Story
+
+# Each story's metadata, by id: a tokenised file leaves `source_file` and `recid` there.
+Origins = Mapping[str, Mapping[str, Any]]
 
 SYSTEM = "newsloom"
 # In place of the source file or the topic of what has none.
@@ -131,9 +134,9 @@ def read_detection_report(text: str, stories: Iterable[Story]) -> dict[str, str 
     return clusters
 
 
-def pointer(story_id: str, stories: Mapping[str, Story]) -> str:
+def pointer(story_id: str, origins: Origins) -> str:
     """A story as link files name it."""
-    return f"{_field(_source_file(story_id, stories) or _NOTHING)}:{_field(story_id)}"
+    return f"{_field(_source_file(story_id, origins) or _NOTHING)}:{_field(story_id)}"
 
 
 def link_index(pairs: Iterable[NistPair]) -> Iterator[str]:
@@ -153,9 +156,9 @@ def link_report(pairs: Iterable[NistPair]) -> Iterator[str]:
         yield f"{' '.join(pair.pointers)} {'YES' if pair.linked else 'NO'} {pair.score:.6f}"
 
 
-def detection_index(stories: Iterable[Story]) -> Iterator[str]:
+def detection_index(origins: Origins) -> Iterator[str]:
     yield "# DETECTION RECID"
-    yield from dict.fromkeys(filter(None, (s.metadata.get("source_file") for s in stories)))
+    yield from dict.fromkeys(filter(None, (_source_file(story, origins) for story in origins)))
 
 
 def relevance(labels: Mapping[str, str | None]) -> Iterator[str]:
@@ -165,16 +168,16 @@ def relevance(labels: Mapping[str, str | None]) -> Iterator[str]:
 
 
 def detection_report(
-    assigned: Sequence[tuple[str, Hashable, float]], stories: Mapping[str, Story]
+    assigned: Sequence[tuple[str, Hashable, float]], origins: Origins
 ) -> Iterator[str]:
     """A line for each story, cluster and score. Clusters are numbered from 1, as they appear."""
     yield f"{SYSTEM} YES 1 RECID"
     numbers: dict[Hashable, int] = {}
     for story, cluster, score in assigned:
-        if file := _source_file(story, stories):
-            where = f"{_field(file)} {stories[story].metadata.get('recid', 1)}"
+        if file := _source_file(story, origins):
+            where = f"{_field(file)} {origins[story].get('recid', 1)}"
         else:
-            where = f"{pointer(story, stories)} 1"
+            where = f"{pointer(story, origins)} 1"
         yield f"{numbers.setdefault(cluster, len(numbers) + 1)} {where} YES {score:.6f}"
 
 
@@ -194,8 +197,8 @@ def _topic(text: str = "") -> str:
     return "" if text == _NOTHING else text
 
 
-def _source_file(story_id: str, stories: Mapping[str, Story]) -> str:
-    return str(stories[story_id].metadata.get("source_file", "")) if story_id in stories else ""
+def _source_file(story_id: str, origins: Origins) -> str:
+    return str(origins.get(story_id, {}).get("source_file", ""))
 
 
 def _stem(file: object) -> str:

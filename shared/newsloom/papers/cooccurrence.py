@@ -29,7 +29,11 @@ class Cooccurrences(NamedTuple):
 
     def pairs(self) -> list[tuple[int, int]]:
         codes = self.codes.tolist()
-        return [divmod(code, 1 << 32) for code in codes] if self.are_pairs else [*combinations(codes, 2)]
+        return (
+            [divmod(code, 1 << 32) for code in codes]
+            if self.are_pairs
+            else [*combinations(codes, 2)]
+        )
 
 
 def cooccurrences(

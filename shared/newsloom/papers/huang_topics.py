@@ -52,8 +52,12 @@ class RelevanceJudge:
 
     def _model(self, profile: Record, collection: Collection) -> Model:
         settings, terms = self._settings, Terms.of_profile(profile)
-        query = np.sort(terms.ids[np.argsort(-terms.weights, kind="stable")[: settings.query_terms]])
-        found = [_retrieve(window, profile, settings.documents + _SPARE) for window in self._windows]
+        query = np.sort(
+            terms.ids[np.argsort(-terms.weights, kind="stable")[: settings.query_terms]]
+        )
+        found = [
+            _retrieve(window, profile, settings.documents + _SPARE) for window in self._windows
+        ]
         ids, frequencies = map(np.concatenate, zip(*found, strict=True))
         used = frequencies > 0
         documents = Documents(used.nonzero()[0], ids[used], frequencies[used].astype(float))

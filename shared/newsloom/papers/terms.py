@@ -36,7 +36,9 @@ class Terms(NamedTuple):
         """TF-IDF weights, by the stream's counts as they stand."""
         vector = analysed.vector
         kept = np.flatnonzero(kinds[vector.kinds])
-        weights = vector.weights[kept].astype(float) * rarity.idf(analysed.language, vector.ids[kept])
+        weights = vector.weights[kept].astype(float) * rarity.idf(
+            analysed.language, vector.ids[kept]
+        )
         labels = vector.labels.split("\n")
         return cls(vector.ids[kept], weights, vector.kinds[kept], [labels[at] for at in kept])
 
