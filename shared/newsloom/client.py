@@ -98,16 +98,16 @@ class Client:
 
         False if `timeout` seconds pass first.
         """
-        position = position or self.status().submitted
         end = time.monotonic() + (float("inf") if timeout is None else timeout)
-        while not self.poll(position, min(end - time.monotonic(), 5)).reached:
+        while not (answer := self.poll(position, min(end - time.monotonic(), 5))).reached:
+            position = answer.position
             if time.monotonic() >= end:
                 return False
         return True
 
     def poll(self, position: int, seconds: float) -> gateway_pb2.WaitResponse:
         """Wait for at most some seconds, and tell how far the system has come."""
-        request = gateway_pb2.WaitRequest(position=position, max_seconds=max(seconds, 0.05))
+        request = gateway_pb2.WaitRequest(position=position, max_seconds=max(seconds, 0.01))
         return self.call(self._gateway.Wait, request)
 
     def edit(self, edit: Edit) -> int:

@@ -24,6 +24,11 @@ COMMANDS = {
     "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
     "evaluate": "score links or clusters against a key, as TDT does",
     "nist": "print pairs, labels or results in NIST's formats",
+    "delete": "delete stories from a running system, text and all",
+    "rejections": "list what could not be processed, or submit it again",
+    "pin": "change the configuration that a collection's services must have",
+    "backup": "write a collection's submissions and decisions to a file",
+    "restore": "fill an empty collection from a backup",
 }
 
 

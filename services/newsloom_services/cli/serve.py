@@ -9,16 +9,14 @@ from importlib import import_module
 from newsloom.errors import NewsloomError
 from newsloom_services.runtime.logs import start_logging
 from newsloom_services.runtime.settings import Settings
-
-# The exit status that says a restart would not help.
-REFUSED = 78
+from newsloom_services.runtime.supervisor import REFUSED
 
 _CLASSES = {
     "segmentation": "segmentation.Segmentation",
     "translation": "translation.Translation",
     "vectorization": "vectorization.Vectorization",
     "clustering": "clustering.service.Clustering",
-    "topics": "topics.Topics",
+    "topics": "topics.service.Topics",
     "linking": "linking.service.Linking",
     "gateway": "gateway.service.Gateway",
 }

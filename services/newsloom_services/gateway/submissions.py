@@ -95,7 +95,8 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
             async with asyncio.timeout(request.max_seconds if request.max_seconds > 0 else None):
                 await self._reach(position)
                 reached = True
-        return gateway_pb2.WaitResponse(reached=reached, as_of=self._process.progress.position)
+        as_of = self._process.progress.position
+        return gateway_pb2.WaitResponse(reached=reached, as_of=as_of, position=position)
 
     async def _reach(self, position: int) -> None:
         await self._process.progress.reach(position)
@@ -107,7 +108,6 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         self._check_connected()
         return gateway_pb2.StatusResponse(
             collection=self._process.settings.collection,
-            submitted=(await self._bus.state(SUBMITTED)).last_seq,
             processes=await self._roll_call.processes(),
         )
 

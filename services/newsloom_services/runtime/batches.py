@@ -6,7 +6,7 @@ from typing import TypeVar
 from google.protobuf.message import DecodeError
 
 from newsloom.errors import NewsloomError
-from newsloom.story import Story
+from newsloom.story import MAX_ID_LENGTH, Story
 from newsloom.v1 import bus_pb2
 from newsloom.wire.edits import read_edit
 from newsloom.wire.stories import read_story, write_story
@@ -15,7 +15,7 @@ from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS
 Part = TypeVar("Part")
 
 _MAX_MESSAGE_LENGTH = 500
-_MAX_ID_LENGTH = 1024
+_CONTROLS = dict.fromkeys(range(32), " ")
 
 
 def in_batches(
@@ -37,12 +37,12 @@ def in_batches(
 
 def fail(item: bus_pb2.Item, stage: str, cause: str, message: str) -> None:
     """Make an item a marker of its rejection. Only a sound story is kept, to be tried again."""
-    message = message[:_MAX_MESSAGE_LENGTH].encode(errors="replace").decode()
+    message = message[:_MAX_MESSAGE_LENGTH].translate(_CONTROLS).encode(errors="replace").decode()
     item.failure.CopyFrom(bus_pb2.Failure(stage=stage, cause=cause, message=message))
     for field in ("edit", "segmentation", "translation", "analysis"):
         item.ClearField(field)
     if not item.digest:
-        story_id = item.story.id[:_MAX_ID_LENGTH]
+        story_id = item.story.id[:MAX_ID_LENGTH].translate(_CONTROLS)
         item.ClearField("story")
         item.story.id = story_id
 

@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 import nats.errors
@@ -111,10 +112,14 @@ class Bus:
         await asyncio.sleep(0.2)
 
     async def publish(
-        self, stream: Stream, payload: bytes, headers: dict[str, str] | None = None
+        self,
+        stream: Stream,
+        payload: bytes,
+        headers: dict[str, str] | None = None,
+        last_token: object = "*",
     ) -> int:
         """Store a message, and return its sequence number."""
-        subject = self.topology.subject(stream)
+        subject = self.topology.subject(stream, last_token)
         return (await self.jetstream.publish(subject, payload, headers=headers)).seq
 
     async def state(self, stream: Stream) -> api.StreamState:
@@ -127,18 +132,24 @@ class Bus:
 
     async def get(self, stream: Stream, sequence: int) -> api.RawStreamMsg | None:
         """A message, or None if the stream does not have it."""
-        name = self.topology.name(stream)
-        # A direct read is the quickest, but may go to a copy of the stream that lags.
-        with suppress(NotFoundError, nats.errors.NoRespondersError):
-            return await self.jetstream.get_msg(name, sequence, direct=True)
-        return await _or_none(self.jetstream.get_msg(name, sequence))
+        return await self._get(
+            partial(self.jetstream.get_msg, self.topology.name(stream), sequence)
+        )
 
     async def get_next(
         self, stream: Stream, sequence: int, last_token: object = "*"
     ) -> api.RawStreamMsg | None:
         """The first message at or after a sequence number."""
         name, subject = self.topology.name(stream), self.topology.subject(stream, last_token)
-        return await _or_none(self.jetstream.get_msg(name, sequence, subject, next=True))
+        return await self._get(partial(self.jetstream.get_msg, name, sequence, subject, next=True))
+
+    async def _get(
+        self, read: Callable[..., Awaitable[api.RawStreamMsg]]
+    ) -> api.RawStreamMsg | None:
+        # A direct read is the quickest, but may go to a copy of the stream that lags.
+        with suppress(NotFoundError, nats.errors.NoRespondersError):
+            return await read(direct=True)
+        return await _or_none(read())
 
     async def get_last(self, stream: Stream, last_token: object) -> api.RawStreamMsg | None:
         name, subject = self.topology.name(stream), self.topology.subject(stream, last_token)

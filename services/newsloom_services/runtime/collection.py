@@ -15,14 +15,19 @@ from nats.js.kv import KeyValue
 
 from newsloom.errors import NewsloomError
 from newsloom_services.runtime.bus import Bus
-from newsloom_services.runtime.topology import FORMAT, QUEUES, STREAMS, SUBMITTED
+from newsloom_services.runtime.topology import FORMAT, QUEUES, SNAPSHOTS, STREAMS, SUBMITTED
 
 # No retry mends these: no JetStream, no cluster, or no room for the queue.
 _HOPELESS = (10039, 10047, 10074, 10076)
+RESTORING = "restoring"
 
 
 class IncompatibleError(NewsloomError):
     """This process cannot work on this collection."""
+
+
+class HalfRestoredError(IncompatibleError):
+    """A restore is under way, or was cut off."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,16 @@ class Collection:
             )
 
 
-async def open_collection(bus: Bus) -> Collection:
+async def open_collection(bus: Bus, *, create: bool = True) -> Collection:
     """Create whatever is missing. Any number of processes may do so at once."""
 
     async def attempt() -> Collection:
+        if not create:
+            try:
+                await bus.state(SUBMITTED)
+            except NotFoundError:
+                name = bus.topology.collection
+                raise IncompatibleError(f"there is no collection {name!r}") from None
         try:
             return await _open(bus)
         except APIError as error:
@@ -68,6 +79,9 @@ async def _open(bus: Bus) -> Collection:
             f"the collection is stored in format {stored}, and this Newsloom reads up to "
             f"{FORMAT}: upgrade it"
         )
+    with suppress(KeyNotFoundError):
+        await facts.get(RESTORING)
+        raise HalfRestoredError("a restore of the collection has not finished: run it again")
     for stream in STREAMS:
         config = topology.stream_config(stream)
         if stream is SUBMITTED:
@@ -81,8 +95,19 @@ async def _open(bus: Bus) -> Collection:
             await bus.backlog(stream)
         except NotFoundError:
             await jetstream.add_consumer(topology.name(stream), topology.consumer_config(stream))
+    try:
+        await bus.state(SNAPSHOTS)
+    except NotFoundError:
+        await jetstream.create_object_store(topology.snapshots.bucket or "", topology.snapshots)
     tries = await _bucket(bus, topology.tries)
     return Collection(facts, tries, await _settle(facts, "identity", uuid.uuid4().hex[:12]))
+
+
+async def drop_collection(bus: Bus) -> None:
+    for stream in (*STREAMS, SNAPSHOTS):
+        with suppress(NotFoundError):
+            await bus.jetstream.delete_stream(bus.topology.name(stream))
+    await bus.jetstream.delete_key_value(bus.topology.facts.bucket)
 
 
 async def resize_queue(bus: Bus) -> None:

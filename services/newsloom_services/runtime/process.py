@@ -61,7 +61,7 @@ class Process:
         self.stopping = asyncio.Event()
         self.leader = False
         self._pending = 0
-        self._fingerprint = ""
+        self.fingerprint = ""
         self._last_pause = 0.0
         self._host = socket.gethostname() if settings.host in ("0.0.0.0", "::") else settings.host
         # No other live process has this address, and a restart of this one has it again.
@@ -80,7 +80,7 @@ class Process:
     def config(self) -> "Config":
         """The model's configuration. Asking for it while being built holds a service to the pin."""
         config = self.settings.model()
-        self._fingerprint = config.fingerprint()
+        self.fingerprint = config.fingerprint()
         return config
 
     @cached_property
@@ -108,7 +108,7 @@ class Process:
 
     async def until_stopped(self, *jobs: Coroutine[Any, Any, object]) -> None:
         """Run endless jobs that are safe to cancel at any point. A failure of one is raised."""
-        await _first_of(self.stopping.wait(), *jobs)
+        await first_of(self.stopping.wait(), *jobs)
 
     async def serve(self, build: Callable[["Process"], Service]) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -124,7 +124,7 @@ class Process:
         try:
             await self.until_stopped(self._join())
             if not self.stopping.is_set():
-                await _first_of(service.run(), self._watch(service), self._give_up_draining())
+                await first_of(service.run(), self._watch(service), self._give_up_draining())
         finally:
             self.stopping.set()
             await self.server.stop(grace=2)
@@ -140,8 +140,8 @@ class Process:
         await bus.persist(lambda: bus.client.subscribe(bus.topology.roll_call, cb=self._report))
 
     async def _check_pin(self) -> None:
-        if self._fingerprint:
-            await self.collection.check_pin(self._fingerprint)
+        if self.fingerprint:
+            await self.collection.check_pin(self.fingerprint)
 
     async def _watch(self, service: Service) -> None:
         async def measure() -> None:
@@ -168,7 +168,7 @@ class Process:
                         else asyncio.wait_for(change.wait(), 2)
                     )
 
-        await _first_of(measure(), announce())
+        await first_of(measure(), announce())
 
     async def _give_up_draining(self) -> None:
         await self.stopping.wait()
@@ -197,7 +197,7 @@ class Process:
                 )
 
 
-async def _first_of(*jobs: Awaitable[object]) -> None:
+async def first_of(*jobs: Awaitable[object]) -> None:
     """Run jobs until one ends or fails, then cancel the others."""
     tasks = [asyncio.ensure_future(job) for job in jobs]
     try:

@@ -10,7 +10,7 @@ from nats.aio.msg import Msg
 from newsloom.v1 import gateway_pb2
 from newsloom_services.runtime.bus import OUTAGES, Bus
 from newsloom_services.runtime.process import LEAVING
-from newsloom_services.runtime.topology import SERVICES
+from newsloom_services.runtime.settings import SERVICES
 
 Report = gateway_pb2.Process
 

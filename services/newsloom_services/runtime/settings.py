@@ -14,6 +14,16 @@ from newsloom.errors import NewsloomError
 if TYPE_CHECKING:
     from newsloom.config import Config
 
+SERVICES = (
+    "gateway",
+    "segmentation",
+    "translation",
+    "vectorization",
+    "clustering",
+    "topics",
+    "linking",
+)
+
 DEFAULT_PORT = 7400
 # From a process's gRPC port to its others, and from `up`'s first port to its nats-server.
 PAGE_OFFSET, METRICS_OFFSET, NATS_OFFSET = 1, 2, 3
@@ -33,7 +43,7 @@ def _collection(text: str) -> str:
 
 
 def _duration(text: str) -> float:
-    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)([smhd])", text)
+    match = re.fullmatch(r"(\d{1,10}(?:\.\d+)?)([smhd])", text)
     if not match or not 1 <= (seconds := float(match[1]) * _SECONDS[match[2]]) < 4e9:
         raise ValueError("give a period such as 90d, 12h, 30m or 45s")
     return seconds
@@ -123,6 +133,12 @@ class Settings:
                     name = _flag(setting.name) if flag else variable(setting.name)
                     raise InvalidSettingError(f"{name}: {error}") from None
         return cls(**values)
+
+    def environment(self) -> dict[str, str]:
+        """The variables that give another process these settings."""
+        values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
+        values["retention"] = self.retention and f"{self.retention:f}s"
+        return {variable(name): str(value or "") for name, value in values.items()}
 
     def check_exposure(self) -> None:
         if not (self.token or is_loopback(self.host)):

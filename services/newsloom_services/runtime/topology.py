@@ -1,18 +1,8 @@
-"""Every service, subject, stream, consumer and bucket of a collection."""
+"""Every subject, stream, consumer and bucket of a collection."""
 
 from dataclasses import dataclass
 
 from nats.js import api
-
-SERVICES = (
-    "gateway",
-    "segmentation",
-    "translation",
-    "vectorization",
-    "clustering",
-    "topics",
-    "linking",
-)
 
 # The version of everything that is stored on the bus.
 FORMAT = 1
@@ -47,6 +37,8 @@ TOPICS = Stream("TOPICS", "topics.updated", followed=True)
 # What stands in for a message of `EVENTS` that held a deleted story, by its sequence number.
 REDACTED = Stream("REDACTED", "events.redacted.*")
 REJECTED = Stream("REJECTED", "stories.rejected")
+# The stream behind the object store, whose subjects end in C.<upload> and M.<name>.
+SNAPSHOTS = Stream("SNAPSHOTS", "*")
 
 QUEUES = (SUBMITTED, SEGMENTED, TRANSLATED)
 STREAMS = (*QUEUES, VECTORIZED, EVENTS, TOPICS, REDACTED, REJECTED)
@@ -58,10 +50,12 @@ class Topology:
     replicas: int = 1
 
     def subject(self, stream: Stream, last_token: object = "*") -> str:
-        return f"newsloom.{self.collection}.{stream.subject}".replace("*", str(last_token))
+        bucket = self.snapshots.bucket if stream is SNAPSHOTS else None
+        root = f"$O.{bucket}" if bucket else f"newsloom.{self.collection}"
+        return f"{root}.{stream.subject}".replace("*", str(last_token))
 
     def name(self, stream: Stream) -> str:
-        return self._name(stream.name)
+        return ("OBJ_" if stream is SNAPSHOTS else "") + self._name(stream.name)
 
     def bell(self, stream: Stream) -> str:
         return f"newsloom.{self.collection}.bell.{stream.name.lower()}"

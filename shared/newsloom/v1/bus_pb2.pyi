@@ -211,6 +211,10 @@ class EventRecord(_message.Message):
 
     PLACE_FIELD_NUMBER: _builtins.int
     DECISION_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    STORY_ID_FIELD_NUMBER: _builtins.int
+    story_id: _builtins.str
+    """The id of a rejected story, if it had one."""
     @_builtins.property
     def place(self) -> Global___Place:
         """The item's place in the order."""
@@ -219,15 +223,21 @@ class EventRecord(_message.Message):
     def decision(self) -> _decision_pb2.EventDecision:
         """Absent if the item was rejected."""
 
+    @_builtins.property
+    def failure(self) -> Global___Failure:
+        """Why it was rejected."""
+
     def __init__(
         self,
         *,
         place: Global___Place | None = ...,
         decision: _decision_pb2.EventDecision | None = ...,
+        failure: Global___Failure | None = ...,
+        story_id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["decision", b"decision", "place", b"place"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["decision", b"decision", "failure", b"failure", "place", b"place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision", b"decision", "place", b"place"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision", b"decision", "failure", b"failure", "place", b"place", "story_id", b"story_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

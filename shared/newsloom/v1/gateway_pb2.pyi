@@ -193,19 +193,23 @@ class WaitResponse(_message.Message):
 
     REACHED_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
     reached: _builtins.bool
     """Whether the position was reached."""
     as_of: _builtins.int
     """Queries reflect every submission up to this position."""
+    position: _builtins.int
+    """The position that was waited for."""
     def __init__(
         self,
         *,
         reached: _builtins.bool = ...,
         as_of: _builtins.int = ...,
+        position: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "reached", b"reached"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "position", b"position", "reached", b"reached"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,11 +298,8 @@ class StatusResponse(_message.Message):
 
     PROCESSES_FIELD_NUMBER: _builtins.int
     COLLECTION_FIELD_NUMBER: _builtins.int
-    SUBMITTED_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection."""
-    submitted: _builtins.int
-    """The position of the latest submission."""
     @_builtins.property
     def processes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Process]:
         """In the order of the stages. Each service has at least one."""
@@ -308,11 +309,10 @@ class StatusResponse(_message.Message):
         *,
         processes: _abc.Iterable[Global___Process] | None = ...,
         collection: _builtins.str = ...,
-        submitted: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "processes", b"processes", "submitted", b"submitted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "processes", b"processes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

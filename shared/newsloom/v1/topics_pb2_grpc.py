@@ -52,7 +52,7 @@ class TopicsServiceServicer:
     """
 
     def GetAssignment(self, request, context):
-        """A story's event and topic. NOT_FOUND unless the story is in the window.
+        """A story's event and topic. NOT_FOUND if it is unknown or deleted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

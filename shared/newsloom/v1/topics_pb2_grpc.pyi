@@ -34,7 +34,7 @@ class TopicsServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TopicsServiceAsyncStub: ...
     GetAssignment: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetAssignmentRequest, _topics_pb2.GetAssignmentResponse]
-    """A story's event and topic. NOT_FOUND unless the story is in the window."""
+    """A story's event and topic. NOT_FOUND if it is unknown or deleted."""
     ResolveTopic: _grpc.UnaryUnaryMultiCallable[_topics_pb2.ResolveTopicRequest, _topics_pb2.ResolveTopicResponse]
     """What a topic is called after merges. NOT_FOUND if no topic ever had the id."""
 
@@ -44,7 +44,7 @@ class TopicsServiceAsyncStub(TopicsServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetAssignment: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetAssignmentRequest, _topics_pb2.GetAssignmentResponse]  # type: ignore[assignment]
-    """A story's event and topic. NOT_FOUND unless the story is in the window."""
+    """A story's event and topic. NOT_FOUND if it is unknown or deleted."""
     ResolveTopic: _aio.UnaryUnaryMultiCallable[_topics_pb2.ResolveTopicRequest, _topics_pb2.ResolveTopicResponse]  # type: ignore[assignment]
     """What a topic is called after merges. NOT_FOUND if no topic ever had the id."""
 
@@ -57,7 +57,7 @@ class TopicsServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _topics_pb2.GetAssignmentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_topics_pb2.GetAssignmentResponse, _abc.Awaitable[_topics_pb2.GetAssignmentResponse]]:
-        """A story's event and topic. NOT_FOUND unless the story is in the window."""
+        """A story's event and topic. NOT_FOUND if it is unknown or deleted."""
 
     @_abc_1.abstractmethod
     def ResolveTopic(

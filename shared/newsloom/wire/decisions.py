@@ -12,6 +12,10 @@ _NUMBERS = {outcome: decision_pb2.Outcome.Value(f"OUTCOME_{outcome.name}") for o
 _OUTCOMES = {number: outcome for outcome, number in _NUMBERS.items()}
 
 
+def read_outcome(outcome: decision_pb2.Outcome.ValueType) -> Outcome:
+    return _OUTCOMES[outcome]
+
+
 def write_decision(decision: EventDecision, message: decision_pb2.EventDecision) -> None:
     message.outcome = _NUMBERS[decision.outcome]
     message.story_id = decision.story_id

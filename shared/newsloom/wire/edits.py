@@ -2,6 +2,7 @@
 
 from newsloom.decisions import Delete, Edit, Merge, Move, Track
 from newsloom.errors import NewsloomError
+from newsloom.story import MAX_ID_LENGTH
 from newsloom.v1 import decision_pb2
 from newsloom.wire.stories import read_level, write_level
 
@@ -33,6 +34,9 @@ def write_edit(edit: Edit) -> decision_pb2.Edit:
 def read_edit(message: decision_pb2.Edit) -> Edit:
     if message.ByteSize() > MAX_EDIT_BYTES:
         raise NewsloomError("the edit is over 32 KiB")
+    names = (message.delete.story_id, message.move.story_id, message.track.name)
+    if any(len(name) > MAX_ID_LENGTH or min(name, default=" ") < " " for name in names):
+        raise NewsloomError("an id or a name is too long, or holds a control character")
     match message.WhichOneof("change"):
         case "delete":
             return Delete(message.delete.story_id)

@@ -1,0 +1,5 @@
+import sys
+
+from newsloom_services.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,122 @@
+"""`newsloom up`: nats-server and all services, supervised, on this machine."""
+
+import argparse
+import signal
+import sys
+import time
+from contextlib import suppress
+
+from newsloom.errors import NewsloomError
+from newsloom_services.runtime.local_stack import LocalStack, compile_command, own_folder
+from newsloom_services.runtime.logs import start_logging, without_credentials
+from newsloom_services.runtime.settings import SERVICES, Settings, address
+from newsloom_services.runtime.supervisor import Child, stop
+
+_TICK_SECONDS = 0.1
+_HOPELESS_FAILURES = 4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--replicas",
+        type=_replicas,
+        action="append",
+        default=[],
+        metavar="SERVICE=K",
+        help="run K processes of a service; may be repeated",
+    )
+    Settings.add_arguments(parser)
+
+
+def _replicas(text: str) -> tuple[str, int]:
+    service, _, count = text.partition("=")
+    if service not in SERVICES or not count.isdecimal() or not 0 < int(count) < 100:
+        raise argparse.ArgumentTypeError(f"give SERVICE=K, K from 1, of {', '.join(SERVICES)}")
+    return service, int(count)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    settings = Settings.read(arguments)
+    settings.check_exposure()
+    if settings.config or settings.preset:
+        settings.model()
+    start_logging("up", settings.collection, settings.log_level)
+    stack = LocalStack(settings, dict.fromkeys(SERVICES, 1) | dict(arguments.replicas))
+    stack.check_ports()
+    with own_folder(settings.data):
+        stack.write_targets()
+        _Run(stack).until_signalled()
+    return 0
+
+
+class _Run:
+    def __init__(self, stack: LocalStack) -> None:
+        self._stack = stack
+        self._bus, self._services = stack.bus(), stack.services()
+        self._stopping = False
+
+    def until_signalled(self) -> None:
+        signal.signal(signal.SIGINT, self._stop)
+        signal.signal(signal.SIGTERM, self._stop)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, self._stop)
+        try:
+            self._compile()
+            self._start()
+            while not self._stopping:
+                self._tend()
+        finally:
+            stop(self._services)
+            stop(self._bus)
+
+    def _stop(self, *signalled: object) -> None:
+        self._stopping = True
+
+    def _compile(self) -> None:
+        if not (needed := compile_command()):
+            return
+        command, stamp = needed
+        print("Compiling, which only the first start needs to.", file=sys.stderr, flush=True)
+        log_file = self._stack.settings.data / "logs" / "compile.log"
+        compiler = Child("compile", command, log_file, self._services[0].environment)
+        compiler.start()
+        while compiler.process and compiler.process.poll() is None and not self._stopping:
+            time.sleep(_TICK_SECONDS)
+        stop([compiler])
+        if compiler.process and compiler.process.returncode == 0:
+            with suppress(OSError):
+                stamp.touch()
+
+    def _start(self) -> None:
+        slow = time.monotonic() + 30
+        while not self._stopping:
+            self._tend()
+            for child in (*self._bus, *self._services):
+                # A service that dies on a story gets further each time; one that cannot start not.
+                if child.failures > _HOPELESS_FAILURES:
+                    raise NewsloomError(f"{child.name} cannot start: {child.last_words()}")
+            if self._stack.is_ready():
+                return self._announce()
+            if time.monotonic() > slow:
+                slow = float("inf")
+                logs = self._services[0].log_file.parent
+                print(f"Still starting; the logs are in {logs}.", file=sys.stderr, flush=True)
+        return None
+
+    def _tend(self) -> None:
+        for child in (*self._bus, *self._services):
+            child.tend()
+        time.sleep(_TICK_SECONDS)
+
+    def _announce(self) -> None:
+        stack, settings = self._stack, self._stack.settings
+        scheme = "https" if settings.tls_cert else "http"
+        print(
+            "Newsloom is ready. Ctrl-C stops it.",
+            f"  gRPC  {address(stack.host, settings.port)}",
+            f"  page  {scheme}://{address(stack.host, settings.page_port)}/",
+            f"  NATS  {without_credentials(stack.nats_url)}",
+            f"  logs  {settings.data / 'logs'}",
+            sep="\n",
+            flush=True,
+        )

@@ -1,0 +1,1 @@
+"""Stage 4 as a service: restores the order of submission, and writes the event log."""

@@ -1,0 +1,137 @@
+"""Clustering's part in the fold: an item in, a record of the event log out."""
+
+import asyncio
+import logging
+import time
+
+from newsloom.analysed import Analysed
+from newsloom.decisions import Edit
+from newsloom.v1 import bus_pb2
+from newsloom.wire.analysis import read_analysed, write_analysed
+from newsloom.wire.decisions import read_decision, read_outcome, write_decision
+from newsloom.wire.edits import read_edit
+from newsloom.wire.notices import REJECTED
+from newsloom.wire.stories import read_checked_story
+from newsloom_services.clustering.order import Order
+from newsloom_services.runtime.follower import EventLog, position_after
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.quarantine import Quarantine, StateLostError
+from newsloom_services.runtime.raw_stories import RawStories
+from newsloom_services.runtime.rejections import publish_rejection
+from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS, SUBMITTED, VECTORIZED
+
+_TRIM_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class EventFold:
+    def __init__(self, process: Process, replica: Replica, raw: RawStories) -> None:
+        self._process = process
+        self._replica = replica
+        self._raw = raw
+        self._quarantine = Quarantine(process)
+        self.log = EventLog(process.bus)
+        self.order = Order(process.bus, self._analyse)
+        self._batch = bus_pb2.EventBatch()
+        self._items: list[bus_pb2.Item] = []
+        self._trimmed = (0, 0)
+        self._last_trim = 0.0
+
+    async def load(self) -> None:
+        await self._replica.load()
+
+    async def follow(self, sequence: int) -> int:
+        records = (await self.log.batch(sequence)).records
+        for record in records:
+            if record.HasField("decision"):
+                self._replica.events.apply(read_decision(record.decision))
+            await self._process.pause()
+        return position_after(records[-1].place)
+
+    async def lead(self) -> None:
+        sequence = self._process.progress.sequence
+        last = (await self.log.batch(sequence)).records[-1].place if sequence else None
+        await self.order.start(after=last)
+        self._trimmed = (0, 0)
+
+    async def has_input(self) -> bool:
+        await self._trim()
+        return await self.order.wait()
+
+    async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
+        self._batch, self._items = bus_pb2.EventBatch(), []
+        size = 0
+        while await self.order.fill() and (item := self.order.peek()):
+            # Erasing a story's message must leave a later one, or no reader would miss it.
+            if self._items and _deletes(item) != _deletes(self._items[0]):
+                break
+            record = self._batch.records.add(place=item.place)
+            if not item.HasField("failure"):
+                await self._quarantine.attempt(item, self._decide, suspect=suspect)
+            if item.HasField("failure"):
+                record.ClearField("decision")
+                record.story_id = item.story.id
+                record.failure.CopyFrom(item.failure)
+                await publish_rejection(self._process.bus, item)
+            self.order.pop()
+            self._items.append(item)
+            self._process.metrics.in_flight.inc()
+            size += record.ByteSize()
+            if size > BATCH_BYTES or len(self._items) == BATCH_ITEMS:
+                break
+            await self._process.pause()
+        return self._batch.SerializeToString(), position_after(self._items[-1].place)
+
+    def _decide(self, item: bus_pb2.Item) -> None:
+        subject: Analysed | Edit
+        if item.HasField("edit"):
+            subject = read_edit(item.edit)
+        else:
+            subject = read_analysed(read_checked_story(item.story, item.digest), item.analysis)
+        decision = self._replica.events.decide(subject)
+        message = self._batch.records[-1].decision
+        message.Clear()
+        write_decision(decision, message)
+        try:
+            self._replica.events.apply(decision)
+        except Exception as error:
+            raise StateLostError(f"story {item.story.id!r}") from error
+
+    def committed(self) -> None:
+        metrics = self._process.metrics
+        for item, record in zip(self._items, self._batch.records, strict=True):
+            if record.HasField("decision"):
+                decision = record.decision
+                metrics.count(item.analysis.language, read_outcome(decision.outcome))
+                log.debug("decided", extra={"story": decision.story_id, "event": decision.event})
+            elif item.failure.stage == self._process.name:
+                metrics.count(item.analysis.language, REJECTED)
+                metrics.reject(item.failure.cause)
+        self._items = []
+
+    async def _trim(self) -> None:
+        """Drop what has been decided on from the streams before this stage."""
+        if time.monotonic() - self._last_trim < _TRIM_SECONDS:
+            return
+        self._last_trim = time.monotonic()
+        bus = self._process.bus
+        bounds = (self._process.progress.position + 1, self.order.needed_from)
+        if bounds != self._trimmed:
+            trims = map(bus.trim, (SUBMITTED, VECTORIZED), bounds)
+            if not any(await asyncio.gather(*trims, return_exceptions=True)):
+                self._trimmed = bounds
+
+    async def _analyse(self, item: bus_pb2.Item) -> None:
+        analyser = await self._raw.analyser()
+
+        def analyse(item: bus_pb2.Item) -> None:
+            write_analysed(analyser(read_checked_story(item.story, item.digest)), item.analysis)
+
+        await self._quarantine.attempt(item, analyse, suspect=True)
+        await self._process.pause()
+
+
+def _deletes(item: bus_pb2.Item) -> bool:
+    return item.edit.HasField("delete")

@@ -1,0 +1,53 @@
+"""Clustering's process and its API."""
+
+from newsloom.v1 import clustering_pb2, clustering_pb2_grpc
+from newsloom.wire.stories import read_story
+from newsloom_services.clustering.fold import EventFold
+from newsloom_services.runtime.fold import run_fold
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.raw_stories import RawStories
+from newsloom_services.runtime.rehearsal import rehearse_trackers
+from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.server import Context
+
+
+class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
+    def __init__(self, process: Process) -> None:
+        rehearse_trackers(process.config)
+        self._process = process
+        self._replica = replica = Replica(process, with_topics=False)
+        self._raw = RawStories(process.config)
+        self._fold = EventFold(process, replica, self._raw)
+        process.metrics.gauge("active_events", "Events in memory", lambda: replica.events.active)
+        process.server.expose(clustering_pb2.DESCRIPTOR.services_by_name["ClusteringService"], self)
+
+    async def run(self) -> None:
+        await self._fold.log.open()
+        await self._fold.order.input.open()
+        await run_fold(self._process, self._replica, self._fold.log, self._fold)
+
+    async def pending(self) -> int:
+        behind = max(self._fold.log.head - self._process.progress.sequence, 0)
+        return behind + (self._fold.order.waiting if self._process.leader else 0)
+
+    async def MatchEvent(
+        self, request: clustering_pb2.MatchEventRequest, context: Context
+    ) -> clustering_pb2.MatchEventResponse:
+        story = read_story(request.story)
+        analysed = (await self._raw.analyser())(story)
+        async with self._replica.reading(request.min_position) as as_of:
+            events = self._replica.events
+            decision = events.decide(analysed)
+            response = clustering_pb2.MatchEventResponse(as_of=as_of)
+            if 0 < decision.event < events.clusters.next_id:
+                response.event.id, response.event.score = decision.event, decision.score
+        for fit in decision.alternatives:
+            response.alternatives.add(id=fit.id, score=fit.score)
+        return response
+
+    async def ResolveEvent(
+        self, request: clustering_pb2.ResolveEventRequest, context: Context
+    ) -> clustering_pb2.ResolveEventResponse:
+        async with self._replica.reading(request.min_position) as as_of:
+            event = self._replica.events.resolve(request.event)
+        return clustering_pb2.ResolveEventResponse(event=event, as_of=as_of)

@@ -1,0 +1,1 @@
+"""Stage 6 as a service. It also keeps the archive: the event log, by story id."""

@@ -1,0 +1,128 @@
+"""LinkingService: the linker, fed with whatever a call needs that is not in memory."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from newsloom.links.linker import Linker
+
+from newsloom.analysed import Analysed
+from newsloom.config import PRESETS
+from newsloom.errors import InvalidConfigError
+from newsloom.links.link import Link
+from newsloom.story import Story
+from newsloom.v1 import linking_pb2, linking_pb2_grpc
+from newsloom.wire.links import check_batch, read_ref, write_link
+from newsloom.wire.stories import read_level
+from newsloom_services.linking.archive import Archive
+from newsloom_services.runtime.batches import in_batches
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.raw_stories import RawStories
+from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.server import Context
+
+Result = TypeVar("Result")
+Links = list[Link]
+
+_MAX_FOUND = 200
+
+
+class _NotAtHandError(Exception):
+    """The linker, which cannot wait, has asked for something that takes waiting."""
+
+
+class Answers(linking_pb2_grpc.LinkingServiceServicer):
+    def __init__(self, process: Process, replica: Replica, archive: Archive) -> None:
+        self._process = process
+        self._replica = replica
+        self._archive = archive
+        self._raw = RawStories(process.config)
+        # Set while the linker runs in a thread, from which it can wait for this loop.
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def start(self) -> None:
+        """The replica has been loaded."""
+        config, topics = self._process.config, self._replica.topics
+        self._linker = Linker(config, topics, self._analyse, self._fetch)
+
+    async def Link(
+        self, request: linking_pb2.LinkRequest, context: Context | None = None
+    ) -> linking_pb2.LinkResponse:
+        (link,), as_of = await self._link([(read_ref(request.a), read_ref(request.b))], request)
+        response = linking_pb2.LinkResponse(as_of=as_of)
+        write_link(link, response)
+        return response
+
+    async def BatchLink(
+        self, request: linking_pb2.BatchLinkRequest, context: Context | None = None
+    ) -> linking_pb2.BatchLinkResponse:
+        check_batch(request)
+        await self._process.progress.reach(request.min_position)
+        response = linking_pb2.BatchLinkResponse(as_of=self._process.progress.position)
+        # In slices, between which other calls and new stories have their turn.
+        for pairs in in_batches(request.pairs, linking_pb2.Pair.ByteSize, 32 * 1024):
+            links, _ = await self._link([(read_ref(p.a), read_ref(p.b)) for p in pairs], request)
+            for link in links:
+                write_link(link, response.links.add())
+            await self._process.pause()
+        return response
+
+    async def FindLinked(
+        self, request: linking_pb2.FindLinkedRequest, context: Context | None = None
+    ) -> linking_pb2.FindLinkedResponse:
+        story, level = read_ref(request.story), read_level(request.level)
+        limit = min(request.limit or 10, _MAX_FOUND)
+        async with self._replica.reading(request.min_position) as as_of:
+            found = await self._ask(partial(self._linker.similar, story, level, limit))
+        response = linking_pb2.FindLinkedResponse(as_of=as_of)
+        for story_id, link in found:
+            write_link(link, response.stories.add(id=story_id).link)
+        return response
+
+    async def _link(
+        self,
+        pairs: Sequence[tuple[str | Story, str | Story]],
+        request: linking_pb2.LinkRequest | linking_pb2.BatchLinkRequest,
+    ) -> tuple[Links, int]:
+        level, preset = read_level(request.level), request.preset or None
+        if preset and preset not in PRESETS:
+            raise InvalidConfigError(f"no preset {preset!r}; choose from {', '.join(PRESETS)}")
+        async with self._replica.reading(request.min_position) as as_of:
+            link = partial(
+                self._linker.link, pairs, level, evidence=request.evidence, preset=preset
+            )
+            return await (self._in_thread(link) if preset else self._ask(link)), as_of
+
+    async def _ask(self, question: Callable[[], Result]) -> Result:
+        """On the loop if all is in memory, since a thread takes longer than a link does."""
+        try:
+            return question()
+        except _NotAtHandError:
+            return await self._in_thread(question)
+
+    async def _in_thread(self, question: Callable[[], Result]) -> Result:
+        self._loop = asyncio.get_running_loop()
+        answer = self._loop.run_in_executor(None, question)
+        try:
+            return await asyncio.shield(answer)
+        finally:
+            # Though the caller has gone, the trackers must stay still until the thread is done.
+            while not answer.done():
+                with suppress(asyncio.CancelledError):
+                    await asyncio.wait([answer])
+            self._loop = None
+
+    def _wait_for(self, job: Callable[[], Coroutine[None, None, Result]]) -> Result:
+        if not self._loop:
+            raise _NotAtHandError
+        return asyncio.run_coroutine_threadsafe(job(), self._loop).result()
+
+    def _analyse(self, story: Story) -> Analysed:
+        return (self._raw.loaded or self._wait_for(self._raw.analyser))(story)
+
+    def _fetch(self, story_id: str) -> Story | None:
+        # An unknown id is refused here, from memory.
+        self._replica.events.event_of(story_id)
+        return self._wait_for(lambda: self._archive.story(story_id))

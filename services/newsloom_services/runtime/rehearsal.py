@@ -1,0 +1,91 @@
+"""Made-up input for each stage, so that it loads its compiled code before the first real story.
+
+Only `compile_all` runs one stage for the sake of the next, which would load its dictionaries.
+"""
+
+from datetime import UTC, datetime
+
+import numpy as np
+
+from newsloom.analysed import Analysed, Kind, Language, Name, Vector
+from newsloom.config import Config
+from newsloom.decisions import Level
+from newsloom.gloss.translated import Translated
+from newsloom.story import Story
+from newsloom.text.segmented import Segmented
+
+_DATE = datetime(2020, 1, 1, tzinfo=UTC)
+STORIES = (
+    Story(title="Ferry sinks", text="Ann Lee said in Paris that 12 were saved.", published=_DATE),
+    Story(title="渡輪沉沒", text="李安在巴黎说，有十二人获救。", published=_DATE),
+)
+_NAMES = (Name("巴黎", Kind.PLACE),)
+
+
+def segmented() -> Segmented:
+    return Segmented(
+        story=STORIES[1],
+        language=Language.CHINESE,
+        words="渡轮\n巴黎\n",
+        keys=np.array([1, 2], np.uint64),
+        native=np.array([True, True]),
+        order=np.array([0, 1], np.uint32),
+        sentences=np.array([0, 1], np.uint16),
+        kinds=np.array([Kind.CONTENT, Kind.PLACE], np.uint8),
+        capitals=np.array([False, True]),
+        names=_NAMES,
+        name_counts=np.array([1], np.uint16),
+    )
+
+
+def translated() -> Translated:
+    words = np.array([0, 1], np.uint32)
+    return Translated(segmented(), "ferry\nParis\n", words, words + 1, np.ones(2, np.float32))
+
+
+def analysed(story: Story) -> Analysed:
+    count = 24
+    vector = Vector(
+        ids=np.arange(1, count + 1, dtype=np.uint32) + story.digest[0] % 4,
+        weights=np.ones(count, np.float32),
+        kinds=np.full(count, Kind.CONTENT, np.uint8),
+        sentences=np.zeros(count, np.uint8),
+        labels="ferry\n" * count,
+    )
+    return Analysed(story, Language.ENGLISH, vector, _NAMES)
+
+
+def rehearse_trackers(config: Config, *, links: bool = False) -> None:
+    from newsloom.events.tracker import EventTracker
+    from newsloom.topics.tracker import TopicTracker
+
+    config = config.changed({"stream": {"window": 64}})
+    events = EventTracker(config)
+    topics = TopicTracker(config, events)
+    for number in range(8):
+        decision = events.decide(analysed(Story(id=str(number), text=str(number), published=_DATE)))
+        events.apply(decision)
+        topics.apply(decision, topics.decide(decision))
+    if links:
+        from newsloom.links.linker import Linker
+
+        linker = Linker(config, topics, analysed, lambda _: None)
+        for level in Level:
+            linker.link([("0", "1"), STORIES], level, evidence=True)
+
+
+def compile_all() -> None:
+    """Fill numba's cache once, so that the services do not each compile the same code."""
+    from newsloom.pipeline import Pipeline
+
+    from newsloom.formats.reading import read_stories
+    from newsloom.sample import STORIES as SAMPLE
+
+    pipeline = Pipeline()
+    for story in read_stories(SAMPLE):
+        pipeline.add(story)
+    rehearse_trackers(Config(), links=True)
+
+
+if __name__ == "__main__":
+    compile_all()

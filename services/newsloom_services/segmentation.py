@@ -1,0 +1,36 @@
+"""Stage 1 as a service."""
+
+
+from newsloom.text.segmenter import Segmenter
+from newsloom.v1 import bus_pb2, segmentation_pb2, segmentation_pb2_grpc
+from newsloom.wire.analysis import write_segmented
+from newsloom.wire.stories import read_checked_story, read_story
+from newsloom_services.runtime import rehearsal
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.server import Context
+from newsloom_services.runtime.topology import SEGMENTED, SUBMITTED
+from newsloom_services.runtime.worker import Worker
+
+
+class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
+    def __init__(self, process: Process) -> None:
+        self._segmenter = Segmenter(process.config)
+        for story in rehearsal.STORIES:
+            self._segmenter(story)
+        worker = Worker(process, SUBMITTED, SEGMENTED, self._step)
+        self.run, self.pending = worker.run, worker.pending
+        service = segmentation_pb2.DESCRIPTOR.services_by_name["SegmentationService"]
+        process.server.expose(service, self)
+
+    def _step(self, item: bus_pb2.Item) -> None:
+        story = read_checked_story(item.story, item.digest)
+        write_segmented(self._segmenter(story), item.segmentation)
+
+    async def Segment(
+        self, request: segmentation_pb2.SegmentRequest, context: Context
+    ) -> segmentation_pb2.SegmentResponse:
+        segmented = self._segmenter(read_story(request.story))
+        words = segmented.words.split("\n")
+        response = segmentation_pb2.SegmentResponse(words=[words[i] for i in segmented.order])
+        write_segmented(segmented, response.segmentation)
+        return response

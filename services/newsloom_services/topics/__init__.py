@@ -1,0 +1,1 @@
+"""Stage 5 as a service: writes the topic log, and the snapshot."""

@@ -1,0 +1,104 @@
+"""Topics' part in the fold: a message of the event log in, one of the topic log out."""
+
+import logging
+import time
+from functools import partial
+
+from newsloom.decisions import EventDecision, Outcome, TopicDecision
+from newsloom.v1 import bus_pb2
+from newsloom.wire.decisions import read_decision
+from newsloom.wire.notices import REJECTED, Notice, Notices, write_json
+from newsloom_services.runtime.follower import DecisionLogs, position_after
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.quarantine import Quarantine, StateLostError
+from newsloom_services.runtime.rejections import publish_rejection
+from newsloom_services.runtime.replica import Replica
+from newsloom_services.topics.snapshotter import Snapshotter
+
+log = logging.getLogger(__name__)
+
+
+class TopicFold:
+    def __init__(self, process: Process, replica: Replica, snapshotter: Snapshotter) -> None:
+        self._process = process
+        self._replica = replica
+        self._snapshotter = snapshotter
+        self._quarantine = Quarantine(process)
+        self.logs = DecisionLogs(process.bus)
+        self._batch = bus_pb2.EventBatch()
+        self._notices: list[Notice] = []
+        self._result = TopicDecision()
+        self._latency = process.metrics.latency(
+            "assignment_latency_seconds", "From a story's submission to its topic"
+        )
+
+    async def load(self) -> None:
+        await self._replica.load()
+        self._snapshotter.reset()
+
+    async def follow(self, sequence: int) -> int:
+        entry = await self.logs.entry(sequence)
+        for update in entry.updates:
+            self._replica.apply(update)
+            self._snapshotter.note(update.events)
+            await self._process.pause()
+        return entry.position
+
+    async def lead(self) -> None:
+        await self.logs.events.refresh()
+
+    async def has_input(self) -> bool:
+        return await self.logs.events.wait(self._process.progress.sequence + 1, 0.5)
+
+    async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
+        self._batch = await self.logs.events.batch(self._process.progress.sequence + 1)
+        self._process.metrics.in_flight.set(len(self._batch.records))
+        self._notices = [await self._notice(record, suspect) for record in self._batch.records]
+        position = position_after(self._batch.records[-1].place)
+        return write_json(Notices(position, self._notices)), position
+
+    async def _notice(self, record: bus_pb2.EventRecord, suspect: bool) -> Notice:
+        place = record.place
+        if not record.HasField("decision"):
+            reason = record.failure.message
+            return Notice(place.sequence, place.index, REJECTED, record.story_id, reason=reason)
+        decision = read_decision(record.decision)
+        self._replica.events.apply(decision)
+        item = bus_pb2.Item(place=place)
+        item.story.id = decision.story_id
+        await self._quarantine.attempt(item, partial(self._decide, decision), suspect=suspect)
+        if item.HasField("failure"):
+            # The story has its event, and the event keeps whatever topic it had.
+            self._result = TopicDecision(reason=item.failure.message)
+            self._replica.topics.apply(decision, self._result)
+            self._process.metrics.reject(item.failure.cause)
+            await publish_rejection(self._process.bus, item)
+        self._snapshotter.note(decision)
+        result = self._result
+        await self._process.pause()
+        return Notice(
+            position=place.sequence,
+            index=place.index,
+            outcome=Outcome.REFUSED if decision.edit and result.reason else decision.outcome,
+            id=decision.story_id,
+            event=decision.event,
+            topic=result.topic,
+            event_merges=decision.merges,
+            reason=decision.reason or result.reason,
+            topics=result,
+        )
+
+    def _decide(self, decision: EventDecision, item: bus_pb2.Item) -> None:
+        self._result = self._replica.topics.decide(decision)
+        try:
+            self._replica.topics.apply(decision, self._result)
+        except Exception as error:
+            raise StateLostError(f"story {decision.story_id!r}") from error
+
+    def committed(self) -> None:
+        now = time.time()
+        for record, notice in zip(self._batch.records, self._notices, strict=True):
+            if notice.outcome != REJECTED:
+                self._process.metrics.count(record.decision.analysis.language, notice.outcome)
+                self._latency.observe(max(now - record.place.submit_time, 0))
+                log.debug("decided", extra={"story": notice.id, "topic": notice.topic})

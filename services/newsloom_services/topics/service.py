@@ -1,0 +1,44 @@
+"""Topics' process and its API."""
+
+from newsloom.v1 import topics_pb2, topics_pb2_grpc
+from newsloom_services.runtime.fold import run_fold
+from newsloom_services.runtime.process import Process, first_of
+from newsloom_services.runtime.rehearsal import rehearse_trackers
+from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.server import Context
+from newsloom_services.topics.fold import TopicFold
+from newsloom_services.topics.snapshotter import Snapshotter
+
+
+class Topics(topics_pb2_grpc.TopicsServiceServicer):
+    def __init__(self, process: Process) -> None:
+        rehearse_trackers(process.config)
+        self._process = process
+        self._replica = replica = Replica(process)
+        self._snapshotter = Snapshotter(process, replica)
+        self._fold = TopicFold(process, replica, self._snapshotter)
+        process.metrics.gauge("active_topics", "Topics in memory", lambda: replica.topics.active)
+        process.server.expose(topics_pb2.DESCRIPTOR.services_by_name["TopicsService"], self)
+
+    async def run(self) -> None:
+        await self._fold.logs.open()
+        fold = run_fold(self._process, self._replica, self._fold.logs.topics, self._fold)
+        await first_of(fold, self._snapshotter.keep())
+
+    async def pending(self) -> int:
+        return max(self._fold.logs.events.head - self._process.progress.sequence, 0)
+
+    async def GetAssignment(
+        self, request: topics_pb2.GetAssignmentRequest, context: Context
+    ) -> topics_pb2.GetAssignmentResponse:
+        async with self._replica.reading(request.min_position) as as_of:
+            event = self._replica.events.event_of(request.story_id)
+            topic = self._replica.topics.topic_of(event)
+            return topics_pb2.GetAssignmentResponse(event=event, topic=topic, as_of=as_of)
+
+    async def ResolveTopic(
+        self, request: topics_pb2.ResolveTopicRequest, context: Context
+    ) -> topics_pb2.ResolveTopicResponse:
+        async with self._replica.reading(request.min_position) as as_of:
+            topic = self._replica.topics.resolve(request.topic)
+        return topics_pb2.ResolveTopicResponse(topic=topic, as_of=as_of)

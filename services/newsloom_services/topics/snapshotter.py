@@ -1,0 +1,83 @@
+"""When to take a snapshot: often enough to keep a restart short, and after a deletion."""
+
+import asyncio
+import logging
+import time
+
+from newsloom.decisions import Delete, EventDecision
+from newsloom.stream import snapshot
+from newsloom_services.runtime.bus import OUTAGES
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.snapshots import SnapshotStore
+
+# The most that a restart has to replay, counting each decision and each message.
+_MAX_BACKLOG = 20_000
+# Saving this much takes about as long as replaying one decision.
+_BYTES_A_DECISION = 200_000
+_QUIET_SECONDS = 3.0
+# A large snapshot is not taken again for every deletion.
+_LARGE_BYTES, _LARGE_SECONDS = 200 << 20, 600.0
+
+log = logging.getLogger(__name__)
+
+
+class Snapshotter:
+    def __init__(self, process: Process, replica: Replica) -> None:
+        self._process = process
+        self._replica = replica
+        self._store = SnapshotStore(process.bus)
+        self._saved_time = -_LARGE_SECONDS
+        self.reset()
+
+    def reset(self) -> None:
+        """The trackers have just been loaded."""
+        origin = self._replica.origin
+        self._saved_sequence, self._size = (origin.sequence, origin.size) if origin else (0, 0)
+        self._decisions = 0
+        self._deletions = 0
+        self._last_decision = time.monotonic()
+
+    def note(self, decision: EventDecision) -> None:
+        self._decisions += 1
+        self._deletions += isinstance(decision.edit, Delete)
+        self._last_decision = time.monotonic()
+
+    async def keep(self) -> None:
+        process = self._process
+        await process.started.wait()
+        while True:
+            await asyncio.sleep(1)
+            if process.leader and not process.stopping.is_set() and self._is_due():
+                try:
+                    await self._save()
+                except OUTAGES as error:
+                    log.warning("could not save a snapshot", extra={"error": repr(error)})
+                    await asyncio.sleep(10)
+
+    def _is_due(self) -> bool:
+        now = time.monotonic()
+        backlog = self._decisions + self._process.progress.sequence - self._saved_sequence
+        quiet = now - self._last_decision > _QUIET_SECONDS
+        cheap = self._size < _LARGE_BYTES or now - self._saved_time > _LARGE_SECONDS
+        return (
+            backlog >= _MAX_BACKLOG
+            or (quiet and backlog > self._size / _BYTES_A_DECISION)
+            or (self._deletions > 0 and cheap)
+        )
+
+    async def _save(self) -> None:
+        process, replica = self._process, self._replica
+        with replica.scratch_file() as file:
+            # The fold waits only while the file is written, and not for the upload.
+            async with replica.lock:
+                sequence, position = process.progress.sequence, process.progress.position
+                decisions, deletions = self._decisions, self._deletions
+                await asyncio.to_thread(snapshot.save, file, replica.events, replica.topics)
+            size = file.seek(0, 2)
+            file.seek(0)
+            await self._store.upload(file, sequence, position, process.fingerprint)
+        self._saved_sequence, self._saved_time, self._size = sequence, time.monotonic(), size
+        self._decisions = max(self._decisions - decisions, 0)
+        self._deletions = max(self._deletions - deletions, 0)
+        log.info("saved a snapshot", extra={"position": position, "bytes": size})
