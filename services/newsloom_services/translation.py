@@ -30,7 +30,7 @@ class Translation(translation_pb2_grpc.TranslationServiceServicer):
         self, request: translation_pb2.TranslateRequest, context: Context
     ) -> translation_pb2.TranslateResponse:
         story = read_story(request.story)
-        translated = self._translator((await self._raw.analyser()).segmenter(story))
+        translated = self._translator((await self._raw.analyser()).segment(story))
         words = translated.segmented.words.split("\n")
         senses = translated.senses.split("\n")[:-1]
         response = translation_pb2.TranslateResponse()

@@ -123,6 +123,4 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
         return (self._raw.loaded or self._wait_for(self._raw.analyser))(story)
 
     def _fetch(self, story_id: str) -> Story | None:
-        # An unknown id is refused here, from memory.
-        self._replica.events.event_of(story_id)
         return self._wait_for(lambda: self._archive.story(story_id))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+import msgspec
 from google.protobuf.message import DecodeError
 
 from newsloom.errors import NewsloomError
@@ -59,8 +60,8 @@ def unpack_submission(payload: bytes, sequence: int, submit_time: float) -> list
 
 def _submitted_items(payload: bytes) -> Iterator[bus_pb2.Item]:
     submission = bus_pb2.Submission()
-    # Either may start with a newline, which is how protobuf announces its first field.
-    if payload.startswith((b"\n", b"\x12")):
+    # JSON may start with a newline too, which is how protobuf announces its first field.
+    if payload.startswith((b"\n", b"\x12")) and not _is_json(payload):
         try:
             submission.ParseFromString(payload)
         except DecodeError:
@@ -71,6 +72,14 @@ def _submitted_items(payload: bytes) -> Iterator[bus_pb2.Item]:
         yield _checked(bus_pb2.Item(story=story), _check_story)
     for edit in submission.edits:
         yield _checked(bus_pb2.Item(edit=edit), lambda item: read_edit(item.edit))
+
+
+def _is_json(payload: bytes) -> bool:
+    try:
+        msgspec.json.decode(payload, type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return True
 
 
 def _checked(item: bus_pb2.Item, check: Callable[[bus_pb2.Item], object]) -> bus_pb2.Item:

@@ -1,4 +1,4 @@
-"""The trackers' snapshot in the object store. Topics writes it, and every replica starts from it."""
+"""The trackers' snapshot in the object store. Topics writes it; all replicas start from it."""
 
 import json
 from dataclasses import dataclass

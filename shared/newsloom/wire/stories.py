@@ -6,7 +6,7 @@ from typing import Any
 
 from newsloom.decisions import Level
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.story import Story
+from newsloom.story import Story, about_story
 from newsloom.v1 import story_pb2
 
 _LEVELS = {Level.EVENT: story_pb2.LEVEL_EVENT, Level.TOPIC: story_pb2.LEVEL_TOPIC}
@@ -46,9 +46,10 @@ def read_story(message: story_pb2.Story) -> Story:
     try:
         fields = _fields(message)
     except (ValueError, RecursionError) as error:
-        raise InvalidStoryError(f"published or metadata_json is malformed: {error}") from error
+        cause = f"published or metadata_json is malformed: {error}"
+        raise InvalidStoryError(about_story(message.id, cause)) from error
     if not isinstance(fields["metadata"], dict):
-        raise InvalidStoryError("metadata_json is not a JSON object")
+        raise InvalidStoryError(about_story(message.id, "metadata_json is not a JSON object"))
     return Story(**fields)
 
 

@@ -1,0 +1,44 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsloom.v1 import bus_pb2
+from newsloom_services.runtime.batches import in_batches, unpack_submission
+
+
+@given(st.lists(st.integers(0, 30)))
+def test_batches_keep_the_order_and_the_limit(sizes):
+    batches = list(in_batches(sizes, int, 20))
+    assert [size for batch in batches for size in batch] == sizes
+    assert all(sum(batch) <= 20 or len(batch) == 1 for batch in batches)
+
+
+@given(st.binary() | st.binary().map(b"\n".__add__))
+def test_any_payload_leaves_no_gap(payload):
+    items = unpack_submission(payload, 7, 0.0)
+    places = [(item.place.sequence, item.place.index, item.place.count) for item in items]
+    assert places == [(7, index, len(items)) for index in range(max(len(items), 1))]
+    for item in items:
+        assert bool(item.digest) + item.HasField("edit") + item.HasField("failure") == 1
+
+
+@given(st.sampled_from(["", "\n", "\n\n", "\n  ", "\r\n", "\ufeff"]), st.integers(1, 300))
+def test_json_is_never_taken_for_protobuf(lead, length):
+    payload = (lead + json.dumps({"id": "a", "text": "x" * length})).encode()
+    (item,) = unpack_submission(payload, 1, 0.0)
+    assert (item.story.id, item.story.text) == ("a", "x" * length)
+
+
+def test_json_whose_length_makes_it_look_like_protobuf():
+    # "\n{" announces a story of 123 bytes, and "\"x" its text, of 120.
+    for length in range(100, 130):
+        payload = b'\n{"x":1,"text":"' + b"a" * length + b'"}'
+        assert unpack_submission(payload, 1, 0.0)[0].story.text == "a" * length
+
+
+def test_a_faulty_story_is_marked_and_its_text_dropped():
+    stories = [{"id": "big", "text": "x" * 300_000}, {"id": "fine", "text": "A word."}]
+    big, fine = unpack_submission(bus_pb2.Submission(stories=stories).SerializeToString(), 1, 0.0)
+    assert (big.story.id, big.story.text, big.failure.cause) == ("big", "", "invalid")
+    assert fine.digest

@@ -1,0 +1,63 @@
+"""Any NATS client can feed the system, and read what it decides."""
+
+import json
+
+from newsloom.v1 import bus_pb2
+from tests.support.nats import consume, publish, stream_state
+from tests.support.stack import wait_until
+
+
+def notices(system, prefix):
+    messages = consume(system.nats, "newsloom.default.topics.updated")
+    updates = [update for message in messages for update in message["updates"]]
+    return [update for update in updates if update.get("id", "").startswith(prefix)]
+
+
+def test_json_and_protobuf_are_taken_in_order(system):
+    story = {"id": "bus1", "title": "渡轮沉没", "published": "2025-09-03", "desk": {"n": 1}}
+    batch = bus_pb2.Submission(
+        stories=[{"id": "bus2", "text": "A ferry sank."}, {"id": "bus3"}],
+        edits=[{"delete": {"story_id": "bus2"}}],
+    )
+    first, revised = json.dumps(story).encode(), json.dumps(story | {"text": "更正"}).encode()
+    system.client.wait(publish(system.nats, first, first, batch.SerializeToString(), revised))
+    found = notices(system, "bus")
+    assert [(notice["id"], notice["outcome"]) for notice in found] == [
+        ("bus1", "assigned"),
+        ("bus1", "repeated"),
+        ("bus2", "assigned"),
+        ("bus3", "rejected"),
+        ("bus2", "edited"),
+        ("bus1", "revised"),
+    ]
+    assert found[0]["event"] == found[-1]["event"]
+    assert found[0]["topic"]
+
+
+def test_faulty_payloads_are_rejected_with_their_causes(system):
+    faults = {
+        b"": "malformed",
+        b"{not json": "malformed",
+        b"[1, 2]": "JSON object",
+        b"\xff\xfe\x00\x80": "text",
+        b'{"id": "bad-empty", "text": " "}': "empty",
+        b'{"id": "bad-date", "text": "a", "published": "whenever"}': "whenever",
+        b'{"id": "bad-size", "text": "%s"}' % (b"x" * 1_000_000): "too large",
+    }
+    last = publish(system.nats, *faults, b'{"id": "after-faults", "text": "Still going."}')
+    system.client.wait(last)
+    rejected = consume(system.nats, "newsloom.default.stories.rejected")[-len(faults) :]
+    assert [one["position"] for one in rejected] == list(range(last - len(faults), last))
+    assert all(
+        cause in one["message"] for cause, one in zip(faults.values(), rejected, strict=True)
+    )
+    assert [one["id"] for one in rejected[-3:]] == ["bad-empty", "bad-date", "bad-size"]
+    assert notices(system, "after-faults")[0]["outcome"] == "assigned"
+    assert "bad-date  segmentation  invalid" in system.cli("rejections").stdout
+
+
+def test_the_streams_between_the_stages_are_trimmed(system):
+    system.client.wait(publish(system.nats, b'{"text": "Soon trimmed."}'))
+    for name in ("SUBMITTED", "SEGMENTED", "TRANSLATED", "VECTORIZED"):
+        stream = f"NEWSLOOM_default_{name}"
+        wait_until(lambda stream=stream: stream_state(system.nats, stream).messages == 0)
