@@ -76,9 +76,8 @@ def rehearse_trackers(config: Config, *, links: bool = False) -> None:
 
 def compile_all() -> None:
     """Fill numba's cache once, so that the services do not each compile the same code."""
-    from newsloom.pipeline import Pipeline
-
     from newsloom.formats.reading import read_stories
+    from newsloom.pipeline import Pipeline
     from newsloom.sample import STORIES as SAMPLE
 
     pipeline = Pipeline()

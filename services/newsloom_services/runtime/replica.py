@@ -7,11 +7,10 @@ from contextlib import asynccontextmanager
 from io import BufferedRandom
 from tempfile import TemporaryFile
 
-from newsloom.events.tracker import EventTracker
-from newsloom.topics.tracker import TopicTracker
-
 from newsloom.decisions import Update
+from newsloom.events.tracker import EventTracker
 from newsloom.stream import snapshot
+from newsloom.topics.tracker import TopicTracker
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 

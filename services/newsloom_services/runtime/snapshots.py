@@ -7,8 +7,8 @@ from io import BufferedRandom
 
 from nats.js import api
 from nats.js.errors import APIError
-from newsloom.stream.snapshot import DamagedSnapshotError
 
+from newsloom.stream.snapshot import DamagedSnapshotError
 from newsloom_services.runtime.bus import Bus
 from newsloom_services.runtime.topology import SNAPSHOTS
 
