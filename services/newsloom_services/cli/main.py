@@ -22,6 +22,7 @@ COMMANDS = {
     "export": "write a running system's assignments, events and topics",
     "status": "show every process of a running system",
     "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
+    "train-types": "train a topic-type model on your own labelled stories",
     "evaluate": "score links or clusters against a key, as TDT does",
     "nist": "print pairs, labels or results in NIST's formats",
     "delete": "delete stories from a running system, text and all",

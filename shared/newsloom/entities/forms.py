@@ -3,9 +3,8 @@
 import re
 import unicodedata
 
-from opencc import OpenCC
+from newsloom.text.characters import fold
 
-_SIMPLIFIER = OpenCC("t2s")
 _IGNORED = re.compile(r"^[Tt]he |^THE |['’][Ss]$|[.'’·•‧・\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -14,6 +13,6 @@ def form_key(form: str) -> str:
     if not form.isalnum() or not form.isascii():
         form = " ".join(_WORD.findall(_IGNORED.sub("", unicodedata.normalize("NFKD", form))))
     if not form.isascii():
-        return str(_SIMPLIFIER.convert(form.lower()))
+        return fold(form)
     # Only case tells "US" and "WHO" from words.
     return form if len(form) <= 3 and form.isupper() else form.lower()

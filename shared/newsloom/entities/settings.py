@@ -1,6 +1,11 @@
 from pathlib import Path
+from typing import Annotated
 
-from newsloom.section import Count, Section
+import msgspec
+
+from newsloom.section import Count, Fraction, Section
+
+Form = Annotated[str, msgspec.Meta(pattern=r"\w", max_length=200)]
 
 
 class EntitySettings(Section, frozen=True):
@@ -11,6 +16,10 @@ class EntitySettings(Section, frozen=True):
     # Whether the shipped knowledge base answers for the names that those do not know.
     builtin: bool = True
     # A name, and the other ways of writing it, in either language.
-    aliases: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (msgspec copies it)
-    # How many of a story's names are resolved, the most prominent first.
+    aliases: dict[Form, Form | tuple[Form, ...]] = {}  # noqa: RUF012 (msgspec copies it)
+    # How many of a story's names are resolved and kept, the most prominent first.
     max_names: Count = 12
+    # The cosine with its description that a story needs to mean a doubtful or unusual entity.
+    min_similarity: Fraction = 0.04
+    # Štajner's rule: an entity of another kind than the name was found to be is never chosen.
+    strict_kinds: bool = False

@@ -59,6 +59,15 @@ class KnowledgeBase:
             for id, label, kind, description, says in rows
         ]
 
+    def chinese_forms(self, limit: int) -> Iterator[tuple[str, Kind | None]]:
+        """Forms that start with a Chinese character and are not doubtful, with their kinds."""
+        rows = self._db.execute(
+            "SELECT key, kind FROM forms JOIN entities USING (entity)"
+            " WHERE key >= ? AND key < ? AND says < ? ORDER BY key LIMIT ?",
+            ("\u3400", "\ua000", Says.DOUBTFUL_ALIAS, limit),
+        )
+        return ((key, _kind(kind)) for key, kind in rows)
+
     def forms(self) -> Iterator[tuple[str, Kind | None, str, bool]]:
         """Every form's key, with the kind and label of an entity and whether it is doubtful."""
         rows = self._db.execute(

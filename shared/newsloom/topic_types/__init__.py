@@ -8,7 +8,7 @@ TOPIC_TYPES = {
     "natural_disaster": "Natural disasters",
     "accident": "Accidents",
     "violence": "Violence and war",
-    "science": "Science and discovery",
+    "science": "Science and health",
     "finance": "Finance",
     "new_laws": "New laws",
     "sports": "Sports",

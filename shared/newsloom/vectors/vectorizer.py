@@ -7,8 +7,10 @@ import numpy as np
 from newsloom.analysed import Analysed, Vector
 from newsloom.compiled import compiled
 from newsloom.config import Config
+from newsloom.entities.stage import EntityStage
 from newsloom.gloss.translated import Translated
 from newsloom.text.lines import Indices, decode, encode, line_spans, spans_as_lines
+from newsloom.topic_types.model import load_model
 from newsloom.vectors.prior import rarities
 from newsloom.vectors.selection import best_terms
 from newsloom.vectors.terms import Terms, Words, weighted_terms
@@ -17,14 +19,20 @@ from newsloom.vectors.terms import Terms, Words, weighted_terms
 class Vectorizer:
     def __init__(self, config: Config) -> None:
         self._settings = config.vectors
+        self._entities = EntityStage(config) if config.entities.resolve else None
+        self._types = load_model(config.topic_types.model) if config.topic_types.enabled else None
 
     def __call__(self, translated: Translated) -> Analysed:
         segmented = translated.segmented
         terms, words = self.all_terms(translated)
+        names = segmented.names
+        if self._entities:
+            names, terms, words = self._entities(segmented, terms, words)
         rows = best_terms(terms, rarities(segmented.language), self._settings.max_terms)
         ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
         vector = Vector(ids, weights, kinds, sentences, decode(labels[:-1]))
-        return Analysed(segmented.story, segmented.language, vector, segmented.names)
+        types = self._types(vector, segmented.language) if self._types else ()
+        return Analysed(segmented.story, segmented.language, vector, names, types)
 
     def all_terms(self, translated: Translated) -> tuple[Terms, Words]:
         """Every term of the story, before the best are chosen, and the words that label them."""

@@ -1,0 +1,83 @@
+"""How well a story fits an entity's description: the cosine of their TF-IDF vectors."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Kind, Language
+from newsloom.compiled import compiled
+from newsloom.config import Config
+from newsloom.entities.store import Candidate
+from newsloom.gloss.translator import Translator
+from newsloom.story import Story
+from newsloom.text.segmented import Segmented
+from newsloom.text.segmenter import Segmenter
+from newsloom.vectors.hashing import term_ids
+from newsloom.vectors.prior import rarities
+from newsloom.vectors.terms import Terms
+
+# The ids of a description's terms in ascending order, and their weights, of unit length.
+Description = tuple[NDArray[np.uint32], NDArray[np.float64]]
+
+
+class Describer:
+    """Descriptions as English terms, which a Chinese story meets through its gloss."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config.changed({"text": {"remove_boilerplate": False}})
+
+    @cached_property
+    def _segment(self) -> Segmenter:
+        return Segmenter(self._config)
+
+    @cached_property
+    def _translate(self) -> Translator:
+        return Translator(self._config)
+
+    def __call__(self, entity: Candidate, name: str) -> Description:
+        """Without the words of the name itself, which every candidate would match."""
+        text = self._segment(Story(text=f"{name}\n{entity.label}: {entity.description}"))
+        ids, weights = self._terms(text, text.sentences > 0)
+        # The label's other words are evidence, but not if the name is the label in Chinese.
+        own, _ = self._terms(text, text.sentences == 0)
+        return _weighted(ids, weights, own, rarities(Language.ENGLISH))
+
+    def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
+        counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)
+        ids, weights = term_ids(text.keys), counts * ~text.native
+        if counts[text.native].any():
+            gloss = self._translate(text)
+            ids = np.concatenate([ids, gloss.terms])
+            weights = np.concatenate([weights, gloss.weights * counts[gloss.sources]])
+        return ids[weights > 0], weights[weights > 0]
+
+
+@compiled
+def _weighted(
+    ids: NDArray[np.uint32],
+    counts: NDArray[np.float64],
+    without: NDArray[np.uint32],
+    rarity: NDArray[np.uint8],
+) -> Description:
+    distinct = np.unique(ids)
+    weights = np.zeros(len(distinct))
+    for at, term in enumerate(ids):
+        if term not in without:
+            weights[np.searchsorted(distinct, term)] += counts[at] * rarity[term]
+    return distinct, weights / max(np.sqrt(np.sum(weights * weights)), 1e-9)
+
+
+@compiled
+def similarity(
+    terms: Terms, rarity: NDArray[np.uint8], ids: NDArray[np.uint32], weights: NDArray[np.float64]
+) -> float:
+    product = squares = 0.0
+    for term in terms:
+        if term["kind"] <= Kind.CONTENT:
+            weight = term["weight"] * rarity[term["id"]]
+            squares += weight * weight
+            for at in range(len(ids)):
+                if ids[at] == term["id"]:
+                    product += weight * weights[at]
+    return float(product / np.sqrt(squares)) if product else 0.0

@@ -1,0 +1,78 @@
+"""All that a configuration knows of names: its aliases, its knowledge bases, the shipped one."""
+
+from collections.abc import Iterator
+
+from newsloom.analysed import Kind
+from newsloom.entities.forms import form_key
+from newsloom.entities.settings import EntitySettings
+from newsloom.entities.store import Candidate, KnowledgeBase
+from newsloom.errors import InvalidConfigError
+
+# Stories are searched for this many of a knowledge base's Chinese names, which takes memory.
+_MAX_SOUGHT = 100_000
+
+
+class Directory:
+    def __init__(self, settings: EntitySettings) -> None:
+        self._own = [KnowledgeBase(path) for path in settings.knowledge_bases]
+        self._builtin = KnowledgeBase() if settings.builtin else None
+        self._aliases: dict[str, Candidate] = {}
+        self._alias_forms: list[str] = []
+        aliases: dict[str, Candidate] = {}
+        # In the order of the fingerprint, not of the file.
+        for name, others in sorted(settings.aliases.items()):
+            known = [entry for entry in self.candidates(name) if not entry.doubtful]
+            label = " ".join(name.split())
+            entity = (
+                known[0] if known else Candidate(label.replace(" ", "_"), label, None, "", False)
+            )
+            for form in (name, *([others] if isinstance(others, str) else others)):
+                if (first := aliases.setdefault(form_key(form), entity)).id != entity.id:
+                    raise InvalidConfigError(
+                        f"entities.aliases: {form!r} names both {first.label!r} and {name!r}"
+                    )
+                self._alias_forms.append(form)
+        self._aliases = aliases
+
+    def candidates(self, form: str) -> list[Candidate]:
+        """The entities that a name may stand for, the likeliest first."""
+        key = form_key(form)
+        found = self._in_own(key)
+        if self._builtin and all(entry.doubtful for entry in found):
+            shipped = self._builtin.candidates(key)
+            found += map(self._as_own, shipped) if self._own or self._aliases else shipped
+        return found
+
+    def is_alias(self, form: str) -> bool:
+        return bool(self._aliases) and form_key(form) in self._aliases
+
+    def own_ids(self, *forms: str) -> set[str]:
+        """The ids that the user's aliases and knowledge bases give to any of these names."""
+        return {entry.id for form in forms for entry in self._in_own(form_key(form))}
+
+    def own_forms(self) -> Iterator[str]:
+        """The user's names that no capital letter gives away: aliases, and those in Chinese."""
+        yield from self._alias_forms
+        for base in self._own:
+            for form, kind in base.chinese_forms(_MAX_SOUGHT):
+                # A short name of nothing in particular is likely a common word.
+                if kind != Kind.CONTENT and len(form) >= (3 if kind is None else 2):
+                    yield form
+
+    def _in_own(self, key: str) -> list[Candidate]:
+        if key in self._aliases:
+            return [self._aliases[key]]
+        found: list[Candidate] = []
+        for base in self._own:
+            found += base.candidates(key)
+            if not all(entry.doubtful for entry in found):
+                break
+        return found
+
+    def _as_own(self, shipped: Candidate) -> Candidate:
+        """The user's entry for a shipped entity: an English knowledge base gains Chinese names."""
+        # By its id, which keeps Georgia_(country) from meeting any Georgia.
+        for entry in self._in_own(form_key(shipped.id)):
+            if not entry.doubtful and entry.kind in (None, shipped.kind):
+                return shipped._replace(id=entry.id, label=entry.label)
+        return shipped

@@ -1,0 +1,113 @@
+"""From names as written to entities, by form, kind and description (Štajner 2.1)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from newsloom.analysed import Kind, Language, Name
+from newsloom.config import Config
+from newsloom.entities.context import Describer, Description, similarity
+from newsloom.entities.directory import Directory
+from newsloom.entities.store import Candidate
+from newsloom.entities.variants import plainer_form, short_forms
+from newsloom.vectors.prior import rarities
+from newsloom.vectors.terms import Terms
+
+
+class _Reading(NamedTuple):
+    """What a name may mean, whatever the story."""
+
+    # Unless the story fits one of the rivals.
+    usual: Name
+    rivals: tuple[tuple[Name, Description], ...] = ()
+
+
+class Resolver:
+    def __init__(self, config: Config) -> None:
+        self._settings = config.entities
+        self.directory = Directory(config.entities)
+        self._describe = Describer(config)
+        self._read = lru_cache(maxsize=1 << 16)(self._read_anew)
+
+    def __call__(self, names: Sequence[Name], terms: Terms) -> list[Name]:
+        """What each of a story's most prominent names refers to; two may refer to the same."""
+        full_names: dict[str, list[Name]] = {}
+        for name in names:
+            for form in short_forms(name.text, name.kind):
+                full_names.setdefault(form, []).append(name)
+        resolved = []
+        for name in names[: self._settings.max_names]:
+            reading = self._read(name.text, name.kind)
+            if name.text in full_names:
+                reading = self._in_full(reading, full_names[name.text])
+            resolved.append(self._choose(reading, terms) if reading.rivals else reading.usual)
+        return resolved
+
+    def lookup(self, text: str) -> Name | None:
+        """The entity that a name usually means, with no story to go by."""
+        usual = self._read(text, None).usual
+        return usual if usual.entity else None
+
+    def _in_full(self, short: _Reading, full_names: list[Name]) -> _Reading:
+        """A surname goes with its full name: its usual bearer's, else the most prominent."""
+        readings = [self._read(name.text, name.kind) for name in full_names]
+        usual, first = short.usual, readings[0].usual
+        if not usual.entity:
+            return readings[0]
+        for reading in readings:
+            if reading.usual.entity == usual.entity:
+                return reading
+        # Chinese keeps a famous surname for its bearer, and calls the family by given names.
+        # "Virginia" stays a place beside a full name that nobody knows.
+        if not usual.text.isascii() or not (usual.kind == Kind.PERSON or first.entity):
+            return short
+        return (
+            readings[0] if usual.text == first.text.split()[-1] or usual.text.isupper() else short
+        )
+
+    def _choose(self, reading: _Reading, terms: Terms) -> Name:
+        rarity = rarities(Language.ENGLISH)
+        best, least = reading.usual, self._settings.min_similarity
+        for name, description in reading.rivals:
+            if (fit := similarity(terms, rarity, *description)) > least:
+                best, least = name, fit
+        return best
+
+    def _read_anew(self, text: str, kind: Kind | None) -> _Reading:
+        candidates = self.directory.candidates(text)
+        if not candidates and (plainer := plainer_form(text, kind)) != text:
+            candidates = self.directory.candidates(plainer)
+        usual = Name(text, Kind.ORGANISATION if kind is None else kind)
+        if not candidates or not (candidates := self._agreeing(candidates, text, kind)):
+            return _Reading(usual)
+        names = [_named(usual, candidate) for candidate in candidates]
+        sure = [name for name, entry in zip(names, candidates, strict=True) if not entry.doubtful]
+        if len(sure) == len(names) == 1:
+            return _Reading(sure[0])
+        descriptions = (self._describe(candidate, text) for candidate in candidates)
+        return _Reading(sure[0] if sure else usual, tuple(zip(names, descriptions, strict=True)))
+
+    def _agreeing(
+        self, candidates: list[Candidate], text: str, kind: Kind | None
+    ) -> list[Candidate]:
+        if kind is None or self.directory.is_alias(text):
+            return candidates
+        agreeing = [entry for entry in candidates if entry.kind in (None, kind)]
+        if self._settings.strict_kinds:
+            return agreeing
+        # The kind found in a story is a guess, and so only decides between candidates.
+        # A lone English word, though, may be anybody's name.
+        lone = text.isascii() and text.istitle() and " " not in text
+        settled = not all(entry.doubtful for entry in agreeing)
+        return agreeing + [
+            entry._replace(doubtful=True)
+            if settled or (lone and entry.kind != Kind.ORGANISATION)
+            else entry
+            for entry in candidates
+            if entry.kind not in (None, kind, Kind.CONTENT)
+        ]
+
+
+def _named(name: Name, entity: Candidate) -> Name:
+    kind = name.kind if entity.kind in (None, Kind.CONTENT) else entity.kind
+    return Name(name.text, Kind(kind), entity.id, entity.label)

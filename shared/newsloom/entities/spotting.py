@@ -1,0 +1,66 @@
+"""Find the user's own names in a story, however the segmenter would have cut or classed them."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from newsloom.compiled import compiled
+from newsloom.entities.forms import form_key
+from newsloom.text.characters import Char, Classes, read_characters, spelling
+from newsloom.text.keys import EMPTY, Keys, Slots, extend, find, index, keys_of
+from newsloom.text.lines import Codes, Indices, encode, join_lines
+
+
+class Spotter:
+    def __init__(self, forms: Iterable[str]) -> None:
+        forms = sorted(set(forms))
+        self._keys = set(map(form_key, forms))
+        self._lower_case = {form_key(form) for form in forms if form.islower()}
+        whole = [spelt for spelt in map(spelling, forms) if spelt]
+        starts = sorted({spelt[:end] for spelt in whole for end in range(1, len(spelt))})
+        # Whole names come first, so a row tells a name from the mere start of one.
+        spellings = keys_of(join_lines(whole + starts))
+        self._table = index(spellings), spellings, len(whole)
+
+    def __call__(self, text: str) -> Counter[str]:
+        """The names as written, in order of appearance, and how often each occurs."""
+        spans = _spans(*read_characters(encode(text)), *self._table)
+        return Counter(filter(self._is_name, (text[start:end] for start, end in spans.tolist())))
+
+    def _is_name(self, text: str) -> bool:
+        # Spellings have no case, but "apple" is not "Apple".
+        ordinary = text.isascii() and text.islower()
+        return form_key(text) in (self._lower_case if ordinary else self._keys)
+
+
+@compiled
+def _spans(plain: Codes, classes: Classes, slots: Slots, keys: Keys, whole: int) -> Indices:
+    """The longest name that starts at each word, without overlaps."""
+    spans = np.empty((len(plain), 2), np.int64)
+    count = start = 0
+    while start < len(plain):
+        end = start
+        if classes[start] >= Char.HAN and not _inside_word(classes, start):
+            key, gap = EMPTY, 0
+            for at in range(start, len(plain)):
+                gap = gap + 1 if classes[at] < Char.HAN else 0
+                if gap > 3 or Char.STOP <= classes[at] <= Char.LINE:
+                    break
+                if not gap:
+                    key = extend(key, plain[at])
+                    row = find(slots, keys, key)
+                    if row < 0:
+                        break
+                    if row < whole and not _inside_word(classes, at + 1):
+                        end = at + 1
+        if end > start:
+            spans[count, 0], spans[count, 1] = start, end
+            count += 1
+        start = max(end, start + 1)
+    return spans[:count]
+
+
+@compiled
+def _inside_word(classes: Classes, at: int) -> bool:
+    return bool(0 < at < len(classes) and min(classes[at - 1], classes[at]) > Char.HAN)

@@ -1,0 +1,36 @@
+"""The shorter ways in which a story goes on to write a name that it has given in full."""
+
+import re
+from functools import lru_cache
+
+from newsloom.analysed import Kind
+
+_INTERPUNCT = re.compile("[·•‧・．]")
+_GENERATION = re.compile(r",? (?:Jr|Sr|II|III)\.?$")
+_LEGAL_FORM = re.compile(
+    r",? (?:Inc|Corp|Corporation|Co|Ltd|Limited|LLC|Plc|PLC|AG|SA|NV|Group|Holdings)\.?$"
+    r"|(?<=..)(?:(?:股份)?有限公司|公司|集[团團])$"
+)
+
+
+@lru_cache(maxsize=1 << 15)
+def short_forms(name: str, kind: Kind) -> tuple[str, ...]:
+    """A person's surname and given name, or an organisation's initials and its bare name."""
+    if kind == Kind.PERSON:
+        parts = _INTERPUNCT.sub(" ", _GENERATION.sub("", name)).split()
+        if len(parts) > 1:
+            return parts[-1], parts[0], *([" ".join(parts[-2:])] if len(parts) > 2 else [])
+        # A Japanese surname, or a married woman's two: 安倍 for 安倍晋三.
+        return (name[:2],) if len(name) == 4 and name > "\u3400" else ()
+    if kind == Kind.ORGANISATION:
+        initials = "".join(word[0] for word in name.split() if word[0].isupper())
+        forms = (initials if len(initials) > 2 else name, _LEGAL_FORM.sub("", name))
+        return tuple(form for form in forms if form != name)
+    return ()
+
+
+def plainer_form(name: str, kind: Kind | None) -> str:
+    """What a knowledge base may list in place of "Acme Inc" or "Ann B. Cole"; else the name."""
+    if kind == Kind.PERSON and len(parts := name.split()) == 3 and len(parts[1].rstrip(".")) == 1:
+        return f"{parts[0]} {parts[2]}"
+    return _LEGAL_FORM.sub("", name)

@@ -1,0 +1,127 @@
+"""A trained model as plain arrays, and the scoring of a story with it."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import TERM_IDS, Kind, Language, Vector
+from newsloom.compiled import compiled
+from newsloom.errors import InvalidConfigError
+from newsloom.text.tables import load_table, save_table
+from newsloom.topic_types import TOPIC_TYPES
+
+SHIPPED = Path(__file__).with_name("model.npz")
+LANGUAGES = (Language.ENGLISH, Language.CHINESE)
+Floats = NDArray[np.float32]
+Types = tuple[tuple[str, float], ...]
+
+_NAMES = tuple(TOPIC_TYPES)
+_BUCKET = 128
+_CONTENT, _ORGANISATION, _NATIVE = int(Kind.CONTENT), int(Kind.ORGANISATION), int(Kind.NATIVE)
+
+
+class Svms(NamedTuple):
+    """One language's linear SVMs, a column a type, over the terms that any of them selected."""
+
+    ids: NDArray[np.uint32]
+    rarity: Floats
+    coefficients: Floats
+    intercepts: Floats
+    # The mean positive score of each type, by which its scores are divided (Huang 6.4.1).
+    norms: Floats
+
+
+class TypeModel:
+    def __init__(self, svms: dict[Language, Svms]) -> None:
+        self._svms = svms
+        # Ids are hashes, so evenly spread: a term is a step or two from the start of its bucket.
+        edges = np.arange(0, TERM_IDS + 1, _BUCKET)
+        self._arrays = {
+            language: (own.ids.searchsorted(edges).astype(np.int32), *own)
+            for language, own in svms.items()
+        }
+
+    def __call__(self, vector: Vector, language: Language) -> Types:
+        """The types with a positive score, the strongest first. A third language has none."""
+        if (arrays := self._arrays.get(language)) is None:
+            return ()
+        found = _scores(vector.ids, vector.weights, vector.kinds, vector.sentences, *arrays)
+        positive = [pair for pair in zip(_NAMES, found.tolist(), strict=True) if pair[1] > 0]
+        if len(positive) > 1:
+            positive.sort(key=lambda pair: -pair[1])
+        return tuple(positive)
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            f"{language}_{field}": array
+            for language, svms in self._svms.items()
+            for field, array in svms._asdict().items()
+        }
+        save_table(path, **arrays)
+
+
+def load_model(path: Path | None = None) -> TypeModel:
+    """A user's model, or else the shipped one."""
+    return _read(path) if path else _shipped()
+
+
+@cache
+def _shipped() -> TypeModel:
+    return _read(SHIPPED)
+
+
+def _read(path: Path) -> TypeModel:
+    table, svms = load_table(path), {}
+    for language in LANGUAGES:
+        ids, *floats = (np.asarray(table.get(f"{language}_{field}", ())) for field in Svms._fields)
+        terms, types = ids.size, len(_NAMES)
+        # The compiled loop checks no bounds.
+        shapes = [(terms,), (terms,), (terms, types), (types,), (types,)]
+        if [array.shape for array in (ids, *floats)] != shapes:
+            raise InvalidConfigError(f"{path}: not a model made by `newsloom train-types`")
+        svms[language] = Svms(ids.astype(np.uint32), *(a.astype(np.float32) for a in floats))
+    return TypeModel(svms)
+
+
+@compiled
+def evidence(weight: float, kind: int, sentence: int) -> float:
+    """How much a term says of the type. Who and where say which story it is, not what kind."""
+    if kind != _CONTENT and kind != _ORGANISATION and kind != _NATIVE:
+        return 0.0
+    return float(weight / (1 + sentence / 4))
+
+
+@compiled
+def _scores(
+    ids: NDArray[np.uint32],
+    weights: Floats,
+    kinds: NDArray[np.uint8],
+    sentences: NDArray[np.uint8],
+    buckets: NDArray[np.int32],
+    known: NDArray[np.uint32],
+    rarity: Floats,
+    coefficients: Floats,
+    intercepts: Floats,
+    norms: Floats,
+) -> NDArray[np.float64]:
+    sums, squares = np.zeros(len(intercepts)), 0.0
+    for at, term in enumerate(ids):
+        value = evidence(weights[at], kinds[at], sentences[at])
+        if value == 0:
+            continue
+        for row in range(buckets[term // _BUCKET], buckets[term // _BUCKET + 1]):
+            if known[row] == term:
+                value *= rarity[row]
+                squares += value * value
+                for column in range(len(sums)):
+                    sums[column] += value * coefficients[row, column]
+                break
+    if squares > 0:
+        for column in range(len(sums)):
+            score = (sums[column] / np.sqrt(squares) + intercepts[column]) / norms[column]
+            # Rounded, so that a score is the same after a trip through any format.
+            sums[column] = np.rint(score * 1024) / 1024
+    return sums
