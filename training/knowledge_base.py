@@ -143,8 +143,8 @@ def _is_doubtful_english(form: str, noun: ProperNoun, entity: Entity) -> bool:
 def _is_doubtful_chinese(noun: ProperNoun, entity: Entity) -> bool:
     if entity.kind != Kind.PERSON:
         return noun.common
-    # A foreigner's entry is mostly a bare surname, and a name of two characters has many bearers.
-    return len(noun.chinese) < 3 if entity.native else "·" not in noun.chinese
+    # A name of two characters has many bearers.
+    return noun.common or len(noun.chinese) < 3
 
 
 def _babel_places() -> Iterator[tuple[list[str], str]]:

@@ -25,6 +25,7 @@ _ACRONYM = re.compile(r" ?[(,] ?([A-Z]{3,7})(?:\)|$)")
 _LIFE = re.compile(r" ?\((?:c\. )?(\d{1,4})?( BC)?-(?:c\. )?(\d{1,4})?( BC| AD)?\)")
 _BARE_NAME = re.compile(r"\((?:\w+ )?(?:name|surname)\)|\bsurname\b")
 _DIVISION = re.compile(r" (?:County|District|City|Township|Town|Province|Prefecture)\b.*")
+_DEMONYM = re.compile(r"\w+(?:[ei]an|ican|ese|ish|ench)")
 _SUFFIXES = {
     Kind.PLACE: tuple("州省市县区岛山河湖海湾郡镇乡洲江港峡"),
     Kind.ORGANISATION: ("大学", "公司", "银行", "集团", "学院", "航空", *"党部局社报署"),
@@ -54,12 +55,15 @@ def proper_nouns() -> Iterator[ProperNoun]:
         for chinese, pinyin, senses in entries
         if pinyin[0].islower() or _BARE_NAME.search(senses)
     }
+    tags = _jieba_kinds()
     for chinese, pinyin, senses in entries:
         if not (pinyin[0].isupper() and re.fullmatch(f"{_HAN}{{2,}}", chinese)):
             continue
         for sense in senses.split("/"):
             reference = _REFERENCE.search(sense)
             english, kind, description = _read(chinese, sense)
+            if kind is None and english and not description and chinese not in common:
+                kind = tags.get(chinese)
             if (english or reference) and kind != Kind.CONTENT:
                 yield ProperNoun(
                     chinese=chinese,
@@ -72,6 +76,13 @@ def proper_nouns() -> Iterator[ProperNoun]:
                 )
 
 
+def _jieba_kinds() -> dict[str, Kind]:
+    """For senses such as "Atlanta" that give no hint. jieba's tag for people is too loose."""
+    kinds = {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
+    rows = map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
+    return {word: kinds[tag] for word, _, tag in rows if tag in kinds}
+
+
 def _read(chinese: str, sense: str) -> tuple[tuple[str, ...], Kind | None, str]:
     """Split "Wuhan city on the Yangtze" into its names, its kind and its description."""
     sense = " ".join(_CHINESE.sub("", _NOTE.sub("", _REFERENCE.sub("", sense))).split())
@@ -79,6 +90,8 @@ def _read(chinese: str, sense: str) -> tuple[tuple[str, ...], Kind | None, str]:
     if not head or _BARE_NAME.search(sense) or sense.startswith(("CL:", "Taiwan pr.")):
         return (), None, ""
     label, others, rest = head.groups()
+    if _DEMONYM.fullmatch(label) and re.match(r"$| (?:area|region)", rest):
+        return (), None, ""
     names = [label, *others.split(" or ")[1:]]
     kind = _kind(chinese, names[-1], rest)
     if kind == Kind.PLACE and _DIVISION.search(names[-1]):

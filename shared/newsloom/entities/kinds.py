@@ -40,13 +40,15 @@ _NOUNS = {
     """,
 }
 _KINDS = {noun: kind for kind, nouns in _NOUNS.items() for noun in nouns.split()}
-_CLAUSE_END = re.compile(r"[,;()]| (?:of|in|on|at|by|for|from|to|and|with|near|between) ")
+_CLAUSE_END = re.compile(
+    r"[,;()]| (?:of|in|on|at|by|for|from|to|and|with|near|between|that|who|which) "
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def kind_of(phrase: str) -> Kind | None:
+def kind_of(phrase: str, clauses: int | None = None) -> Kind | None:
     """Go by the last telling noun of the first clause that has one."""
-    for clause in _CLAUSE_END.split(phrase):
+    for clause in _CLAUSE_END.split(phrase)[:clauses]:
         for word in reversed(_WORD.findall(clause)):
             if (kind := _KINDS.get(word.lower())) is not None:
                 return kind

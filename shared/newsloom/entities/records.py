@@ -35,13 +35,16 @@ def record_facts(record: object) -> Iterator[Fact]:
         yield subject, Says.ALIAS, alias
     if descriptions:
         yield subject, Says.DESCRIPTION, descriptions[0][:MAX_DESCRIPTION]
-    if (kind := _kind(types)) is not None:
+    if (kind := _kind(types, descriptions)) is not None:
         yield subject, Says.KIND, kind
 
 
-def _kind(types: list[str]) -> Kind | None:
-    kinds = (kind_of(type.rsplit("/", 1)[-1]) for type in types)
-    return min((kind for kind in kinds if kind is not None), default=None)
+def _kind(types: list[str], descriptions: list[str]) -> Kind | None:
+    kinds = {kind_of(type.rsplit("/", 1)[-1]) for type in types} - {None}
+    if not kinds and descriptions:
+        # "Welsh actor" shows a person, but "makes software" shows no product.
+        kinds = {kind_of(descriptions[0], clauses=1)} - {Kind.CONTENT}
+    return next((kind for kind in Kind if kind in kinds), None)
 
 
 def _texts(field: str, value: object) -> list[str]:

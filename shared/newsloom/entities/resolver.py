@@ -76,7 +76,8 @@ class Resolver:
     def _read_anew(self, text: str, kind: Kind | None) -> _Reading:
         candidates = self.directory.candidates(text)
         if not candidates and (plainer := plainer_form(text, kind)) != text:
-            candidates = self.directory.candidates(plainer)
+            # 中国公司 is not China.
+            candidates = [e for e in self.directory.candidates(plainer) if e.kind in (None, kind)]
         usual = Name(text, Kind.ORGANISATION if kind is None else kind)
         if not candidates or not (candidates := self._agreeing(candidates, text, kind)):
             return _Reading(usual)
