@@ -15,7 +15,9 @@ _MAX_SOUGHT = 100_000
 class Directory:
     def __init__(self, settings: EntitySettings) -> None:
         self._own = [KnowledgeBase(path) for path in settings.knowledge_bases]
-        self._builtin = KnowledgeBase() if settings.builtin else None
+        self._builtin = KnowledgeBase()
+        # Most new names are unknown, and a set says so sooner than a query.
+        self._builtin_keys = self._builtin.keys() if settings.builtin else frozenset()
         self._aliases: dict[str, Candidate] = {}
         self._alias_forms: list[str] = []
         aliases: dict[str, Candidate] = {}
@@ -38,7 +40,7 @@ class Directory:
         """The entities that a name may stand for, the likeliest first."""
         key = form_key(form)
         found = self._in_own(key)
-        if self._builtin and all(entry.doubtful for entry in found):
+        if key in self._builtin_keys and all(entry.doubtful for entry in found):
             shipped = self._builtin.candidates(key)
             found += map(self._as_own, shipped) if self._own or self._aliases else shipped
         return found

@@ -1,18 +1,33 @@
 """One key for all the spellings of a name: "the U.S." and "US", 美國 and 美国."""
 
-import re
 import unicodedata
 
 from newsloom.text.characters import fold
 
-_IGNORED = re.compile(r"^[Tt]he |^THE |['’][Ss]$|[.'’·•‧・\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
+_IGNORED = ".'’·•‧・．"
+
+
+class _PlainCharacters(dict[int, str]):
+    """A table for `str.translate`, filled as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character in _IGNORED or unicodedata.combining(character):
+            plain = ""
+        else:
+            plain = fold(character) if character.isalnum() else " "
+        self[code] = plain
+        return plain
+
+
+_PLAIN = _PlainCharacters()
 
 
 def form_key(form: str) -> str:
-    if not form.isalnum() or not form.isascii():
-        form = " ".join(_WORD.findall(_IGNORED.sub("", unicodedata.normalize("NFKD", form))))
-    if not form.isascii():
-        return fold(form)
+    if form.startswith(("the ", "The ", "THE ")):
+        form = form[4:]
+    if form.endswith(("'s", "’s", "'S", "’S")):
+        form = form[:-2]
+    key = " ".join(form.translate(_PLAIN).split())
     # Only case tells "US" and "WHO" from words.
-    return form if len(form) <= 3 and form.isupper() else form.lower()
+    return key.upper() if len(key) <= 3 and form.isupper() and key.isascii() else key

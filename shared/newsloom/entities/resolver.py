@@ -1,7 +1,6 @@
 """From names as written to entities, by form, kind and description (Štajner 2.1)."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from newsloom.analysed import Kind, Language, Name
@@ -13,6 +12,8 @@ from newsloom.entities.variants import plainer_form, short_forms
 from newsloom.vectors.prior import rarities
 from newsloom.vectors.terms import Terms
 
+_REMEMBERED = 30_000
+
 
 class _Reading(NamedTuple):
     """What a name may mean, whatever the story."""
@@ -20,6 +21,8 @@ class _Reading(NamedTuple):
     # Unless the story fits one of the rivals.
     usual: Name
     rivals: tuple[tuple[Name, Description], ...] = ()
+    # Whether a longer name in the story could decide what it means.
+    may_be_short: bool = True
 
 
 class Resolver:
@@ -27,19 +30,16 @@ class Resolver:
         self._settings = config.entities
         self.directory = Directory(config.entities)
         self._describe = Describer(config)
-        self._read = lru_cache(maxsize=1 << 16)(self._read_anew)
+        self._readings: dict[Kind | None, dict[str, _Reading]] = {k: {} for k in (*Kind, None)}
 
     def __call__(self, names: Sequence[Name], terms: Terms) -> list[Name]:
         """What each of a story's most prominent names refers to; two may refer to the same."""
-        full_names: dict[str, list[Name]] = {}
-        for name in names:
-            for form in short_forms(name.text, name.kind):
-                full_names.setdefault(form, []).append(name)
-        resolved = []
+        resolved, every_name = [], "\n".join([name.text for name in names])
         for name in names[: self._settings.max_names]:
-            reading = self._read(name.text, name.kind)
-            if name.text in full_names:
-                reading = self._in_full(reading, full_names[name.text])
+            text = name.text
+            reading = self._readings[name.kind].get(text) or self._read(text, name.kind)
+            if reading.may_be_short and (every_name.count(text) > 1 or text.isupper()):
+                reading = self._in_full(reading, names)
             resolved.append(self._choose(reading, terms) if reading.rivals else reading.usual)
         return resolved
 
@@ -48,22 +48,23 @@ class Resolver:
         usual = self._read(text, None).usual
         return usual if usual.entity else None
 
-    def _in_full(self, short: _Reading, full_names: list[Name]) -> _Reading:
+    def _in_full(self, short: _Reading, names: Sequence[Name]) -> _Reading:
         """A surname goes with its full name: its usual bearer's, else the most prominent."""
-        readings = [self._read(name.text, name.kind) for name in full_names]
-        usual, first = short.usual, readings[0].usual
-        if not usual.entity:
-            return readings[0]
+        usual, text = short.usual, short.usual.text
+        readings = [
+            self._read(name.text, name.kind)
+            for name in names
+            if text[0] in name.text and text in short_forms(name.text, name.kind)
+        ]
+        if not readings or not usual.entity:
+            return readings[0] if readings else short
         for reading in readings:
             if reading.usual.entity == usual.entity:
                 return reading
-        # Chinese keeps a famous surname for its bearer, and calls the family by given names.
-        # "Virginia" stays a place beside a full name that nobody knows.
-        if not usual.text.isascii() or not (usual.kind == Kind.PERSON or first.entity):
-            return short
-        return (
-            readings[0] if usual.text == first.text.split()[-1] or usual.text.isupper() else short
-        )
+        # "Virginia" stays a place beside "Virginia Giuffre", or a surname that nobody knows.
+        full = readings[0].usual
+        is_surname = full.text.endswith(text) and (usual.kind == Kind.PERSON or full.entity)
+        return readings[0] if is_surname else short
 
     def _choose(self, reading: _Reading, terms: Terms) -> Name:
         rarity = rarities(Language.ENGLISH)
@@ -72,6 +73,14 @@ class Resolver:
             if (fit := similarity(terms, rarity, *description)) > least:
                 best, least = name, fit
         return best
+
+    def _read(self, text: str, kind: Kind | None) -> _Reading:
+        readings = self._readings[kind]
+        if (reading := readings.get(text)) is None:
+            if len(readings) >= _REMEMBERED:
+                readings.clear()
+            reading = readings[text] = self._read_anew(text, kind)
+        return reading
 
     def _read_anew(self, text: str, kind: Kind | None) -> _Reading:
         candidates = self.directory.candidates(text)
@@ -84,7 +93,9 @@ class Resolver:
         names = [_named(usual, candidate) for candidate in candidates]
         sure = [name for name, entry in zip(names, candidates, strict=True) if not entry.doubtful]
         if len(sure) == len(names) == 1:
-            return _Reading(sure[0])
+            # Chinese keeps a famous surname for its bearer, and calls the family by given names.
+            lone_word = text.isascii() and text.isalpha() and not text.isupper()
+            return _Reading(sure[0], (), lone_word and not self.directory.is_alias(text))
         descriptions = (self._describe(candidate, text) for candidate in candidates)
         return _Reading(sure[0] if sure else usual, tuple(zip(names, descriptions, strict=True)))
 

@@ -59,6 +59,10 @@ class KnowledgeBase:
             for id, label, kind, description, says in rows
         ]
 
+    def keys(self) -> frozenset[str]:
+        (keys,) = self._db.execute("SELECT group_concat(key, char(10)) FROM forms").fetchone()
+        return frozenset(keys.split("\n"))
+
     def chinese_forms(self, limit: int) -> Iterator[tuple[str, Kind | None]]:
         """Forms that start with a Chinese character and are not doubtful, with their kinds."""
         rows = self._db.execute(

@@ -7,13 +7,13 @@ from newsloom.analysed import Kind
 
 _INTERPUNCT = re.compile("[·•‧・．]")
 _GENERATION = re.compile(r",? (?:Jr|Sr|II|III)\.?$")
-_LEGAL_FORM = re.compile(
-    r",? (?:Inc|Corp|Corporation|Co|Ltd|Limited|LLC|Plc|PLC|AG|SA|NV|Group|Holdings)\.?$"
-    r"|(?<=..)(?:(?:股份)?有限公司|公司|集[团團])$"
+_LEGAL_FORMS = (
+    *(" Inc", " Corp", " Corporation", " Co", " Ltd", " Limited", " LLC", " Plc", " PLC", " AG"),
+    *(" SA", " NV", " Group", " Holdings", "股份有限公司", "有限公司", "公司", "集团", "集團"),
 )
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def short_forms(name: str, kind: Kind) -> tuple[str, ...]:
     """A person's surname and given name, or an organisation's initials and its bare name."""
     if kind == Kind.PERSON:
@@ -24,7 +24,7 @@ def short_forms(name: str, kind: Kind) -> tuple[str, ...]:
         return (name[:2],) if len(name) == 4 and name > "\u3400" else ()
     if kind == Kind.ORGANISATION:
         initials = "".join(word[0] for word in name.split() if word[0].isupper())
-        forms = (initials if len(initials) > 2 else name, _LEGAL_FORM.sub("", name))
+        forms = (initials if len(initials) > 2 else name, _bare_name(name))
         return tuple(form for form in forms if form != name)
     return ()
 
@@ -33,4 +33,12 @@ def plainer_form(name: str, kind: Kind | None) -> str:
     """What a knowledge base may list in place of "Acme Inc" or "Ann B. Cole"; else the name."""
     if kind == Kind.PERSON and len(parts := name.split()) == 3 and len(parts[1].rstrip(".")) == 1:
         return f"{parts[0]} {parts[2]}"
-    return _LEGAL_FORM.sub("", name)
+    return _bare_name(name) if kind != Kind.PERSON else name
+
+
+def _bare_name(company: str) -> str:
+    name = company.removesuffix(".")
+    if not name.endswith(_LEGAL_FORMS):
+        return company
+    bare = name.removesuffix(next(filter(name.endswith, _LEGAL_FORMS))).removesuffix(",")
+    return bare if len(bare) > 1 else company
