@@ -16,6 +16,7 @@ from typing import Any, Self, TypeVar
 
 import grpc
 
+from newsloom.client_queries import QueryCalls
 from newsloom.decisions import Delete, Edit, Level
 from newsloom.errors import NewsloomError
 from newsloom.links.link import Link
@@ -43,7 +44,7 @@ class Receipt:
     position: int
 
 
-class Client:
+class Client(QueryCalls):
     """Calls raise a `NewsloomError`: `NotFoundError`, `UnavailableError` and so on.
 
     `server`, `token` and `tls_ca` default to NEWSLOOM_SERVER, NEWSLOOM_TOKEN and NEWSLOOM_TLS_CA.

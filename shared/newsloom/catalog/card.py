@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Analysed, Kind, Language, Vector
+from newsloom.vectors.prior import document_frequencies
 
 _TERMS = 12
 _NAMES = 10
@@ -98,8 +99,6 @@ def _readable_kinds(language: Language) -> NDArray[np.bool_]:
 @cache
 def _rarity(language: Language) -> NDArray[np.uint8]:
     """Inverse document frequency in sixteenths, by term id."""
-    from newsloom.vectors.prior import document_frequencies
-
     ids, frequencies = document_frequencies(language)
     rarity = np.full(TERM_IDS, round(-16 * np.log(_RAREST)), np.uint8)
     rarity[ids] = -16 * np.log(frequencies.clip(_RAREST, 1))

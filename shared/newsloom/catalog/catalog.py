@@ -12,8 +12,14 @@ import msgspec
 
 from newsloom.analysed import Analysed
 from newsloom.catalog.card import Fits, card_of
-from newsloom.catalog.database import DamagedCatalogError, connect, transaction
-from newsloom.decisions import Delete, Fit, Move, Outcome, Update
+from newsloom.catalog.database import (
+    DamagedCatalogError,
+    connect,
+    damage_named,
+    story_number,
+    transaction,
+)
+from newsloom.decisions import Delete, Fit, Move, Outcome, Track, Update
 
 _BATCH = 256
 _encode = msgspec.json.Encoder().encode
@@ -24,14 +30,15 @@ class Catalog:
 
     def __init__(self, connection: sqlite3.Connection | None = None) -> None:
         self.connection = connection or connect()
+        self._revision = 0
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """A copy, in memory, of what `save` wrote."""
-        if not path.is_file():
-            raise DamagedCatalogError(f"{path}: no such file")
+        if not (path.is_file() and path.stat().st_size):
+            raise DamagedCatalogError(f"{path} is missing or empty")
         catalog = cls()
-        with closing(connect(path)) as saved:
+        with closing(connect(path)) as saved, damage_named(path):
             if saved.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise DamagedCatalogError(f"{path} is damaged")
             saved.backup(catalog.connection)
@@ -75,40 +82,75 @@ class Catalog:
         )
 
     def _add(self, updates: Sequence[Update]) -> None:
+        placed = [
+            (update.events, update.topics, analysed, placement)
+            for update in updates
+            if (analysed := update.events.analysed) and (placement := update.events.placement)
+        ]
+        contents = self._store([analysed for _, _, analysed, _ in placed])
         rows = []
-        for update in updates:
-            events, topics = update.events, update.topics
-            analysed, placement = events.analysed, events.placement
-            if analysed and placement:
-                fits = Fits(
-                    round(events.score, 4),
-                    _rounded(events.alternatives),
-                    _rounded(topics.alternatives),
-                    {name: round(score, 4) for name, score in topics.tracked},
-                )
-                key = placement.number, self._revision, analysed.story.id
-                place = events.event, placement.time, placement.original
-                rows.append((*key, *place, *_content(analysed), _encode(fits)))
+        for (events, topics, analysed, placement), content in zip(placed, contents, strict=True):
+            fits = Fits(
+                round(events.score, 4),
+                _rounded(events.alternatives),
+                _rounded(topics.alternatives),
+                {name: round(score, 4) for name, score in topics.tracked},
+            )
+            key = placement.number, self._revision, analysed.story.id
+            place = events.event, placement.time, placement.original
+            rows.append((*key, *place, *_facets(analysed), content, _encode(fits)))
         self.connection.executemany(f"INSERT INTO stories VALUES (?{', ?' * 10})", rows)
 
     def _change(self, update: Update) -> None:
         events = update.events
         if analysed := events.analysed:
-            published = analysed.story.published
-            self._set(
-                analysed.story.id,
-                "time = coalesce(?, time), language = ?, source = ?, type = ?, card = ?",
-                published and published.timestamp(),
-                *_content(analysed),
-            )
-        elif isinstance(events.edit, Move) and events.outcome is Outcome.EDITED:
-            self._set(events.edit.story_id, "event = ?", events.event)
+            self._revise(analysed)
         elif isinstance(events.edit, Delete):
-            # Even if it was refused: the story may only have left the trackers' memory.
+            self._delete(events.edit.story_id)
+        elif events.outcome is Outcome.EDITED and not update.topics.reason:
+            if isinstance(events.edit, Move):
+                self._set(events.edit.story_id, "event = ?", events.event)
+            elif isinstance(events.edit, Track):
+                self._track(events.edit)
+
+    def _revise(self, analysed: Analysed) -> None:
+        story = analysed.story
+        if self._number(story.id):
             self._set(
-                events.edit.story_id,
-                "id = NULL, event = 0, time = NULL, source = '', card = NULL, fits = NULL",
+                story.id,
+                "time = coalesce(?, time), language = ?, source = ?, type = ?, content = ?",
+                story.published and story.published.timestamp(),
+                *_facets(analysed),
+                *self._store([analysed]),
             )
+
+    def _delete(self, story_id: str) -> None:
+        self._set(story_id, "id = NULL, event = 0, source = '', content = NULL, fits = NULL")
+
+    def _track(self, track: Track) -> None:
+        if track.example_ids:
+            self.connection.execute(
+                "INSERT INTO tracked VALUES (?, ?)"
+                " ON CONFLICT (name) DO UPDATE SET example_ids = excluded.example_ids",
+                (track.name, _encode(track.example_ids)),
+            )
+        else:
+            self.connection.execute("DELETE FROM tracked WHERE name = ?", (track.name,))
+
+    def _store(self, stories: Sequence[Analysed]) -> range:
+        """Append the stories' content, and return its keys."""
+        (last,) = self.connection.execute("SELECT ifnull(max(key), 0) FROM contents").fetchone()
+        self.connection.executemany(
+            "INSERT INTO contents (card, text) VALUES (?, ?)",
+            [(_encode(card_of(analysed)), self._text(analysed)) for analysed in stories],
+        )
+        return range(last + 1, last + 1 + len(stories))
+
+    def _text(self, analysed: Analysed) -> bytes:
+        return b""
+
+    def _number(self, story_id: str) -> int:
+        return story_number(self.connection, story_id)
 
     def _set(self, story_id: str, assignments: str, *values: object) -> None:
         self.connection.execute(
@@ -117,13 +159,12 @@ class Catalog:
         )
 
 
-def _content(analysed: Analysed) -> tuple[str, str, str, bytes]:
+def _facets(analysed: Analysed) -> tuple[str, str, str]:
     story = analysed.story
     return (
         analysed.language.value,
         source_key(story.source) or _host(story.url),
         analysed.types[0][0] if analysed.types else "",
-        _encode(card_of(analysed)),
     )
 
 

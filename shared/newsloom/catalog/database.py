@@ -1,9 +1,11 @@
 """The catalog's SQLite file."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import msgspec
 
 from newsloom.errors import NewsloomError
 
@@ -22,19 +24,44 @@ CREATE TABLE stories (
     language TEXT NOT NULL,
     source TEXT NOT NULL,
     type TEXT NOT NULL,
-    card BLOB,
+    content INTEGER,
     fits BLOB
 );
 CREATE INDEX stories_by_revision ON stories (revision);
+
+-- Even with secure_delete, SQLite leaves stray copies of a row that it moves between pages.
+-- Rows here never move: they are appended, and erased by overwriting them at the same size.
+CREATE TABLE contents (key INTEGER PRIMARY KEY, card BLOB NOT NULL, text BLOB NOT NULL);
+CREATE TRIGGER erase AFTER UPDATE OF content ON stories BEGIN
+    UPDATE contents SET card = zeroblob(length(card)), text = zeroblob(length(text))
+    WHERE key = old.content;
+END;
 
 CREATE TABLE placements (event INTEGER PRIMARY KEY, topic INTEGER NOT NULL, revision INTEGER);
 CREATE INDEX placements_by_revision ON placements (revision);
 
 CREATE TABLE merges (level TEXT, absorbed INTEGER, survivor INTEGER, revision INTEGER);
 CREATE INDEX merges_by_revision ON merges (revision);
+CREATE INDEX merges_by_absorbed ON merges (absorbed);
 
-CREATE TABLE progress (revision INTEGER NOT NULL, position INTEGER NOT NULL);
-INSERT INTO progress VALUES (0, 0);
+CREATE TABLE tracked (name TEXT PRIMARY KEY, example_ids BLOB NOT NULL);
+
+CREATE TABLE progress (revision INTEGER, sequence INTEGER, position INTEGER, last_topic INTEGER);
+INSERT INTO progress VALUES (0, 0, 0, 0);
+
+-- Only an `Archive` fills the rest.
+CREATE TABLE matches (name TEXT, story INTEGER, PRIMARY KEY (name, story)) WITHOUT ROWID;
+CREATE TABLE story_keys (story INTEGER PRIMARY KEY, keys BLOB NOT NULL);
+CREATE TABLE postings (shelf INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+CREATE TABLE changes (
+    cursor INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    story INTEGER NOT NULL,
+    story_id TEXT NOT NULL,
+    event INTEGER NOT NULL,
+    topic INTEGER NOT NULL,
+    former INTEGER NOT NULL
+);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -51,20 +78,29 @@ class NewerCatalogError(NewsloomError):
 def connect(path: Path | str = ":memory:") -> sqlite3.Connection:
     """Open a catalog, or create it. Callers see that one thread at a time uses the connection."""
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30)
-    try:
+    with ExitStack() as on_failure, damage_named(path):
+        on_failure.callback(connection.close)
         (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise NewerCatalogError(
+                f"{path} has format {version}, and this Newsloom reads up to {FORMAT}: upgrade it"
+            )
         if not version:
             connection.executescript(_SCHEMA)
-    except sqlite3.DatabaseError as error:
-        connection.close()
-        raise DamagedCatalogError(f"{path}: {error}") from error
-    if version > FORMAT:
-        connection.close()
-        raise NewerCatalogError(
-            f"{path} has format {version}, and this Newsloom reads up to {FORMAT}: upgrade it"
-        )
-    connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA secure_delete = ON")
+        on_failure.pop_all()
     return connection
+
+
+@contextmanager
+def damage_named(path: Path | str) -> Iterator[None]:
+    """Tell a damaged file from other faults, such as a full disk."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise DamagedCatalogError(f"{path} is damaged: {error}") from error
+        raise
 
 
 @contextmanager
@@ -72,3 +108,14 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     connection.execute("BEGIN")
     with connection:
         yield
+
+
+def story_number(connection: sqlite3.Connection, story_id: str) -> int:
+    """0 if there is no such story."""
+    row = connection.execute("SELECT number FROM stories WHERE id = ?", (story_id,)).fetchone()
+    return int(row[0]) if row else 0
+
+
+def listed(numbers: Sequence[int]) -> tuple[str]:
+    """The parameters of a query that reads any number of integers from `json_each(?)`."""
+    return (msgspec.json.encode(numbers).decode(),)

@@ -12,6 +12,8 @@ from typing import BinaryIO
 import msgspec
 
 from newsloom.catalog.catalog import Catalog
+from newsloom.catalog.pages.report import report
+from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import Assignment, Event, Record, Topic
 from newsloom.errors import NewsloomError
@@ -70,6 +72,7 @@ def _contents(reader: Reader, with_csv: bool) -> Iterator[Chunk]:
             yield f"{name}.jsonl", _encoder.encode_lines(batch)
             if with_csv:
                 yield f"{name}.csv", _csv(map(msgspec.structs.astuple, batch))
+    yield "report.html", report(Queries(reader)).encode()
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> bytes:

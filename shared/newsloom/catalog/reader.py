@@ -12,10 +12,16 @@ import numpy as np
 
 from newsloom.catalog.card import Card, Fits
 from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.catalog.database import listed
 from newsloom.catalog.records import Alternative, Assignment, Event, Topic
 from newsloom.catalog.tally import Tally, tallies
 from newsloom.catalog.wording import headline_and_terms, main_names
 from newsloom.decisions import Level
+
+CONTENTS_OF_STORIES = (
+    "json_each(?) CROSS JOIN stories ON number = value"
+    " CROSS JOIN contents ON contents.key = content"
+)
 
 _BATCH = 500
 _ALTERNATIVES = 3
@@ -43,8 +49,7 @@ class Reader:
 
     def entries(self, numbers: Sequence[int]) -> dict[int, Entry]:
         rows = self.connection.execute(
-            "SELECT number, card, fits FROM json_each(?) CROSS JOIN stories ON number = value",
-            (msgspec.json.encode(numbers).decode(),),
+            f"SELECT number, card, fits FROM {CONTENTS_OF_STORIES}", listed(numbers)
         )
         return {number: (_decode_card(card), _decode_fits(fits)) for number, card, fits in rows}
 

@@ -1,9 +1,12 @@
 """What users read. The output files, the command line, the client and the page share these."""
 
 from datetime import datetime
-from typing import Any
+from enum import StrEnum
+from typing import Any, Generic, TypeVar
 
 import msgspec
+
+Item = TypeVar("Item")
 
 
 class Record(msgspec.Struct, gc=False):
@@ -71,3 +74,75 @@ class Event(Group):
 
 class Topic(Group):
     event_count: int
+
+
+class Coverage(Record):
+    """The stories of a group that pass a query's filters."""
+
+    story_count: int
+    languages: dict[str, int]
+    # Those in the second half of the period, less those in the first.
+    growth: int
+    start_time: datetime | None
+    end_time: datetime | None
+    # How many were published in each of some equal steps through the period.
+    english: list[int]
+    chinese: list[int]
+    other: list[int]
+
+
+class EventResult(Event):
+    coverage: Coverage
+
+
+class TopicResult(Topic):
+    coverage: Coverage
+
+
+class StoryResult(Assignment):
+    people: list[str]
+    places: list[str]
+    organisations: list[str]
+    excerpt: str
+    # Empty in a list.
+    text: str
+
+
+class Page(Record, Generic[Item]):
+    items: list[Item]
+    # In all pages.
+    total: int
+    next_page_token: str
+
+
+class TrackedTopic(Record):
+    name: str
+    example_ids: list[str]
+    # The later stories that were flagged.
+    story_count: int
+
+
+class ChangeKind(StrEnum):
+    TOPIC_CREATED = "topic_created"
+    EVENT_CREATED = "event_created"
+    STORY_ASSIGNED = "story_assigned"
+    STORY_REVISED = "story_revised"
+    STORY_MOVED = "story_moved"
+    STORY_DELETED = "story_deleted"
+    EVENT_MOVED = "event_moved"
+    EVENTS_MERGED = "events_merged"
+    TOPICS_MERGED = "topics_merged"
+
+
+class Change(Record):
+    # Give it to `watch` to resume after this change.
+    cursor: str
+    kind: ChangeKind
+    story_id: str
+    # As they were at the time; 0 where there is none.
+    event: int
+    topic: int
+    # What a merge absorbed, or what a moved story or event left.
+    former: int
+    # The story as it is now; None if the change is of no story, or the story has been deleted.
+    story: StoryResult | None

@@ -1,0 +1,110 @@
+"""The changes that watchers are told of, worked out from updates."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from newsloom.catalog.database import story_number
+from newsloom.catalog.records import ChangeKind
+from newsloom.decisions import Delete, Level, Move, Outcome, Update
+
+# A cursor is the log's sequence number, then the change's place among those of that message.
+# So every replica gives a change the same cursor.
+PLACE_BITS = 24
+
+
+class Row(NamedTuple):
+    kind: ChangeKind
+    story: int = 0
+    story_id: str = ""
+    event: int = 0
+    topic: int = 0
+    former: int = 0
+
+
+class ChangeWriter:
+    """Logs the changes of one message. Use it before the message is folded into the catalog."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        (self._last_topic,) = connection.execute("SELECT last_topic FROM progress").fetchone()
+        # What the message itself has done so far.
+        self._numbers: dict[str, int] = {}
+        self._placements: dict[int, int] = {}
+        self._survivors: dict[int, int] = {}
+
+    def write(self, updates: Sequence[Update], sequence: int) -> None:
+        rows = [row for update in updates for row in self._rows(update)]
+        self._connection.executemany(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (cursor, row.kind.value, *row[1:])
+                for cursor, row in enumerate(rows, sequence << PLACE_BITS)
+            ],
+        )
+        self._connection.execute("UPDATE progress SET last_topic = ?", (self._last_topic,))
+
+    def _rows(self, update: Update) -> Iterator[Row]:
+        events, topics = update.events, update.topics
+        story_id = events.story_id or getattr(events.edit, "story_id", "")
+        if events.placement:
+            self._numbers[story_id] = events.placement.number
+        story = self._number(story_id) if story_id else 0
+        self._survivors.update((merge.absorbed, merge.into) for merge in topics.merges)
+        if topics.event and topics.topic:
+            yield from self._placement(Row(ChangeKind.EVENT_CREATED, story, story_id), update)
+        if story and (kind := _story_change(update)):
+            event = 0 if kind is ChangeKind.STORY_DELETED else events.event
+            yield Row(kind, story, story_id, event, self._topic(event), events.left)
+            if kind is ChangeKind.STORY_DELETED:
+                self._numbers[story_id] = 0
+        for merge in events.merges + topics.merges:
+            if merge.level is Level.EVENT:
+                topic = self._topic(merge.into)
+                yield Row(ChangeKind.EVENTS_MERGED, 0, "", merge.into, topic, merge.absorbed)
+            else:
+                yield Row(ChangeKind.TOPICS_MERGED, topic=merge.into, former=merge.absorbed)
+
+    def _placement(self, founder: Row, update: Update) -> Iterator[Row]:
+        event, topic = update.topics.event, update.topics.topic
+        former = self._topic(event)
+        self._placements[event] = topic
+        founder = founder._replace(event=event, topic=topic)
+        if topic > self._last_topic:
+            self._last_topic = topic
+            yield founder._replace(kind=ChangeKind.TOPIC_CREATED)
+        if not former:
+            yield founder
+        elif former != topic:
+            yield Row(ChangeKind.EVENT_MOVED, event=event, topic=topic, former=former)
+
+    def _number(self, story_id: str) -> int:
+        known = self._numbers.get(story_id)
+        return story_number(self._connection, story_id) if known is None else known
+
+    def _topic(self, event: int) -> int:
+        """An event's topic so far, after merges; 0 if it has none."""
+        topic = self._placements.get(event) or self._look_up(
+            "SELECT topic FROM placements WHERE event = ?", event
+        )
+        merged = "SELECT survivor FROM merges WHERE level = 'topic' AND absorbed = ?"
+        while topic and (survivor := self._survivors.get(topic) or self._look_up(merged, topic)):
+            topic = survivor
+        return topic
+
+    def _look_up(self, query: str, key: int) -> int:
+        row = self._connection.execute(query, (key,)).fetchone()
+        return int(row[0]) if row else 0
+
+
+def _story_change(update: Update) -> ChangeKind | None:
+    match update.events.outcome, update.events.edit:
+        case Outcome.ASSIGNED, _:
+            return ChangeKind.STORY_ASSIGNED
+        case Outcome.REVISED, _:
+            return ChangeKind.STORY_REVISED
+        case Outcome.EDITED, Move():
+            return ChangeKind.STORY_MOVED
+        case _, Delete():
+            return ChangeKind.STORY_DELETED
+    return None

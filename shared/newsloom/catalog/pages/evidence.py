@@ -1,0 +1,63 @@
+"""The evidence for a link, ready to show."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from newsloom.analysed import Kind
+from newsloom.links.link import Link
+
+_NAMES = (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.NATIVE_NAME)
+
+
+class SharedWord(NamedTuple):
+    # As each story writes it.
+    a: str
+    b: str
+    is_name: bool
+    share: float
+
+    @property
+    def label(self) -> str:
+        return self.a if self.a.casefold() == self.b.casefold() else f"{self.a} = {self.b}"
+
+
+def shared_words(link: Link) -> list[SharedWord]:
+    terms = link.evidence.terms if link.evidence else ()
+    return [SharedWord(t.a, t.b, t.kind in _NAMES, t.share) for t in terms if t.a and t.b]
+
+
+def evidence_record(link: Link) -> dict[str, Any]:
+    """A link as JSON."""
+    evidence = link.evidence and {
+        "terms": [
+            {"a": term.a, "b": term.b, "kind": term.kind.name.lower(), "share": term.share}
+            for term in link.evidence.terms
+        ],
+        "components": link.evidence.components,
+        "similarity": link.evidence.similarity,
+    }
+    return {"linked": link.linked, "score": link.score, "evidence": evidence}
+
+
+def marked(text: str, labels: Mapping[str, int]) -> Iterator[tuple[str, int | None]]:
+    """The text in pieces, each with the number of the label that it spells, if any."""
+    ordered = sorted(labels, key=len, reverse=True)
+    pattern = "|".join(f"({_pattern(label)})" for label in ordered)
+    end = 0
+    for match in re.finditer(pattern, text, re.IGNORECASE) if labels else ():
+        yield text[end : match.start()], None
+        yield match[0], labels[ordered[(match.lastindex or 1) - 1]]
+        end = match.end()
+    yield text[end:], None
+
+
+def _pattern(label: str) -> str:
+    if not label.isascii():
+        return re.escape(label)
+    # "US" is not "us", while "Flood" is also "floods" and "flooded".
+    word = f"(?-i:{re.escape(label)})" if label.isupper() else re.escape(label)
+    if label.isalpha() and len(label) > 3 and not label.isupper():
+        stem = re.sub(r"(?<=\w{4})(?:ing|e[sd]?|s)$", "", label)
+        word = f"{stem}(?:ing|e[sd]?|s)?"
+    return f"(?<![A-Za-z0-9]){word}(?![A-Za-z0-9])"

@@ -1,0 +1,226 @@
+"""The client's calls that read stories, events and topics, and correct them."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypedDict, TypeVar, Unpack
+
+import grpc
+
+from newsloom.catalog.filters import MAX_ID, InvalidQueryError, Order, parse_filter, parse_order
+from newsloom.catalog.records import (
+    Change,
+    EventResult,
+    Page,
+    Record,
+    StoryResult,
+    TopicResult,
+    TrackedTopic,
+)
+from newsloom.decisions import Edit, Level, Merge, Move, Track
+from newsloom.errors import NewsloomError, NotFoundError
+from newsloom.v1 import query_pb2, query_pb2_grpc
+from newsloom.wire.catalog import read_record, write_filter, write_order
+from newsloom.wire.status import UnavailableError
+
+Item = TypeVar("Item", bound=Record)
+Response = TypeVar("Response")
+
+
+class Filters(TypedDict, total=False):
+    """The fields of `newsloom.catalog.filters.Filter`. A time may be given in ISO 8601."""
+
+    query: str
+    since: datetime | str | None
+    until: datetime | str | None
+    lang: str
+    type: str
+    entity: str
+    source: str
+    tracked: str
+    event: int
+    topic: int
+
+
+class Listing(Generic[Item]):
+    """Iterate over it for every item, or take a page at a time."""
+
+    def __init__(self, fetch: Callable[[int, str], Page[Item]]) -> None:
+        self._fetch = fetch
+
+    def page(self, size: int = 20, token: str = "") -> Page[Item]:
+        if not 0 <= size <= MAX_ID:
+            raise InvalidQueryError("a page's size is a positive number")
+        return self._fetch(size, token)
+
+    def __iter__(self) -> Iterator[Item]:
+        page = self.page()
+        yield from page.items
+        while page.next_page_token:
+            page = self.page(200, page.next_page_token)
+            yield from page.items
+
+
+class QueryCalls(ABC):
+    """A part of `newsloom.client.Client`, which supplies the connection."""
+
+    channel: grpc.Channel
+    metadata: tuple[tuple[str, str], ...]
+    patience: float
+
+    @abstractmethod
+    def call(self, method: Callable[..., Response], request: Any) -> Response: ...
+
+    @abstractmethod
+    def explain(self, failure: grpc.RpcError) -> NewsloomError: ...
+
+    @abstractmethod
+    def edit(self, edit: Edit) -> int: ...
+
+    @cached_property
+    def _queries(self) -> query_pb2_grpc.QueryServiceStub:
+        return query_pb2_grpc.QueryServiceStub(self.channel)
+
+    def story(self, story_id: str, *, min_position: int = 0) -> StoryResult:
+        request = query_pb2.GetStoryRequest(id=story_id, min_position=min_position)
+        return read_record(self.call(self._queries.GetStory, request).story, StoryResult)
+
+    def event(self, event: int, *, min_position: int = 0) -> EventResult:
+        """An event, or the one that it was merged into."""
+        request = query_pb2.GetEventRequest(id=_id(event), min_position=min_position)
+        return read_record(self.call(self._queries.GetEvent, request).event, EventResult)
+
+    def topic(self, topic: int, *, min_position: int = 0) -> TopicResult:
+        """A topic, or the one that it was merged into."""
+        request = query_pb2.GetTopicRequest(id=_id(topic), min_position=min_position)
+        return read_record(self.call(self._queries.GetTopic, request).topic, TopicResult)
+
+    def stories(
+        self, *, order: Order | str = Order.TOP, min_position: int = 0, **filters: Unpack[Filters]
+    ) -> Listing[StoryResult]:
+        request = query_pb2.ListStoriesRequest(**_selection(filters, order, min_position))
+        return self._listing(self._queries.ListStories, request, "stories", StoryResult)
+
+    def events(
+        self, *, order: Order | str = Order.TOP, min_position: int = 0, **filters: Unpack[Filters]
+    ) -> Listing[EventResult]:
+        request = query_pb2.ListEventsRequest(**_selection(filters, order, min_position))
+        return self._listing(self._queries.ListEvents, request, "events", EventResult)
+
+    def topics(
+        self, *, order: Order | str = Order.TOP, min_position: int = 0, **filters: Unpack[Filters]
+    ) -> Listing[TopicResult]:
+        request = query_pb2.ListTopicsRequest(**_selection(filters, order, min_position))
+        return self._listing(self._queries.ListTopics, request, "topics", TopicResult)
+
+    def tracked(self, *, min_position: int = 0) -> Listing[TrackedTopic]:
+        request = query_pb2.ListTrackedTopicsRequest(min_position=min_position)
+        method = self._queries.ListTrackedTopics
+        return self._listing(method, request, "tracked_topics", TrackedTopic)
+
+    def track(self, name: str, example_ids: Iterable[str]) -> int:
+        """Flag later stories that are on the topic of these stored ones."""
+        examples = (example_ids,) if isinstance(example_ids, str) else tuple(example_ids)
+        if not (name.strip() and examples):
+            raise InvalidQueryError("a tracked topic needs a name and at least one example")
+        return self.edit(Track(name.strip(), examples))
+
+    def untrack(self, name: str) -> int:
+        return self.edit(Track(name.strip(), ()))
+
+    def merge(self, level: Level | str, a: int, b: int) -> int:
+        """Make two events or topics one. The earlier id survives, and both keep resolving."""
+        return self.edit(Merge(Level(level), _id(a), _id(b)))
+
+    def move(self, story_id: str, event: int | None = None) -> int:
+        """Put a story in another event, or in a new one of its own."""
+        return self.edit(Move(story_id, 0 if event is None else _id(event)))
+
+    def watch(
+        self, cursor: str = "", *, follow: bool = True, **filters: Unpack[Filters]
+    ) -> Iterator[Change]:
+        """The changes after a cursor: "0" is the beginning, and the default is this moment.
+
+        It resumes by itself after an outage. Without `follow`, it ends once it has caught up.
+        """
+        request = query_pb2.WatchChangesRequest(filter=_filter(filters), cursor=cursor)
+        responses = self._responses(request)
+        # The first response fixes the moment, and raises any fault in the filter here.
+        first = next(responses)
+
+        def changes(response: query_pb2.WatchChangesResponse) -> Iterator[Change]:
+            while True:
+                yield from (read_record(change, Change) for change in response.changes)
+                if response.caught_up and not follow:
+                    return
+                response = next(responses)
+
+        return changes(first)
+
+    def export(self, folder: Path | str, *, csv: bool = False, min_position: int = 0) -> None:
+        """Write the files that `newsloom run` writes."""
+        from newsloom.catalog.files import write_chunks
+
+        request = query_pb2.ExportRequest(csv=csv, min_position=min_position)
+        parts = self._queries.Export(request, metadata=self.metadata)
+        try:
+            write_chunks(((part.name, part.content) for part in parts), Path(folder))
+        except grpc.RpcError as failure:
+            raise self.explain(failure) from None
+        finally:
+            parts.cancel()
+
+    def _responses(
+        self, request: query_pb2.WatchChangesRequest
+    ) -> Iterator[query_pb2.WatchChangesResponse]:
+        deadline = None
+        while True:
+            stream = self._queries.WatchChanges(request, metadata=self.metadata)
+            try:
+                for response in stream:
+                    request.cursor = response.cursor
+                    yield response
+                    deadline = None
+            except grpc.RpcError as failure:
+                error = self.explain(failure)
+                deadline = deadline or time.monotonic() + self.patience
+                passing = request.cursor not in ("", "0") and isinstance(error, UnavailableError)
+                if not passing or time.monotonic() > deadline:
+                    raise error from None
+            finally:
+                stream.cancel()
+            time.sleep(0.2)
+
+    def _listing(
+        self, method: Callable[..., Any], request: Any, field: str, kind: type[Item]
+    ) -> Listing[Item]:
+        def fetch(size: int, token: str) -> Page[Item]:
+            request.page_size, request.page_token = size, token
+            response = self.call(method, request)
+            items = [read_record(message, kind) for message in getattr(response, field)]
+            return Page(items, response.total_size, response.next_page_token)
+
+        return Listing(fetch)
+
+
+def _selection(filters: Filters, order: Order | str, min_position: int) -> dict[str, Any]:
+    return {
+        "filter": _filter(filters),
+        "order": write_order(parse_order(order)),
+        "min_position": min_position,
+    }
+
+
+def _filter(filters: Filters) -> query_pb2.Filter:
+    if unknown := filters.keys() - Filters.__optional_keys__:
+        raise TypeError(f"there is no filter {min(unknown)!r}")
+    return write_filter(parse_filter(filters))
+
+
+def _id(group: int) -> int:
+    if not 0 < group <= MAX_ID:
+        raise NotFoundError(f"there is no event or topic {group}")
+    return group

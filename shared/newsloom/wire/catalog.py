@@ -1,0 +1,88 @@
+"""The catalog's records and filters. A record's fields have the names of its message's."""
+
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import msgspec
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from newsloom.catalog.filters import Filter, InvalidQueryError, Order
+from newsloom.catalog.records import Record
+from newsloom.v1 import catalog_pb2, query_pb2
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+_TIMES = ("since", "until")
+_KIND_PREFIX = "CHANGE_KIND_"
+
+
+def write_record(record: Record) -> Any:
+    """The record as a dict that protobuf takes for its message."""
+    return _adapted(msgspec.to_builtins(record, builtin_types=(datetime,)))
+
+
+def _adapted(fields: dict[str, Any]) -> dict[str, Any]:
+    if "metadata" in fields:
+        fields["metadata_json"] = msgspec.json.encode(fields.pop("metadata")).decode()
+    if "terms" in fields:
+        fields["terms"] = {
+            language: catalog_pb2.KeyTerms(terms=terms)
+            for language, terms in fields["terms"].items()
+        }
+    if "kind" in fields:
+        fields["kind"] = _KIND_PREFIX + fields["kind"].upper()
+        fields["story"] = fields["story"] and _adapted(fields["story"])
+    return fields
+
+
+def read_record(message: Message, kind: type[AnyRecord]) -> AnyRecord:
+    return msgspec.convert(_plain(message), kind)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Timestamp):
+        return value.ToDatetime(UTC)
+    if isinstance(value, catalog_pb2.KeyTerms):
+        return list(value.terms)
+    if not isinstance(value, Message):
+        if hasattr(value, "keys"):
+            return {key: _plain(value[key]) for key in sorted(value)}
+        return [_plain(item) for item in value]
+    fields: dict[str, Any] = {}
+    for field in value.DESCRIPTOR.fields:
+        absent = field.has_presence and not value.HasField(field.name)
+        fields[field.name] = None if absent else _plain(getattr(value, field.name))
+    if "metadata_json" in fields:
+        fields["metadata"] = msgspec.json.decode(fields.pop("metadata_json"))
+    if "kind" in fields:
+        name = catalog_pb2.ChangeKind.Name(fields["kind"])
+        fields["kind"] = name.removeprefix(_KIND_PREFIX).lower()
+    return fields
+
+
+def write_filter(wanted: Filter) -> query_pb2.Filter:
+    fields = msgspec.structs.asdict(wanted)
+    times = {f"{name}_time": fields.pop(name) for name in _TIMES}
+    return query_pb2.Filter(**fields, **times)
+
+
+def read_filter(message: query_pb2.Filter) -> Filter:
+    try:
+        fields = _plain(message)
+    except ValueError as error:
+        raise InvalidQueryError(f"the filter's time is impossible: {error}") from None
+    times = {name: fields.pop(f"{name}_time") for name in _TIMES}
+    return Filter(**fields, **times)
+
+
+def write_order(order: Order) -> query_pb2.Order.ValueType:
+    return query_pb2.Order.Value(f"ORDER_{order.name}")
+
+
+def read_order(order: query_pb2.Order.ValueType) -> Order:
+    if order not in query_pb2.Order.values():
+        raise InvalidQueryError(f"there is no order {order}")
+    return Order[query_pb2.Order.Name(order).removeprefix("ORDER_")] if order else Order.TOP

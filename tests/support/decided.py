@@ -1,0 +1,79 @@
+"""Updates written by hand, so that a test of the catalog says exactly what was decided."""
+
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from newsloom.analyser import Analyser
+from newsloom.config import Config
+from newsloom.decisions import (
+    Delete,
+    EventDecision,
+    Level,
+    Merge,
+    Move,
+    Outcome,
+    Placement,
+    TopicDecision,
+    Track,
+    Update,
+)
+from newsloom.story import Story
+
+START = datetime(2025, 9, 1, tzinfo=UTC)
+
+
+@cache
+def analyser():
+    return Analyser(Config())
+
+
+def day(number):
+    return START + timedelta(days=number)
+
+
+class Script:
+    """Each method appends an update. Stories get the ids s1, s2 and so on."""
+
+    def __init__(self):
+        self.updates = []
+        self._count = 0
+
+    def add(self, title, event=1, topic=1, *, original=0, others=(), tracked=(), **fields):
+        number = self._count = self._count + 1
+        story = Story(**{"id": f"s{number}", "title": title, "published": day(number), **fields})
+        time = story.published and story.published.timestamp()
+        events = EventDecision(
+            Outcome.ASSIGNED,
+            story.id,
+            event,
+            analysed=analyser()(story),
+            placement=Placement(number, time, original or number, b""),
+            alternatives=others,
+        )
+        self.updates.append(Update(events, TopicDecision(event, topic, tracked=tracked)))
+
+    def revise(self, story_id, title, **fields):
+        analysed = analyser()(Story(id=story_id, title=title, **fields))
+        events = EventDecision(Outcome.REVISED, story_id, analysed=analysed)
+        self.updates.append(Update(events, TopicDecision()))
+
+    def delete(self, story_id):
+        self._edit(Delete(story_id), TopicDecision(), story_id=story_id)
+
+    def move(self, story_id, event, topic):
+        placed = TopicDecision(event, topic)
+        self._edit(Move(story_id, event), placed, story_id=story_id, event=event)
+
+    def merge_events(self, into, absorbed):
+        merge = Merge(Level.EVENT, into, absorbed)
+        self._edit(merge, TopicDecision(), event=into, merges=(merge,))
+
+    def merge_topics(self, into, absorbed):
+        merge = Merge(Level.TOPIC, into, absorbed)
+        self._edit(merge, TopicDecision(merges=(merge,)))
+
+    def track(self, name, *example_ids):
+        self._edit(Track(name, example_ids), TopicDecision())
+
+    def _edit(self, edit, topics, **fields):
+        self.updates.append(Update(EventDecision(Outcome.EDITED, edit=edit, **fields), topics))
