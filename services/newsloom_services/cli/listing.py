@@ -1,11 +1,12 @@
-"""The catalog as plain text for a terminal."""
+"""Stories, events and topics as plain text for a terminal."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from newsloom.catalog.card import opening
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.reader import Reader
-from newsloom.catalog.records import Group
+from newsloom.catalog.records import Group, StoryResult
 from newsloom.catalog.wording import counted
 from newsloom.decisions import Level
 from newsloom_services.cli.terminal import printable
@@ -29,7 +30,26 @@ def group_table(level: Level, groups: Sequence[Group]) -> str:
         english, chinese = (group.languages.get(code, 0) for code in ("en", "zh"))
         counts = f"{group.id:>7}  {group.story_count:>7}  {english:>5}  {chinese:>5}"
         margin = f"{counts}  {group.source_count:>7}"
-        for headline in group.headlines.values():
-            lines.append(f"{margin}  {opening(printable(headline), 100)}")
+        for text in group.headlines.values():
+            lines.append(f"{margin}  {opening(printable(text), 100)}")
             margin = " " * len(margin)
     return "\n".join(lines)
+
+
+def story_table(stories: Sequence[StoryResult]) -> str:
+    width = min(max((len(story.id) for story in stories), default=2), 24)
+    lines = [f"{'id':<{width}}  {'published':<16}  lang   event   topic  headline"]
+    lines += [
+        f"{printable(story.id):<{width}}  {minute(story.published):<16}"
+        f"  {printable(story.lang):<4}  {story.event:>6}  {story.topic:>6}  {headline(story)}"
+        for story in stories
+    ]
+    return "\n".join(lines)
+
+
+def headline(story: StoryResult) -> str:
+    return opening(printable(story.title.strip() or story.excerpt), 100)
+
+
+def minute(time: datetime | None) -> str:
+    return time.isoformat(" ", "minutes")[:16] if time else "-"

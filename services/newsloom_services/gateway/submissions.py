@@ -76,7 +76,7 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
             raise UnavailableError("the gateway cannot reach the bus: try again")
 
     async def SubmitEdit(
-        self, request: gateway_pb2.SubmitEditRequest, context: Context
+        self, request: gateway_pb2.SubmitEditRequest, context: Context | None = None
     ) -> gateway_pb2.SubmitEditResponse:
         read_edit(request.edit)
         position = await self._publish(bus_pb2.Submission(edits=[request.edit]))
@@ -103,7 +103,7 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         await self._roll_call.wait_for_readers(position)
 
     async def Status(
-        self, request: gateway_pb2.StatusRequest, context: Context
+        self, request: gateway_pb2.StatusRequest, context: Context | None = None
     ) -> gateway_pb2.StatusResponse:
         self._check_connected()
         return gateway_pb2.StatusResponse(

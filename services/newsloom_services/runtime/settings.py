@@ -93,6 +93,7 @@ class Settings:
         256, _between(1, 1 << 20), "MIB", "undecided submissions to hold before refusing more"
     )
     stream_replicas: int = _setting(1, _between(1, 5), "K", "copies of each stream on a cluster")
+    page_hosts: str = _setting("", str, "NAMES", "other host names of the web page, with commas")
     tls_cert: Path | None = _setting(None, _file, "FILE", "serve TLS with this certificate")
     tls_key: Path | None = _setting(None, _file, "FILE", "that certificate's key")
     nats: str = _setting("", str, "URL", "an existing NATS server, or several with commas")

@@ -1,0 +1,84 @@
+"""What the commands that read a running system share: filters, paging and JSON."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from newsloom.catalog.filters import Filter, Order
+from newsloom.client_queries import Item, Listing
+from newsloom.topic_types import TOPIC_TYPES
+from newsloom_services.cli.connection import add_server_arguments
+
+# JSON escapes the other characters that a terminal would obey.
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def add_common_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    add_server_arguments(parser)
+
+
+def add_filter_arguments(parser: argparse.ArgumentParser, *, query: bool = True) -> None:
+    add = parser.add_argument_group("filters").add_argument
+    if query:
+        add("--query", "--search", "-q", metavar="WORDS", help="words in either language")
+    add("--since", metavar="TIME", help="from this time, such as 2025-09-01 or 2025-09-01T08:00Z")
+    add("--until", metavar="TIME", help="before this time")
+    add("--lang", metavar="en|zh|other", help="a language")
+    add("--type", metavar="TYPE", help=f"one of {', '.join(TOPIC_TYPES)}")
+    add("--entity", metavar="NAME", help="a person, place or organisation, by any of its names")
+    add("--source", metavar="NAME", help="an outlet")
+    add("--tracked", metavar="NAME", help="flagged for this tracked topic")
+    add("--event", metavar="ID", help="in this event")
+    add("--topic", metavar="ID", help="in this topic")
+    add_common_arguments(parser)
+
+
+def add_list_arguments(parser: argparse.ArgumentParser, orders: Sequence[Order]) -> None:
+    choices = [order.value for order in orders]
+    parser.add_argument("--order", choices=choices, default="top", help="(default: top)")
+    parser.add_argument("--limit", type=positive, default=20, metavar="N", help="(default: 20)")
+    parser.add_argument("--all", action="store_true", help="list all of them")
+    parser.add_argument("--page-token", default="", metavar="TOKEN", help="go on from a page")
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**32):
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def filters(arguments: argparse.Namespace) -> Any:
+    return {name: getattr(arguments, name) for name in Filter.__struct_fields__}
+
+
+def print_json(record: object) -> None:
+    line = msgspec.json.encode(record).decode()
+    print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line), flush=True)
+
+
+def print_listing(
+    listing: Listing[Item], arguments: argparse.Namespace, table: Callable[[list[Item]], str]
+) -> int:
+    limit = 2**31 if arguments.all else arguments.limit
+    items: list[Item] = []
+    count, token = 0, arguments.page_token
+    while count < limit:
+        page = listing.page(limit - count, token)
+        count, token = count + len(page.items), page.next_page_token
+        if arguments.json:
+            for item in page.items:
+                print_json(item)
+        else:
+            items += page.items
+        if not token:
+            break
+    if not arguments.json:
+        print(table(items) if items else "Nothing matches.", flush=True)
+    if token:
+        print(f"{count:,} of {page.total:,}; for more: --page-token={token}", file=sys.stderr)
+    return 0

@@ -1,0 +1,121 @@
+"""QueryService: stories, events and topics, their changes, and the output files."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from typing import Any
+
+from newsloom.catalog.paging import Paging
+from newsloom.catalog.queries import Queries
+from newsloom.catalog.records import Page
+from newsloom.catalog.watching import cursor_after, parse_cursor, read_changes
+from newsloom.v1 import query_pb2, query_pb2_grpc
+from newsloom.wire.catalog import read_filter, read_order, write_record
+from newsloom_services.gateway.read_model import Answer, ReadModel
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.server import Context
+
+# While stories pour in, a watcher that has caught up is served this often, and no more.
+_WATCH_SECONDS = 0.05
+
+
+class QueryService(query_pb2_grpc.QueryServiceServicer):
+    def __init__(self, process: Process, model: ReadModel) -> None:
+        self._process = process
+        self._model = model
+
+    async def GetStory(
+        self, request: query_pb2.GetStoryRequest, context: Context
+    ) -> query_pb2.GetStoryResponse:
+        story, as_of = await self._read(request, lambda queries: queries.story(request.id))
+        return query_pb2.GetStoryResponse(story=write_record(story), as_of=as_of)
+
+    async def GetEvent(
+        self, request: query_pb2.GetEventRequest, context: Context
+    ) -> query_pb2.GetEventResponse:
+        event, as_of = await self._read(request, lambda queries: queries.event(request.id))
+        return query_pb2.GetEventResponse(event=write_record(event), as_of=as_of)
+
+    async def GetTopic(
+        self, request: query_pb2.GetTopicRequest, context: Context
+    ) -> query_pb2.GetTopicResponse:
+        topic, as_of = await self._read(request, lambda queries: queries.topic(request.id))
+        return query_pb2.GetTopicResponse(topic=write_record(topic), as_of=as_of)
+
+    async def ListStories(
+        self, request: query_pb2.ListStoriesRequest, context: Context
+    ) -> query_pb2.ListStoriesResponse:
+        ask = _selecting(Queries.stories, request)
+        return query_pb2.ListStoriesResponse(**await self._page(request, "stories", ask))
+
+    async def ListEvents(
+        self, request: query_pb2.ListEventsRequest, context: Context
+    ) -> query_pb2.ListEventsResponse:
+        ask = _selecting(Queries.events, request)
+        return query_pb2.ListEventsResponse(**await self._page(request, "events", ask))
+
+    async def ListTopics(
+        self, request: query_pb2.ListTopicsRequest, context: Context
+    ) -> query_pb2.ListTopicsResponse:
+        ask = _selecting(Queries.topics, request)
+        return query_pb2.ListTopicsResponse(**await self._page(request, "topics", ask))
+
+    async def ListTrackedTopics(
+        self, request: query_pb2.ListTrackedTopicsRequest, context: Context
+    ) -> query_pb2.ListTrackedTopicsResponse:
+        page = await self._page(request, "tracked_topics", Queries.tracked)
+        return query_pb2.ListTrackedTopicsResponse(**page)
+
+    async def WatchChanges(
+        self, request: query_pb2.WatchChangesRequest, context: Context
+    ) -> AsyncIterator[query_pb2.WatchChangesResponse]:
+        wanted, progress = read_filter(request.filter), self._process.progress
+        await self._process.started.wait()
+        cursor = parse_cursor(request.cursor) if request.cursor else cursor_after(progress.sequence)
+        owed = True
+        while True:
+            sequence = progress.sequence
+            changes, cursor, caught_up = await self._model.read(
+                partial(read_changes, wanted=wanted, after=cursor)
+            )
+            if changes or owed:
+                yield query_pb2.WatchChangesResponse(
+                    changes=map(write_record, changes), cursor=str(cursor), caught_up=caught_up
+                )
+                owed = not caught_up
+            if caught_up:
+                await asyncio.sleep(_WATCH_SECONDS)
+                await progress.pass_sequence(sequence)
+
+    async def Export(
+        self, request: query_pb2.ExportRequest, context: Context
+    ) -> AsyncIterator[query_pb2.ExportResponse]:
+        await self._reach(request)
+        async for name, content in self._model.export(csv=request.csv):
+            yield query_pb2.ExportResponse(name=name, content=content)
+
+    async def _page(
+        self, request: Any, field: str, ask: Callable[..., Page[Any]]
+    ) -> dict[str, Any]:
+        paging = Paging(request.page_size, request.page_token)
+        page, as_of = await self._read(request, partial(ask, paging=paging))
+        return {
+            field: [write_record(item) for item in page.items],
+            "next_page_token": page.next_page_token,
+            "total_size": page.total,
+            "as_of": as_of,
+        }
+
+    async def _read(self, request: Any, ask: Callable[[Queries], Answer]) -> tuple[Answer, int]:
+        as_of = await self._reach(request)
+        return await self._model.read(ask), as_of
+
+    async def _reach(self, request: Any) -> int:
+        # A replica that is still catching up would answer as if recent stories did not exist.
+        await self._process.started.wait()
+        await self._process.progress.reach(request.min_position)
+        return self._process.progress.position
+
+
+def _selecting(query: Callable[..., Page[Any]], request: Any) -> Callable[..., Page[Any]]:
+    return partial(query, wanted=read_filter(request.filter), order=read_order(request.order))

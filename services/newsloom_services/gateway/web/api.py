@@ -1,0 +1,50 @@
+"""The page's data as JSON. The records and filters are those of the client."""
+
+from collections.abc import Callable
+
+from aiohttp import web
+
+from newsloom.catalog.filters import parse_filter, parse_level, parse_number, parse_order
+from newsloom.catalog.pages.evidence import evidence_record
+from newsloom.catalog.queries import Queries
+from newsloom_services.gateway.web.selection import paging_of
+from newsloom_services.gateway.web.site import Site, json_response
+
+_LISTS: dict[str, Callable[..., object]] = {
+    "stories": Queries.stories,
+    "events": Queries.events,
+    "topics": Queries.topics,
+}
+
+
+async def listing(site: Site, request: web.Request) -> web.Response:
+    typed, query = request.query, _LISTS[request.match_info["kind"]]
+    arguments = parse_filter(typed), parse_order(typed.get("order", "")), paging_of(typed)
+    return json_response(await site.read(lambda queries: query(queries, *arguments)))
+
+
+async def story(site: Site, request: web.Request) -> web.Response:
+    return json_response(await site.read(lambda queries: queries.story(request.match_info["id"])))
+
+
+async def group(site: Site, request: web.Request) -> web.Response:
+    number = parse_number("id", request.match_info["id"])
+    get = Queries.event if request.match_info["kind"] == "events" else Queries.topic
+    return json_response(await site.read(lambda queries: get(queries, number)))
+
+
+async def tracked(site: Site, request: web.Request) -> web.Response:
+    return json_response(await site.read(lambda queries: queries.tracked(paging_of(request.query))))
+
+
+async def link(site: Site, request: web.Request) -> web.Response:
+    typed = request.query
+    level = parse_level(typed.get("level", ""))
+    decision = await site.link(typed.get("a", ""), typed.get("b", ""), level)
+    return json_response(evidence_record(decision))
+
+
+async def linked(site: Site, request: web.Request) -> web.Response:
+    typed = request.query
+    found = await site.linked(typed.get("id", ""), parse_level(typed.get("level", "")))
+    return json_response({"items": [{"story": one, **evidence_record(it)} for one, it in found]})

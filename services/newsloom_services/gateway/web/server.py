@@ -1,0 +1,183 @@
+"""The page's server: its addresses, and what surrounds every request."""
+
+import re
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from zlib import crc32
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from newsloom.catalog.pages.report import shared_style
+from newsloom.story import MAX_STORY_BYTES
+from newsloom_services.gateway.web import api, browsing, compare, corrections
+from newsloom_services.gateway.web.site import Site, field, json_response, read_form, redirect
+from newsloom_services.gateway.web.system import SystemView
+from newsloom_services.runtime.settings import InvalidSettingError, address
+
+View = Callable[[Site, web.Request], Awaitable[web.Response]]
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_HEADINGS = {
+    400: "That does not make sense",
+    403: "Not allowed",
+    404: "Not found",
+    405: "Not allowed",
+    413: "Too large",
+    503: "Not available just now",
+}
+_MESSAGES = {
+    404: "There is nothing at this address.",
+    405: "This address does not take that kind of request.",
+    413: "A story may be 256 KiB at most.",
+}
+_ASSETS = {"page.css": "text/css", "page.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_OPEN_PATHS = ("/login", "/healthz")
+# A path of this site: a browser would take //host and /\host for another's.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+# Two stories, with each byte escaped as three.
+_MAX_BODY = 7 * MAX_STORY_BYTES
+
+
+class WebServer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._app = web.Application(middlewares=[self._surround], client_max_size=_MAX_BODY)
+        system = SystemView()
+        views: dict[str, View] = {
+            "GET /": browsing.overview,
+            "GET /topics/{id}": browsing.topic,
+            "GET /stories": browsing.stories,
+            "GET /story": browsing.story,
+            "GET /compare": compare.compare,
+            "POST /compare": compare.compare,
+            "GET /system": system.page,
+            "POST /merge": corrections.merge,
+            "POST /move": corrections.move,
+            "POST /track": corrections.track,
+            "GET /api/{kind:stories|events|topics}": api.listing,
+            "GET /api/stories/{id:.+}": api.story,
+            "GET /api/{kind:events|topics}/{id}": api.group,
+            "GET /api/tracked": api.tracked,
+            "GET /api/link": api.link,
+            "GET /api/linked": api.linked,
+            "GET /api/system": system.data,
+            "GET /login": _login,
+            "POST /login": _login,
+            "POST /logout": _logout,
+            "GET /healthz": _health,
+            "GET /static/style.css": _asset(shared_style(), "text/css"),
+        }
+        for name, kind in _ASSETS.items():
+            content = (files(__package__) / "static" / name).read_text("utf-8")
+            views[f"GET /static/{name}"] = _asset(content, kind)
+        for route, view in views.items():
+            method, path = route.split()
+            self._app.add_routes([web.route(method, path, self._handler(view))])
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[None]:
+        settings = self._site.process.settings
+        # Addresses hold what users search for, so there is no access log.
+        runner = web.AppRunner(self._app, access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        try:
+            try:
+                tls = None
+                if settings.tls_cert:
+                    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+                    tls.load_cert_chain(settings.tls_cert, settings.tls_key)
+                await web.TCPSite(
+                    runner, settings.host, settings.page_port, ssl_context=tls
+                ).start()
+            except OSError as error:
+                where = address(settings.host, settings.page_port)
+                raise InvalidSettingError(f"cannot listen on {where}: {error.strerror}") from None
+            yield
+        finally:
+            await runner.cleanup()
+
+    def _handler(self, view: View) -> Handler:
+        async def handle(request: web.Request) -> web.Response:
+            return await view(self._site, request)
+
+        return handle
+
+    @web.middleware
+    async def _surround(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            response = await self._guarded(request, handler)
+        except web.HTTPException as error:
+            message = _MESSAGES.get(error.status) or error.text or error.reason
+            response = self._failure(request, error.status, message)
+        except Exception as error:
+            response = self._failure(request, *self._site.explain(error))
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    async def _guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        access = self._site.access
+        if request.path != "/healthz":
+            access.check_host(request)
+        access.check_origin(request)
+        is_open = request.path in _OPEN_PATHS or request.path.startswith("/static/")
+        if is_open or access.admits(request):
+            return await handler(request)
+        if request.path.startswith("/api/"):
+            response = self._failure(request, 401, "Send `Authorization: Bearer` and the token.")
+        else:
+            onward = request.raw_path if request.method == "GET" else "/"
+            response = self._site.page(request, "login.html", 401, onward=onward, wrong=False)
+        response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+
+    def _failure(self, request: web.Request, status: int, message: str) -> web.Response:
+        if request.path.startswith("/api/"):
+            return json_response({"error": message}, status)
+        heading = _HEADINGS.get(status, "Something went wrong")
+        values = {"heading": heading, "message": message, "status": status}
+        return self._site.page(request, "error.html", status, **values)
+
+
+async def _login(site: Site, request: web.Request) -> web.Response:
+    if not site.process.settings.token:
+        return redirect("/")
+    form = await read_form(request)
+    onward = field(form, "next") if _OWN_PATH.fullmatch(field(form, "next")) else "/"
+    if not site.access.is_token(field(form, "token").strip()):
+        wrong = request.method == "POST"
+        return site.page(request, "login.html", 401 if wrong else 200, onward=onward, wrong=wrong)
+    response = redirect(onward)
+    site.access.start_session(request, response)
+    return response
+
+
+async def _logout(site: Site, request: web.Request) -> web.Response:
+    response = redirect("/login")
+    site.access.end_session(response)
+    return response
+
+
+async def _health(site: Site, request: web.Request) -> web.Response:
+    return web.Response(text="ok\n")
+
+
+def _asset(content: str, kind: str) -> View:
+    headers = {"ETag": f'"{crc32(content.encode()):x}"', "Cache-Control": "no-cache"}
+
+    async def view(site: Site, request: web.Request) -> web.Response:
+        if request.headers.get("If-None-Match") == headers["ETag"]:
+            return web.Response(status=304, headers=headers)
+        return web.Response(text=content, content_type=kind, headers=headers)
+
+    return view

@@ -1,0 +1,117 @@
+"""The view of the services: throughput, lag and rejections."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from aiohttp import web
+
+from newsloom.v1 import gateway_pb2
+from newsloom_services.gateway.web.site import Site, json_response
+from newsloom_services.runtime.rejections import read_rejections
+from newsloom_services.runtime.topology import REJECTED, SUBMITTED
+
+_POINTS = 60
+_REJECTIONS = 10
+# A rate is measured between two looks that lie this far apart.
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.9, 30
+
+
+@dataclass
+class Service:
+    name: str
+    ready: bool
+    replicas: int
+    ready_replicas: int
+    handled: int
+    rejected: int
+    pending: int
+    # Stories a second, the latest last.
+    rates: list[float]
+
+
+class Meter:
+    """Turns the processes' counts into rates, for as long as someone is looking."""
+
+    def __init__(self) -> None:
+        self._time = float("-inf")
+        self._counts: dict[tuple[str, int], int] = {}
+        self._rates: dict[str, deque[float]] = {}
+
+    def services(self, processes: list[gateway_pb2.Process], now: float) -> list[Service]:
+        elapsed = now - self._time
+        if elapsed > _LONGEST_SECONDS:
+            self._rates.clear()
+        services = []
+        for name, group in groupby(processes, lambda process: process.service):
+            replicas = [process for process in group if process.pid]
+            rates = self._rates.setdefault(name, deque(maxlen=_POINTS))
+            # Every replica of linking reads the whole log; those of other services share the work.
+            total = _most if name == "linking" else sum
+            if _SHORTEST_SECONDS <= elapsed <= _LONGEST_SECONDS:
+                rates.append(round(total(list(map(self._progress, replicas))) / elapsed, 1))
+            ready = sum(process.ready for process in replicas)
+            services.append(
+                Service(
+                    name,
+                    0 < ready == len(replicas),
+                    len(replicas),
+                    ready,
+                    total([process.handled for process in replicas]),
+                    sum(process.rejected for process in replicas),
+                    _most([process.pending for process in replicas]),
+                    list(rates),
+                )
+            )
+        if elapsed >= _SHORTEST_SECONDS:
+            self._time = now
+            self._counts = {(process.grpc, process.pid): process.handled for process in processes}
+        return services
+
+    def _progress(self, process: gateway_pb2.Process) -> int:
+        return max(process.handled - self._counts.get((process.grpc, process.pid), 0), 0)
+
+
+class SystemView:
+    def __init__(self) -> None:
+        self._meter = Meter()
+
+    async def page(self, site: Site, request: web.Request) -> web.Response:
+        return site.page(request, "system.html", **await self._figures(site))
+
+    async def data(self, site: Site, request: web.Request) -> web.Response:
+        return json_response(await self._figures(site))
+
+    async def _figures(self, site: Site) -> dict[str, Any]:
+        process = site.process
+        status = await site.submissions.Status(gateway_pb2.StatusRequest())
+        services = self._meter.services(list(status.processes), time.monotonic())
+        submitted, rejected = await process.bus.state(SUBMITTED), await process.bus.state(REJECTED)
+        first = max(rejected.last_seq - _REJECTIONS + 1, 1)
+        rejections = [
+            {
+                "time": when,
+                "id": one.id,
+                "stage": one.stage,
+                "cause": one.cause,
+                "message": one.message,
+            }
+            async for _, when, one in read_rejections(process.bus, first)
+        ]
+        story_count = None
+        if process.started.is_set():
+            story_count = await site.read(lambda queries: len(queries.reader.everything()))
+        return {
+            "collection": status.collection,
+            "services": services,
+            "story_count": story_count,
+            "waiting": max(submitted.last_seq - process.progress.position, 0),
+            "rejection_count": rejected.messages,
+            "rejections": rejections[::-1][:_REJECTIONS],
+        }
+
+
+def _most(counts: list[int]) -> int:
+    return max(counts, default=0)
