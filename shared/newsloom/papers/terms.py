@@ -1,6 +1,7 @@
 """Weighted terms, as the papers compare them, and the evidence that a comparison leaves."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -110,10 +111,10 @@ def shared_positions(
     return in_a, in_b[in_a]
 
 
-def evidence_of(parts: Iterable[Part], components: dict[str, float]) -> Evidence:
+def evidence_of(components: dict[str, float], overlaps: Iterable[Overlap]) -> Evidence:
     similarity = sum(components.values())
     totals: dict[tuple[str, str], tuple[Kind, float]] = {}
-    for a, b, kind, part in parts:
+    for a, b, kind, part in chain.from_iterable(map(Overlap.labelled, overlaps)):
         if part > 0:
             first_kind, earlier = totals.get((a, b), (kind, 0.0))
             totals[a, b] = min(first_kind, kind), earlier + part
