@@ -22,6 +22,13 @@ from newsloom.vectors.settings import VectorSettings
 
 _PRESET_FOLDER = files("newsloom") / "presets"
 PRESETS = tuple(sorted(file.name.removesuffix(".toml") for file in _PRESET_FOLDER.iterdir()))
+# The keys that hold a user's own knowledge, whatever the method.
+_OWN = {
+    "text": ("words",),
+    "gloss": ("table",),
+    "entities": ("knowledge_bases", "builtin", "aliases"),
+    "topic_types": ("model",),
+}
 
 
 class Config(Section, frozen=True):
@@ -62,6 +69,13 @@ class Config(Section, frozen=True):
             )
         except msgspec.ValidationError as error:
             raise InvalidConfigError(f"configuration: {error}".replace("$.", "")) from error
+
+    def as_preset(self, preset: str) -> Self:
+        """A preset's parameters, with this configuration's own words, entities and models."""
+        own = self.to_dict()
+        return self.load(preset=preset).changed(
+            {section: {key: own[section][key] for key in keys} for section, keys in _OWN.items()}
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The nested form of the TOML file."""

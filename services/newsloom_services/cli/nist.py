@@ -11,6 +11,7 @@ from newsloom.evaluation.files import (
     assignments_in,
     read_key,
     read_output,
+    rereadable,
     score_of,
     story_rows,
 )
@@ -49,9 +50,10 @@ def main(arguments: argparse.Namespace) -> int:
     origins = {story.id: story.metadata for story in inputs}
     if arguments.file:
         write = {"index": _index, "key": _key, "report": _report}[arguments.kind]
-        lines = write(arguments.file, origins, arguments.level, inputs.options)
+        with rereadable(arguments.file) as file:
+            lines = list(write(file, origins, arguments.level, inputs.options))
     elif arguments.kind == "index" and origins:
-        lines = tdt_nist.detection_index(origins)
+        lines = list(tdt_nist.detection_index(origins))
     else:
         raise NewsloomError(f"give the FILE to make the {arguments.kind} from")
     print("\n".join(lines))

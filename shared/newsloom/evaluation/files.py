@@ -1,9 +1,13 @@
 """Keys and systems' outputs, from tables in any format that stories come in, or NIST's files."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
 from typing import Any
+from unicodedata import normalize
 
 from newsloom.decisions import Level
 from newsloom.errors import InvalidFileError, InvalidStoryError
@@ -11,7 +15,7 @@ from newsloom.evaluation.links import Answer, Trial
 from newsloom.formats import tdt_nist
 from newsloom.formats.columns import read_table
 from newsloom.formats.fields import STORY_FIELDS, plain_name
-from newsloom.formats.opening import file_faults
+from newsloom.formats.opening import file_faults, open_path
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.pairs import read_pairs
 from newsloom.formats.records import identifier
@@ -52,9 +56,15 @@ class Groups:
         return self.levels[level]
 
 
-def read_key(path: Path, options: ReadOptions = DEFAULTS) -> list[Trial] | Groups:
+def read_key(path: Path | str, options: ReadOptions = DEFAULTS) -> list[Trial] | Groups:
     """Pairs with `linked`, or stories with an `event` or a `topic`."""
-    layout, text = tdt_nist.read_nist(path, options)
+    with rereadable(Path(path)) as file:
+        return _read_key(file, options)
+
+
+def _read_key(path: Path, options: ReadOptions) -> list[Trial] | Groups:
+    typed = _first_spellings()
+    layout, text = _as_nist(path, options)
     if layout == Layout.RELEVANCE_TABLE:
         with file_faults(str(path)):
             topics, unscored = tdt_nist.read_relevance(text)
@@ -62,31 +72,37 @@ def read_key(path: Path, options: ReadOptions = DEFAULTS) -> list[Trial] | Group
     if layout not in (None, Layout.LINK_KEY):
         raise InvalidFileError(f"{path}: this is a NIST {layout.noun}, not a key")
     if not (layout or _has_pairs(path, options)):
-        return _read_groups(path, options)
+        return _read_groups(path, options, typed)
     trials: dict[frozenset[str], Trial] = {}
     listed = []
     for a, b, place, record in read_pairs(path, options):
         cells = _cells(record)
         topic = _label(cells.get("topic"), place)
-        listed.append(Trial(a, b, _linked(cells, place), (topic,) if topic else ()))
+        listed.append(Trial(a, b, _linked(cells, place), (typed(topic),) if topic else ()))
         if trials.setdefault(frozenset((a, b)), listed[-1]).linked != listed[-1].linked:
             raise InvalidFileError(f"{place}: this pair is both linked and not linked")
+    if not listed:
+        raise InvalidFileError(f"{path}: the key is empty")
     return listed
 
 
 def read_output(
-    path: Path, stories: Iterable[Story] = (), options: ReadOptions = DEFAULTS
+    path: Path | str, stories: Iterable[Story] = (), options: ReadOptions = DEFAULTS
 ) -> list[Answer] | Groups:
     """What `newsloom link` printed, what `newsloom run` wrote, or a NIST report of either."""
-    path = assignments_in(path)
-    layout, text = tdt_nist.read_nist(path, options)
+    with rereadable(assignments_in(Path(path))) as file:
+        return _read_output(file, stories, options)
+
+
+def _read_output(path: Path, stories: Iterable[Story], options: ReadOptions) -> list[Answer] | Groups:
+    layout, text = _as_nist(path, options)
     if layout == Layout.DETECTION_REPORT:
         with file_faults(str(path)):
             return Groups(dict.fromkeys(Level, tdt_nist.read_detection_report(text, stories)))
     if layout not in (None, Layout.LINK_REPORT):
         raise InvalidFileError(f"{path}: this is a NIST {layout.noun}, not a system's output")
     if not (layout or _has_pairs(path, options)):
-        return _read_groups(path, options)
+        return _read_groups(path, options, str)
     return [
         Answer(a, b, _linked(cells, place), score_of(cells, "score", place))
         for a, b, place, record in read_pairs(path, options)
@@ -114,15 +130,37 @@ def score_of(cells: Mapping[str, Any], column: str, place: str) -> float:
     return finite_number(text.replace(",", "."), f"{place}: {column}")
 
 
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """A file's kind is told before it is read, so a pipe is first copied. "-" is standard input."""
+    if str(path) == "-":
+        path = Path("/dev/stdin")
+    elif not (path.is_fifo() or path.is_char_device()):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        with path.open("rb") as pipe, copy.open("wb") as file:
+            copyfileobj(pipe, file)
+        yield copy
+
+
+def _as_nist(path: Path, options: ReadOptions) -> tuple[Layout | None, str]:
+    with file_faults(str(path)), open_path(path, options) as source:
+        layout = tdt_nist.layout_of(source)
+        return layout, source.text() if layout else ""
+
+
 def _has_pairs(path: Path, options: ReadOptions) -> bool:
     """Faulty rows are passed over here: the reader that is then chosen names them."""
+    faults: list[Exception] = []
     try:
-        return any(read_pairs(path, options, lambda _: None))
+        return any(read_pairs(path, options, faults.append)) or not faults
     except InvalidFileError:
         return False
 
 
-def _read_groups(path: Path, options: ReadOptions) -> Groups:
+def _read_groups(path: Path, options: ReadOptions, spell: Callable[[str], str]) -> Groups:
     rows = [row for row in story_rows(path, options) if not _is_unjudged(row[0], row[2])]
     levels: dict[Level, dict[str, str | None]] = {}
     for level in Level:
@@ -131,11 +169,20 @@ def _read_groups(path: Path, options: ReadOptions) -> Groups:
         labels = levels[level] = {}
         for place, story, cells in rows:
             label = _label(cells.get(level, cells.get(f"{level}id")), place)
+            label = label and spell(label)
             if labels.setdefault(story, label) != label:
                 raise InvalidFileError(f"{place}: story {story!r} has two different {level}s")
     if not levels:
         raise InvalidFileError(f"{path}: no row has 'a' and 'b', or 'id' and 'event' or 'topic'")
     return Groups(levels)
+
+
+def _first_spellings() -> Callable[[str], str]:
+    """People type a key: "Ferry", "ferry." and "ｆｅｒｒｙ" are one label, spelt as it first was."""
+    first: dict[str, str] = {}
+    return lambda label: first.setdefault(
+        " ".join(normalize("NFKC", label).casefold().split()).rstrip(".。"), label
+    )
 
 
 def _cells(record: dict[str, Any]) -> dict[str, Any]:

@@ -34,6 +34,11 @@ def read_table(
     `columns` maps each column that a row must have to its other names, separated by spaces.
     A row that is a JSON array holds those columns in order.
     """
+    with file_faults(str(path)), open_path(Path(path), options) as source:
+        yield from table_entries(source, columns, refuse)
+
+
+def table_entries(source: Source, columns: Mapping[str, str], refuse: Refuse) -> Iterator[Entry]:
     ours = {name: column for column, names in columns.items() for name in (column, *names.split())}
 
     @lru_cache(maxsize=256)
@@ -51,18 +56,17 @@ def read_table(
         return found if len(found) >= len(columns) else []
 
     header = Header(known, f"no header row names the columns {wanted}")
-    options = replace(options, format=None)
-    with file_faults(str(path)), open_path(Path(path), options) as source:
-        for place, record in _rows(source, header):
-            if isinstance(record, dict):
-                record = dict(zip(renamed(tuple(record)), record.values(), strict=True))
-            elif isinstance(record, list) and len(record) == len(columns):
-                record = dict(zip(columns, record, strict=True))
-            if isinstance(record, dict) and columns.keys() <= record.keys():
-                yield Entry(f"{path}, {place}", record)
-            else:
-                cause = record if isinstance(record, Exception) else f"it must have {wanted}"
-                refuse(InvalidFileError(f"{path}, {place}: {cause}"))
+    source = replace(source, options=replace(source.options, format=None))
+    for place, record in _rows(source, header):
+        if isinstance(record, dict):
+            record = dict(zip(renamed(tuple(record)), record.values(), strict=True))
+        elif isinstance(record, list) and len(record) == len(columns):
+            record = dict(zip(columns, record, strict=True))
+        if isinstance(record, dict) and columns.keys() <= record.keys():
+            yield Entry(f"{source.name}, {place}", record)
+        else:
+            cause = record if isinstance(record, Exception) else f"it must have {wanted}"
+            refuse(InvalidFileError(f"{source.name}, {place}: {cause}"))
 
 
 def _rows(source: Source, header: Header) -> Iterator[Row]:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from newsloom.errors import InvalidFileError, InvalidStoryError
-from newsloom.formats.columns import read_table
-from newsloom.formats.opening import file_faults
+from newsloom.formats.columns import table_entries
+from newsloom.formats.opening import file_faults, open_path
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.records import identifier
 from newsloom.formats.source import Refuse, stop
-from newsloom.formats.tdt_nist import read_link_file, read_nist
+from newsloom.formats.tdt_nist import layout_of, read_link_file
 
 _COLUMNS = {
     "a": "ida aid id1 storya story1 first left",
@@ -30,16 +30,15 @@ class Pair(NamedTuple):
 def read_pairs(
     path: Path | str, options: ReadOptions = DEFAULTS, refuse: Refuse = stop
 ) -> Iterator[Pair]:
-    layout, text = read_nist(Path(path), options)
-    if layout:
-        with file_faults(str(path)):
-            listed = list(read_link_file(text, layout))
-        yield from (Pair(*pair.ids, f"{path}, {pair.place}", pair._asdict()) for pair in listed)
-        return
-    for place, record in read_table(path, _COLUMNS, options, refuse):
-        try:
-            a, b = identifier(record["a"]), identifier(record["b"])
-        except InvalidStoryError as error:
-            refuse(InvalidFileError(f"{place}: {error}"))
-        else:
-            yield Pair(a, b, place, record)
+    with file_faults(str(path)), open_path(Path(path), options) as source:
+        if layout := layout_of(source):
+            for pair in read_link_file(source.text(), layout):
+                yield Pair(*pair.ids, f"{path}, {pair.place}", pair._asdict())
+            return
+        for place, record in table_entries(source, _COLUMNS, refuse):
+            try:
+                a, b = identifier(record["a"]), identifier(record["b"])
+            except InvalidStoryError as error:
+                refuse(InvalidFileError(f"{place}: {error}"))
+            else:
+                yield Pair(a, b, place, record)

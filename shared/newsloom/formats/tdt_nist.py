@@ -4,12 +4,11 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import islice, product
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from newsloom.errors import InvalidFileError
-from newsloom.formats.opening import file_faults, open_path
-from newsloom.formats.options import ReadOptions
+from newsloom.formats.source import Source
 from newsloom.formats.tdt_tags import finite_number, read_tags
 from newsloom.story import Story
 
@@ -56,16 +55,11 @@ class NistPair(NamedTuple):
         return a, b
 
 
-def read_nist(path: Path, options: ReadOptions) -> tuple[Layout | None, str]:
-    """Which of NIST's files this is, and its text; or nothing, if it is none of them."""
-    with file_faults(str(path)), open_path(path, options) as source:
-        # Past any BOM and NULs, these files are ASCII in every encoding.
-        head = source.file.read(_HEAD).replace(b"\0", b"").decode("ascii", "ignore")
-        layout = _layout_of(head.replace("\r", "\n"))
-        return layout, source.text() if layout else ""
-
-
-def _layout_of(head: str) -> Layout | None:
+def layout_of(source: Source) -> Layout | None:
+    """Which of NIST's files this is, if it is one."""
+    # Past any BOM and NULs, these files are ASCII in every encoding.
+    head = source.file.read(_HEAD).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
+    source.file.seek(0)
     lines = [" ".join(fields) for _, fields in islice(_lines(head), 3)]
     if lines and lines[0].startswith(("{", "[")):
         return None

@@ -9,6 +9,7 @@ from newsloom.links.link import Link
 from newsloom.links.method import LinkMethod, Pair, Ref
 from newsloom.links.room import Archive, Room
 from newsloom.methods import link_method
+from newsloom.papers.languages import language_factor
 from newsloom.story import Story
 from newsloom.stream.graph import find
 from newsloom.topics.tracker import TopicTracker
@@ -43,6 +44,9 @@ class Linker:
         config, method = self._method(preset)
         threshold = config.links.threshold(level)
         scored = method.score(pairs, level, evidence=evidence)
+        if not (factors := config.links.factors(level)).neutral:
+            scales = language_factor(*self._room.in_english(pairs).T, factors).tolist()
+            scored = [(score * by, why) for (score, why), by in zip(scored, scales, strict=True)]
         return [Link(score >= threshold, score, reasons) for score, reasons in scored]
 
     def similar(
@@ -60,6 +64,6 @@ class Linker:
 
     def _method(self, preset: str | None) -> tuple[Config, LinkMethod]:
         if preset not in self._methods:
-            config = Config.load(preset=preset)
+            config = self._methods[None][0].as_preset(preset or "default")
             self._methods[preset] = config, link_method(config, self._room)
         return self._methods[preset]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from newsloom.analysed import Analysed
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Analysed, Language
 from newsloom.errors import NotFoundError
-from newsloom.links.method import Ref
+from newsloom.links.method import Pair, Ref
 from newsloom.story import Story
 
 if TYPE_CHECKING:
@@ -35,6 +38,18 @@ class Room:
 
     def stored_row(self, ref: Ref) -> int | None:
         return self.events.row_of(ref) if isinstance(ref, str) else None
+
+    def in_english(self, pairs: Sequence[Pair]) -> NDArray[np.bool_]:
+        """For both stories of each pair, whether it counts as English: all but Chinese ones do."""
+        refs = {id(ref): ref for pair in pairs for ref in pair}
+        english = {key: not self._is_chinese(ref) for key, ref in refs.items()}
+        return np.array([english[id(ref)] for pair in pairs for ref in pair], bool).reshape(-1, 2)
+
+    def _is_chinese(self, ref: Ref) -> bool:
+        row = self.stored_row(ref)
+        if row is None:
+            return self.analyser(self.story(ref)).language == Language.CHINESE
+        return bool(self.window.stories["side"][row])
 
     def seat(self, ref: Ref, guest: int) -> int:
         """The story's row in the window: its own if it is in memory, else row `guest`."""

@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, Analysed, Language
+from newsloom.analyser import Analyser
 from newsloom.compiled import Record
+from newsloom.config import Config
+from newsloom.formats.reading import read_stories
 from newsloom.papers.relevance import Collection, Documents, Ids, Model, divergence, relevance_model
 from newsloom.papers.settings import HuangTopicSettings
 from newsloom.papers.terms import IN_ENGLISH, Floats, Terms
@@ -64,6 +67,12 @@ class RelevanceJudge:
         return relevance_model(
             query, documents, collection, settings.smoothing, settings.documents, settings.terms
         )
+
+
+def read_background(config: Config) -> list[Analysed]:
+    paths = config.topics.huang.background
+    stories = {story.id: story for path in paths for story in read_stories(path)}
+    return list(map(Analyser(config), stories.values())) if stories else []
 
 
 def _retrieve(window: Window, profile: Record, limit: int) -> tuple[Ids, NDArray[np.float32]]:

@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from newsloom.analysed import Analysed
 from newsloom.analyser import Analyser
+from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.gloss.translated import Translated
 from newsloom.links.link import Evidence
@@ -31,7 +32,9 @@ class Comparison(NamedTuple):
     explain: Callable[[], tuple[dict[str, float], Sequence[Overlap]]]
 
 
-def reader(analyser: Analyser) -> Reader:
+def reader(config: Config) -> Reader:
+    analyser = Analyser(config)
+
     def read(story: Story) -> Reading:
         translated = analyser.translate(analyser.segment(story))
         return Reading(translated, analyser.vectorize(translated))

@@ -19,6 +19,10 @@ class LanguageFactors(Section, frozen=True):
     english: Fraction = 1.0
     mixed: Fraction = 1.0
 
+    @property
+    def neutral(self) -> bool:
+        return self.chinese == self.english == self.mixed == 1
+
 
 class ComponentWeights(Section, frozen=True):
     """The names' shares of a similarity. Content words have the rest."""

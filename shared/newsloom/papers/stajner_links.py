@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,6 +12,7 @@ import numpy as np
 from newsloom.analysed import Kind, Name
 from newsloom.decisions import Level
 from newsloom.entities.forms import form_key
+from newsloom.entities.resolver import Resolver
 from newsloom.errors import NotFoundError
 from newsloom.links.link import Evidence
 from newsloom.links.method import Pair
@@ -18,7 +20,6 @@ from newsloom.links.room import Room
 from newsloom.papers.link_method import Comparison, PaperLinks, Reader, Reading
 from newsloom.papers.settings import StajnerSettings
 from newsloom.papers.terms import Terms, Words, products
-from newsloom.stream.graph import find
 
 _VECTORS = ("words", "entities", "keywords", "topics")
 
@@ -47,14 +48,15 @@ class StajnerLinks(PaperLinks[_Story]):
         settings: StajnerSettings,
         room: Room,
         read: Reader,
-        lookup: Callable[[str], Name | None],
+        resolver: Resolver | None,
     ) -> None:
-        """`lookup` resolves a name that an editor gave."""
+        """`resolver` is for the names that editors gave."""
         super().__init__(room, read)
-        self._settings, self._lookup = settings, lookup
+        self._settings, self._resolver = settings, resolver
         self._squares = [getattr(settings, vector) ** 2 for vector in _VECTORS]
-        # The features of each of the latest stories, by id and digest; and how many have each.
-        self._counted: dict[tuple[str, bytes], list[int]] = {}
+        # The features of each of the latest stories, by its id and its terms, which a revision
+        # changes; and how many of the stories have each feature.
+        self._counted: dict[tuple[str, str], list[int]] = {}
         self._story_counts: Counter[int] = Counter()
 
     def score(
@@ -91,7 +93,8 @@ class StajnerLinks(PaperLinks[_Story]):
 
     def _mentions(self, reading: Reading) -> Iterable[tuple[Name, int]]:
         for text in reading.analysed.story.entities:
-            yield self._lookup(text) or Name(text, Kind.CONTENT), 1
+            known = self._resolver.lookup(text) if self._resolver else None
+            yield known or Name(text, Kind.CONTENT), 1
         if self._settings.extract:
             segmented = reading.translated.segmented
             written = (name.text for name in segmented.names)
@@ -114,7 +117,21 @@ class StajnerLinks(PaperLinks[_Story]):
 
     def _count_recent_stories(self) -> None:
         """Catch up with the window, which counts words only."""
-        ...
+        window = self._room.window
+        first = max(1, window.latest - self._settings.recent_stories + 1)
+        rows = np.flatnonzero(window.stories["number"][: window.used] >= first).tolist()
+        recent = {(window.ids[row], window.labels[row]) for row in rows}
+        for gone in self._counted.keys() - recent:
+            self._story_counts.subtract(features := self._counted.pop(gone))
+            for id_ in features:
+                if not self._story_counts[id_]:
+                    del self._story_counts[id_]
+        for key in recent - self._counted.keys():
+            # A pipeline that keeps no text can still compare stories that are given whole.
+            with suppress(NotFoundError):
+                vectors = self._features(self._read(self._room.story(key[0])))
+                self._counted[key] = [id_ for vector in vectors for id_ in vector]
+                self._story_counts.update(self._counted[key])
 
 
 def _gathered(vector: str, mentions: Iterable[tuple[Name, int]]) -> _Features:
