@@ -45,16 +45,18 @@ def link_method(config: Config, room: Room, read: Reader | None = None) -> LinkM
     links = config.links
     if links.method == "learned":
         return LearnedLinks(room)
-    from newsloom.entities.resolver import Resolver
-    from newsloom.papers.huang_links import HuangLinks
     from newsloom.papers.link_method import reader
-    from newsloom.papers.stajner_links import StajnerLinks
-    from newsloom.papers.zhao_links import ZhaoLinks
 
     read = read or reader(config)
     if links.method == "huang":
+        from newsloom.papers.huang_links import HuangLinks
+
         return HuangLinks(links.huang, room, read)
     if links.method == "zhao":
+        from newsloom.papers.zhao_links import ZhaoLinks
+
         return ZhaoLinks(links.zhao, room, read)
-    resolver = Resolver(config) if config.entities.resolve else None
-    return StajnerLinks(links.stajner, room, read, resolver)
+    from newsloom.papers.mentions import Mentions
+    from newsloom.papers.stajner_links import StajnerLinks
+
+    return StajnerLinks(links.stajner, room, read, Mentions(config))

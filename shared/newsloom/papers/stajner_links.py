@@ -12,12 +12,12 @@ import numpy as np
 from newsloom.analysed import Kind, Name
 from newsloom.decisions import Level
 from newsloom.entities.forms import form_key
-from newsloom.entities.resolver import Resolver
 from newsloom.errors import NotFoundError
 from newsloom.links.link import Evidence
 from newsloom.links.method import Pair
 from newsloom.links.room import Room
 from newsloom.papers.link_method import Comparison, PaperLinks, Reader, Reading
+from newsloom.papers.mentions import Mentions
 from newsloom.papers.settings import StajnerSettings
 from newsloom.papers.terms import Terms, Words, products
 
@@ -48,11 +48,10 @@ class StajnerLinks(PaperLinks[_Story]):
         settings: StajnerSettings,
         room: Room,
         read: Reader,
-        resolver: Resolver | None,
+        mentions: Mentions
     ) -> None:
-        """`resolver` is for the names that editors gave."""
         super().__init__(room, read)
-        self._settings, self._resolver = settings, resolver
+        self._settings, self._mentions = settings, mentions
         self._squares = [getattr(settings, vector) ** 2 for vector in _VECTORS]
         # The features of each of the latest stories, by its id and its terms, which a revision
         # changes; and how many of the stories have each feature.
@@ -90,18 +89,6 @@ class StajnerLinks(PaperLinks[_Story]):
             _gathered("keyword", ((Name(text, Kind.CONTENT), 1) for text in story.keywords)),
             _gathered("topic", ((Name(text, Kind.CONTENT), 1) for text in story.topics)),
         ]
-
-    def _mentions(self, reading: Reading) -> Iterable[tuple[Name, int]]:
-        for text in reading.analysed.story.entities:
-            known = self._resolver.lookup(text) if self._resolver else None
-            yield known or Name(text, Kind.CONTENT), 1
-        if self._settings.extract:
-            segmented = reading.translated.segmented
-            written = (name.text for name in segmented.names)
-            counts = dict(zip(written, segmented.name_counts.tolist(), strict=True))
-            for name in reading.analysed.names:
-                if name.text in counts and (name.entity or self._settings.unresolved):
-                    yield name, counts[name.text]
 
     def _weighted(self, features: _Features) -> Terms:
         ids = sorted(features)
