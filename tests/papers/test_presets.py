@@ -120,14 +120,19 @@ def test_zhao_adds_shared_pairs_to_the_cosine():
     same, shuffled = pipeline.link(FERRY, FERRY), pipeline.link(FERRY, reordered)
     assert same.evidence.components == pytest.approx({"cosine": 1, "cooccurrence": 1})
     assert same.score == pytest.approx(1)
-    assert shuffled.evidence.components["cooccurrence"] < 0.5 < shuffled.evidence.components["cosine"]
+    assert (
+        shuffled.evidence.components["cooccurrence"] < 0.5 < shuffled.evidence.components["cosine"]
+    )
 
 
 @pytest.mark.parametrize(("resolve", "shared"), [(True, True), (False, False)])
 def test_stajner_matches_an_entity_however_it_is_written(resolve, shared):
     a = Story(text="Officials of the WHO arrived on Monday.")
     pipeline = fed("stajner2009", entities={"resolve": resolve})
-    for b in (Story(text="A report by the World Health Organization."), Story(text="世卫发表声明。")):
+    for b in (
+        Story(text="A report by the World Health Organization."),
+        Story(text="世卫发表声明。"),
+    ):
         assert (pipeline.link(a, b).evidence.components["entities"] > 0) == shared
 
 

@@ -147,12 +147,11 @@ def _link_rows(
 def _cluster_rows(key: Groups, outputs: Outputs, arguments: argparse.Namespace) -> Rows:
     if arguments.det:
         raise EvaluationError("a DET curve needs scored links and a key of pairs")
-    levels = list(key.levels) if key.unscored is None else [Level.TOPIC]
     weighting, model = arguments.weight or Weighting.TOPIC, cost_model(arguments)
     return [
         {"system": name, "level": level, "weight": weighting, **report.cluster_row(score)}
         for name, output in outputs.items()
-        for level in ([arguments.level] if arguments.level else levels)
+        for level in key.scored(arguments.level)
         for score in [report.cluster_score(key, output, level, weighting, model)]
     ]
 

@@ -34,6 +34,7 @@ COMMANDS = {
     "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
     "train-types": "train a topic-type model on your own labelled stories",
     "evaluate": "score links or clusters against a key, as TDT does",
+    "tune": "fit thresholds and language factors to labelled data, and write a config",
     "nist": "print pairs, labels or results in NIST's formats",
     "delete": "delete stories from a running system, text and all",
     "rejections": "list what could not be processed, or submit it again",

@@ -39,6 +39,12 @@ class Groups:
     # NIST's key lists on-topic stories only: all others are off topic, except for these.
     unscored: set[str] | None = None
 
+    def scored(self, chosen: Level | None) -> list[Level]:
+        """The levels to score against this key. NIST's is of topics, unless the user says not."""
+        if chosen or self.unscored is not None:
+            return [chosen or Level.TOPIC]
+        return list(self.levels)
+
     def labels(self, level: Level, stories: Iterable[str]) -> dict[str, str | None]:
         """The key for an output of `stories`."""
         labels = self.at(level)
@@ -94,7 +100,9 @@ def read_output(
         return _read_output(file, stories, options)
 
 
-def _read_output(path: Path, stories: Iterable[Story], options: ReadOptions) -> list[Answer] | Groups:
+def _read_output(
+    path: Path, stories: Iterable[Story], options: ReadOptions
+) -> list[Answer] | Groups:
     layout, text = _as_nist(path, options)
     if layout == Layout.DETECTION_REPORT:
         with file_faults(str(path)):

@@ -58,7 +58,9 @@ class NistPair(NamedTuple):
 def layout_of(source: Source) -> Layout | None:
     """Which of NIST's files this is, if it is one."""
     # Past any BOM and NULs, these files are ASCII in every encoding.
-    head = source.file.read(_HEAD).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
+    head = (
+        source.file.read(_HEAD).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
+    )
     source.file.seek(0)
     lines = [" ".join(fields) for _, fields in islice(_lines(head), 3)]
     if lines and lines[0].startswith(("{", "[")):

@@ -44,11 +44,7 @@ class _Story(NamedTuple):
 
 class StajnerLinks(PaperLinks[_Story]):
     def __init__(
-        self,
-        settings: StajnerSettings,
-        room: Room,
-        read: Reader,
-        mentions: Mentions
+        self, settings: StajnerSettings, room: Room, read: Reader, mentions: Mentions
     ) -> None:
         super().__init__(room, read)
         self._settings, self._mentions = settings, mentions
