@@ -14,8 +14,11 @@ _CHARACTERS = 2000
 
 def encode(texts: Sequence[str]) -> NDArray[np.float32]:
     """A unit vector a text. The model is downloaded on first use, and its weights cut to int8."""
-    import torch
-    from transformers import AutoModel, AutoTokenizer
+    try:
+        import torch
+        from transformers import AutoModel, AutoTokenizer
+    except ImportError:
+        raise SystemExit("MiniLM needs `pip install -e '.[bench]'`; or pass --no-peers") from None
 
     tokeniser = AutoTokenizer.from_pretrained(MODEL)
     model = torch.ao.quantization.quantize_dynamic(
