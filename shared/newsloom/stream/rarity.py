@@ -1,5 +1,7 @@
 """Inverse document frequency: a shipped prior, blended with what the window holds."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,13 +25,18 @@ _PRIOR_LOG = np.log(_UNKNOWN_FREQUENCY) + _STEP * np.arange(256)
 _PRIOR_COUNT = _PRIOR_STORIES * np.exp(_PRIOR_LOG)
 
 
+@cache
+def _prior() -> NDArray[np.uint8]:
+    prior = np.zeros((len(LANGUAGES), TERM_IDS), np.uint8)
+    for language, index in LANGUAGES.items():
+        ids, frequencies = document_frequencies(language)
+        prior[index, ids] = (np.log(frequencies / _UNKNOWN_FREQUENCY) / _STEP).round().clip(0, 255)
+    return prior
+
+
 class Rarity:
     def __init__(self) -> None:
-        self.prior = np.zeros((len(LANGUAGES), TERM_IDS), np.uint8)
-        for language, index in LANGUAGES.items():
-            ids, frequencies = document_frequencies(language)
-            steps = np.log(frequencies / _UNKNOWN_FREQUENCY) / _STEP
-            self.prior[index, ids] = steps.round().clip(0, 255)
+        self.prior = _prior()
         # The last column counts the stories themselves.
         self.counts = np.zeros((len(LANGUAGES), TERM_IDS + 1), np.int32)
 
