@@ -18,9 +18,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from newsloom import sample
+from tests.support.news import SAMPLE
+from tests.support.stack import Stack
 from tests.support.tools import run
 
 _BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_ADDRESS = re.compile(r"(?:127\.0\.0\.1|localhost):74(\d\d)")
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
 
 
@@ -44,9 +47,17 @@ class Page:
 
     def run(self, folder):
         shutil.copy(sample.STORIES, folder)
-        with ExitStack() as stack:
+        with ExitStack() as running:
             options = {"cwd": folder, "env": dict(os.environ)}
             script = ""
+            if any("server" in block.words.split() for block in self.examples):
+                stack = running.enter_context(Stack(folder / ".system"))
+                stack.feed(SAMPLE)
+                options["env"] = stack.environment
+                for block in self.blocks:
+                    block.body = _ADDRESS.sub(
+                        lambda match: f"127.0.0.1:{stack.port + int(match[1])}", block.body
+                    )
             for block in self.blocks:
                 if title := re.search(r'title="(.+?)"', block.words):
                     (folder / title[1]).parent.mkdir(exist_ok=True)
