@@ -1,9 +1,12 @@
 """Fetching the feeds that a user named, politely."""
 
+import gzip
 import http.client
+import io
 import time
 import urllib.error
 import urllib.request
+import zlib
 from dataclasses import dataclass
 from importlib.metadata import version
 from urllib.parse import quote, urlsplit
@@ -47,32 +50,46 @@ class Feed:
             if (pause := error.headers.get("Retry-After", "")).isdecimal():
                 self._not_before = time.monotonic() + min(float(pause), _LONGEST_PAUSE_SECONDS)
             raise InvalidFileError(f"{self.name}: HTTP {error.code} {error.reason}") from error
-        except (OSError, ValueError, http.client.HTTPException) as error:
+        except (EOFError, OSError, ValueError, zlib.error, http.client.HTTPException) as error:
             raise InvalidFileError(f"{self.name}: {getattr(error, 'reason', error)}") from error
 
     def _request(self) -> Download:
         if urlsplit(self._url).username:
             raise ValueError("a user name or password in the URL is not supported")
-        headers = {"User-Agent": f"newsloom/{version('newsloom')}", **self._validators}
+        agent = f"newsloom/{version('newsloom')}"
+        headers = {"User-Agent": agent, "Accept-Encoding": "gzip", **self._validators}
         request = urllib.request.Request(quote(self._url, "%/:?=&#+,;@[]!$'()*"), headers=headers)
         deadline = time.monotonic() + self._timeout
         content = bytearray()
         with _OPENER.open(request, timeout=self._timeout) as response:
             while block := response.read1(1 << 16):
                 content += block
-                if len(content) > MAX_FEED_BYTES:
-                    raise ValueError(f"too large: a feed may be {MAX_FEED_BYTES >> 20} MiB")
+                _check_size(content)
                 if time.monotonic() > deadline:
                     raise TimeoutError("timed out")
             if response.length:
                 raise ValueError("the download was cut short")
+        body = bytes(content)
+        if body.startswith(b"\x1f\x8b"):
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_FEED_BYTES + 1)
+            _check_size(body)
         conditions = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
         self._validators = {
             condition: response.headers[header]
             for condition, header in conditions.items()
             if header in response.headers
         }
-        return Download(bytes(content), response.headers.get_content_charset())
+        return Download(body, _charset(body, response.headers.get_content_charset()))
+
+
+def _check_size(content: bytes | bytearray) -> None:
+    if len(content) > MAX_FEED_BYTES:
+        raise ValueError(f"too large: a feed may be {MAX_FEED_BYTES >> 20} MiB")
+
+
+def _charset(body: bytes, declared: str | None) -> str | None:
+    """The server's word counts only where the feed has none: it is often a careless default."""
+    return None if b"encoding=" in body[:200] else declared
 
 
 class _SameSiteRedirects(urllib.request.HTTPRedirectHandler):

@@ -156,8 +156,8 @@ class Inputs:
             stories = []
             try:
                 if download := feed.fetch():
-                    options = replace(self.options, format=self.options.format or "feed")
-                    options = replace(options, encoding=options.encoding or download.charset)
+                    encoding = self.options.encoding or download.charset
+                    options = replace(self.options, format="feed", encoding=encoding)
                     reader = StoryReader(options, self.refuse)
                     stories = list(reader.stream(feed.name, io.BytesIO(download.content)))
             except NewsloomError as error:

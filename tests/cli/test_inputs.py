@@ -1,0 +1,138 @@
+"""Feeds by URL, against a server of the test's own, and pipes."""
+
+import argparse
+import gzip
+import os
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
+
+import pytest
+
+from newsloom.errors import InvalidFileError
+from newsloom_services import downloads
+from newsloom_services.cli.inputs import Inputs, add_input_arguments
+
+
+class Site(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []
+        self.finished = threading.Event()
+
+    def feed(self, *titles):
+        items = "".join(
+            f"<item><title>{title}</title><link>{self.url}/{title}</link><description>"
+            f"&lt;img src='{self.url}/picture'&gt;</description></item>"
+            for title in titles
+        )
+        return f"<rss version='2.0'><channel>{items}</channel></rss>".encode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        site = self.server
+        site.requests.append((self.path, self.headers["If-None-Match"]))
+        polls = sum(path == "/news" for path, _ in site.requests)
+        match self.path.partition("?")[0]:
+            case "/news" if polls == 2:
+                self.reply(304)
+            case "/news":
+                self.reply(200, site.feed(*["two"][: polls > 2], "one"), ETag=f"v{polls}")
+            case "/moved":
+                self.reply(301, Location="/news")
+            case "/away":
+                self.reply(302, Location=f"http://localhost:{site.server_port}/news")
+            case "/busy":
+                self.reply(429, **{"Retry-After": "600"})
+            case "/bomb":
+                self.reply(200, gzip.compress(site.feed("a" * 100_000)))
+            case "/endless":
+                self.reply(200)
+                with suppress(OSError):
+                    while not site.finished.wait(0.01):
+                        self.wfile.write(b" " * 100)
+            case "/silent":
+                site.finished.wait()
+            case _:
+                self.reply(404)
+
+    def reply(self, status, body=b"", **headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        threading.Thread(target=site.serve_forever, args=(0.01,)).start()
+        yield site
+        site.finished.set()
+        site.shutdown()
+
+
+def inputs(*names, options=""):
+    parser = argparse.ArgumentParser()
+    add_input_arguments(parser, follow=True)
+    return Inputs(names, parser.parse_args(options.split()))
+
+
+def test_following_asks_conditionally_and_outlives_a_dead_feed(site, capsys):
+    urls = f"{site.url}/dead?key=secret", f"{site.url}/busy", f"{site.url}/news"
+    stories = islice(inputs(*urls, options="--follow --interval 0.01"), 2)
+    assert [story.title for story in stories] == ["one", "two"]
+    assert [tag for path, tag in site.requests if path == "/news"] == [None, "v1", "v1"]
+    paths = [path for path, _ in site.requests]
+    assert set(paths) == {"/dead?key=secret", "/busy", "/news"}
+    assert paths.count("/busy") == 1
+    assert f"newsloom: {site.url}/dead: HTTP 404" in capsys.readouterr().err
+
+
+def test_a_redirect_is_followed_on_the_same_host_only(site, capsys):
+    assert list(inputs(f"{site.url}/away")) == []
+    assert len(site.requests) == 1
+    assert "it has moved to http://localhost" in capsys.readouterr().err
+    assert [story.title for story in inputs(f"{site.url}/moved")] == ["one"]
+
+
+@pytest.mark.parametrize("path", ["/silent", "/endless"])
+def test_a_slow_server_times_out(site, path):
+    with pytest.raises(InvalidFileError, match="timed out"):
+        downloads.Feed(site.url + path, timeout=0.2).fetch()
+
+
+@pytest.mark.parametrize("path", ["/endless", "/bomb"])
+def test_a_download_is_capped(site, monkeypatch, path):
+    monkeypatch.setattr(downloads, "MAX_FEED_BYTES", 1000)
+    with pytest.raises(InvalidFileError, match="too large"):
+        downloads.Feed(site.url + path).fetch()
+
+
+def test_following_needs_a_url():
+    with pytest.raises(InvalidFileError, match="needs an http or https URL"):
+        inputs("-", options="--follow")
+
+
+def test_a_story_in_a_pipe_does_not_wait_for_the_next():
+    reading, writing = os.pipe()
+    original = os.dup(0)
+    os.dup2(reading, 0)
+    try:
+        batches = inputs("-").batches()
+        for day in (19, 18):
+            os.write(writing, b'{"text": "News.", "published": "2020-05-%d"}\n' % day)
+            assert [story.published.day for story in next(batches)] == [day]
+        os.close(writing)
+        assert list(batches) == []
+    finally:
+        os.dup2(original, 0)
+        os.close(original)
+        os.close(reading)
