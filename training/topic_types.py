@@ -49,7 +49,8 @@ def _opening(text: str) -> str:
 
 
 def main(corpora: Path) -> None:
-    analyser = Analyser(Config().changed({"topic_types": {"enabled": False}}))
+    vectors_only = {"entities": {"resolve": False}, "topic_types": {"enabled": False}}
+    analyser = Analyser(Config().changed(vectors_only))
     fitting, held_out = list(bilingual_examples(corpora, "train", analyser)), []
     for example in section_examples(corpora, analyser):
         (held_out if in_share(example.analysed.story.id, "test") else fitting).append(example)

@@ -20,7 +20,6 @@ Types = tuple[tuple[str, float], ...]
 
 _NAMES = tuple(TOPIC_TYPES)
 _BUCKET = 128
-_CONTENT, _ORGANISATION, _NATIVE = int(Kind.CONTENT), int(Kind.ORGANISATION), int(Kind.NATIVE)
 
 
 class Svms(NamedTuple):
@@ -88,10 +87,13 @@ def _read(path: Path) -> TypeModel:
 
 @compiled
 def evidence(weight: float, kind: int, sentence: int) -> float:
-    """How much a term says of the type. Who and where say which story it is, not what kind."""
-    if kind != _CONTENT and kind != _ORGANISATION and kind != _NATIVE:
+    """How much a term says of the type.
+
+    Who and where say which story it is, not what kind. Chinese words count through their glosses.
+    """
+    if kind != Kind.CONTENT and kind != Kind.ORGANISATION:
         return 0.0
-    return float(weight / (1 + sentence / 4))
+    return float(weight / (1 + sentence / 8))
 
 
 @compiled

@@ -19,10 +19,11 @@ from newsloom.topic_types.model import LANGUAGES, Floats, Svms, TypeModel, evide
 
 FEATURES = 2000
 # How far an error on a positive example outweighs one on a negative.
-COST_FACTORS = (1.0, 2.0, 4.0, 8.0)
+COST_FACTORS = (1.5, 2.0, 3.0, 5.0, 8.0)
 # What an example in the other language is worth. It meets this one's through the gloss.
 _FOREIGN_WEIGHT = 0.3
-_REGULARISATION = 0.5
+_REGULARISATION = 0.15
+_LEAST_WEIGHT = 2000
 _ENOUGH_TO_TUNE = 20
 
 Flags = NDArray[np.bool_]
@@ -53,7 +54,9 @@ def train(
     svms = {}
     for language in LANGUAGES:
         own = languages == language
-        trainer = _Trainer(own, weights * np.where(own, 1, _FOREIGN_WEIGHT), tuning)
+        worth = weights * np.where(own, 1, _FOREIGN_WEIGHT)
+        # A few examples would be regularised away.
+        trainer = _Trainer(own, worth * max(1, _LEAST_WEIGHT / worth.sum()), tuning)
         svms[language] = trainer.fit(ids, matrix, labels, features, cost_factors)
     return TypeModel(svms)
 
