@@ -80,5 +80,5 @@ def print_listing(
     if not arguments.json:
         print(table(items) if items else "Nothing matches.", flush=True)
     if token:
-        print(f"{count:,} of {page.total:,}; for more: --page-token={token}", file=sys.stderr)
+        print(f"{count:,} of {page.total:,}; for more: --page-token {token}", file=sys.stderr)
     return 0

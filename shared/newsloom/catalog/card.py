@@ -1,21 +1,14 @@
 """The little that the catalog keeps of a story in order to describe it and its groups."""
 
-from datetime import UTC, datetime
-from functools import cache
-from typing import Any
+from datetime import datetime
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS, Analysed, Kind, Language, Vector
-from newsloom.vectors.prior import document_frequencies
+from newsloom.analysed import Analysed, Language
+from newsloom.catalog.key_terms import Terms
 
-_TERMS = 12
-_NAMES = 10
+_NAMES = 8
 _LEAD_CHARACTERS = 120
-# Past this frequency, a rarer word is no more telling, and is often a slip of the pen.
-_RAREST = 1e-3
 
 
 class Card(msgspec.Struct, array_like=True, gc=False):
@@ -35,7 +28,8 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     # Each name's kind and label, the most prominent first.
     names: list[tuple[int, str]]
     types: dict[str, float]
-    metadata: dict[str, Any]
+    # As JSON, which has no limit on the size of a number; empty if there is none.
+    metadata: bytes
 
     @property
     def headline(self) -> str:
@@ -51,23 +45,21 @@ class Fits(msgspec.Struct, array_like=True, gc=False):
     tracked: dict[str, float]
 
 
-def card_of(analysed: Analysed) -> Card:
-    story, language = analysed.story, analysed.language
-    term_ids, terms = _key_terms(analysed.vector, language)
+def card_of(analysed: Analysed, terms: Terms) -> Card:
+    story, language = analysed.story, str(analysed.language)
     return Card(
         story.id,
         story.title,
         "" if story.title.strip() else opening(story.text, _LEAD_CHARACTERS),
-        story.published and story.published.astimezone(UTC),
-        story.lang if language is Language.OTHER and story.lang else language.value,
-        language.value,
+        story.published,
+        story.lang if story.lang and language == Language.OTHER else language,
+        language,
         story.source,
         story.url,
-        term_ids,
-        terms,
-        [(name.kind, name.label or name.text) for name in analysed.names[:_NAMES]],
+        *terms,
+        [(int(name.kind), name.label or name.text) for name in analysed.names[:_NAMES]],
         {name: round(score, 4) for name, score in analysed.types},
-        dict(story.metadata),
+        msgspec.json.encode(dict(story.metadata)) if story.metadata else b"",
     )
 
 
@@ -78,28 +70,3 @@ def opening(text: str, length: int) -> str:
         return start
     space = start.rfind(" ", length * 3 // 4, length)
     return start[: space if space > 0 else length] + "…"
-
-
-def _key_terms(vector: Vector, language: Language) -> tuple[list[int], list[str]]:
-    readable = _readable_kinds(language).take(vector.kinds).nonzero()[0]
-    scores = vector.weights.take(readable) * _rarity(language).take(vector.ids.take(readable))
-    best = readable.take(scores.argsort(kind="stable")[: -_TERMS - 1 : -1])
-    labels = vector.labels.split("\n")
-    return vector.ids.take(best).tolist(), [labels[index] for index in best.tolist()]
-
-
-@cache
-def _readable_kinds(language: Language) -> NDArray[np.bool_]:
-    kinds = [Kind.NATIVE, Kind.NATIVE_NAME]
-    if language is not Language.CHINESE:
-        kinds = [Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.CONTENT]
-    return np.isin(np.arange(len(Kind)), kinds)
-
-
-@cache
-def _rarity(language: Language) -> NDArray[np.uint8]:
-    """Inverse document frequency in sixteenths, by term id."""
-    ids, frequencies = document_frequencies(language)
-    rarity = np.full(TERM_IDS, round(-16 * np.log(_RAREST)), np.uint8)
-    rarity[ids] = -16 * np.log(frequencies.clip(_RAREST, 1))
-    return rarity

@@ -19,10 +19,11 @@ from newsloom.catalog.database import (
     story_number,
     transaction,
 )
+from newsloom.catalog.key_terms import key_terms
 from newsloom.decisions import Delete, Fit, Move, Outcome, Track, Update
 
-_BATCH = 256
-_encode = msgspec.json.Encoder().encode
+_BATCH = 128
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class Catalog:
@@ -140,9 +141,10 @@ class Catalog:
     def _store(self, stories: Sequence[Analysed]) -> range:
         """Append the stories' content, and return its keys."""
         (last,) = self.connection.execute("SELECT ifnull(max(key), 0) FROM contents").fetchone()
+        cards = map(card_of, stories, key_terms(stories))
         self.connection.executemany(
             "INSERT INTO contents (card, text) VALUES (?, ?)",
-            [(_encode(card_of(analysed)), self._text(analysed)) for analysed in stories],
+            zip(map(_encode, cards), map(self._text, stories), strict=True),
         )
         return range(last + 1, last + 1 + len(stories))
 
@@ -162,7 +164,7 @@ class Catalog:
 def _facets(analysed: Analysed) -> tuple[str, str, str]:
     story = analysed.story
     return (
-        analysed.language.value,
+        str(analysed.language),
         source_key(story.source) or _host(story.url),
         analysed.types[0][0] if analysed.types else "",
     )

@@ -44,6 +44,7 @@ class Columns:
         self._placements: Ids = np.zeros(1, np.int64)
         self._survivors: dict[Level, Ids] = {level: np.zeros(1, np.int64) for level in Level}
         self._sizes: dict[Level, Ids] = {}
+        self._living: dict[Level, Ids] = {}
 
     def refresh(self, database: sqlite3.Connection) -> None:
         """Catch up with the database, inside a transaction of the caller's."""
@@ -69,6 +70,7 @@ class Columns:
         self._placements = self._survivors[Level.TOPIC][self._placements]
         self.topic = self._placements[self.event]
         self._sizes.clear()
+        self._living.clear()
         self.revision = revision
 
     def groups(self, level: Level) -> Ids:
@@ -79,9 +81,12 @@ class Columns:
         survivors = self._survivors[level]
         return survivors.item(group) if 0 < group < len(survivors) else 0
 
-    def size(self, level: Level, group: int) -> int:
-        """How many stories a resolved event or topic has."""
-        return self.sizes(level).item(group)
+    def living(self, level: Level) -> Ids:
+        """What each event or topic resolves to; 0 if that has no stories left."""
+        if level not in self._living:
+            survivors = self._survivors[level]
+            self._living[level] = survivors * (self.sizes(level)[survivors] > 0)
+        return self._living[level]
 
     def sizes(self, level: Level) -> Ids:
         if level not in self._sizes:

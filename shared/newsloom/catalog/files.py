@@ -68,7 +68,7 @@ def _contents(reader: Reader, with_csv: bool) -> Iterator[Chunk]:
             # Spreadsheets take a file for UTF-8 only if it starts with a byte-order mark.
             yield f"{name}.csv", "\ufeff".encode() + _csv([kind.__struct_fields__])
         records = read(reader.everything())
-        while batch := list(islice(records, 500)):
+        while batch := list(islice(records, 64)):
             yield f"{name}.jsonl", _encoder.encode_lines(batch)
             if with_csv:
                 yield f"{name}.csv", _csv(map(msgspec.structs.astuple, batch))

@@ -6,6 +6,7 @@ and rewriting a block leaves no trace of a deleted story.
 """
 
 import sqlite3
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
@@ -24,9 +25,10 @@ _SHELF_BITS = 6
 BLOCK = 1 << _PLACE_BITS
 _SHELVES = 1 << _SHELF_BITS
 _MAX_WEIGHT = (1 << _WEIGHT_BITS) - 1
+# A gloss that weighs this little beside the story's lightest Chinese word is an unlikely sense.
+_FAINT = 0.25
 
 
-@lru_cache(1 << 16)
 def name_key(name: str) -> int:
     """The key of a name in any of its spellings, or of an entity's id. No term has such a key."""
     digest = blake2b(form_key(name).lower().encode(), digest_size=8).digest()
@@ -35,18 +37,26 @@ def name_key(name: str) -> int:
 
 def keys_of(analysed: Analysed) -> bytes:
     vector = analysed.vector
-    words = vector.kinds != Kind.PAIR
+    words = vector.kinds != Kind.PAIR.value
+    if len(native := vector.weights[words & (vector.kinds >= Kind.NATIVE.value)]):
+        words &= vector.weights >= _FAINT * native.min()
     weights = vector.weights[words]
     # A square root keeps faint terms apart from each other.
     scaled = (np.sqrt(weights / weights.max(initial=1e-9)) * _MAX_WEIGHT).astype(np.int64)
     terms = vector.ids[words].astype(np.int64) << _WEIGHT_BITS | scaled
-    names: dict[int, int] = {}
-    for rank, name in enumerate(analysed.names):
-        surname = name.text.rpartition(" ")[2] if name.kind is Kind.PERSON else ""
-        for form in filter(None, (name.text, name.entity, name.label, surname)):
-            key = name_key(form)
-            names.setdefault(key, key << _WEIGHT_BITS | _MAX_WEIGHT * 4 // (4 + rank))
-    return terms.tobytes() + np.array(list(names.values()), np.int64).tobytes()
+    # The most prominent come last, so that their weight prevails where two names share a key.
+    names = [
+        key << _WEIGHT_BITS | _MAX_WEIGHT * 4 // (4 + rank)
+        for rank, name in reversed(list(enumerate(analysed.names)))
+        for key in _keys_of_name(name.text, name.kind, name.entity, name.label)
+    ]
+    return terms.tobytes() + array("q", names).tobytes()
+
+
+@lru_cache(1 << 15)
+def _keys_of_name(text: str, kind: Kind, entity: str, label: str) -> tuple[int, ...]:
+    surname = (label or text).rpartition(" ")[2] if kind is Kind.PERSON else ""
+    return tuple(map(name_key, dict.fromkeys(filter(None, (text, entity, label, surname)))))
 
 
 class Index:

@@ -1,7 +1,6 @@
 """Pages of a ranking. A token names the last item given, so new stories shift no later page."""
 
 import struct
-from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -36,11 +35,11 @@ class Paging:
         contenders = np.flatnonzero(scores >= np.partition(scores, -size)[-size])
         best = contenders[np.lexsort((ids[contenders], -scores[contenders]))[:size]]
         token = _TOKEN.pack(scores[best[-1]], ids[best[-1]], check)
-        return ids[best].tolist(), urlsafe_b64encode(token).decode().rstrip("=")
+        return ids[best].tolist(), token.hex()
 
     def _read_token(self, expected: int) -> tuple[float, int]:
         try:
-            score, last, check = _TOKEN.unpack(urlsafe_b64decode(self.token + "="))
+            score, last, check = _TOKEN.unpack(bytes.fromhex(self.token))
         except (ValueError, struct.error):
             check = None
         if check != expected:

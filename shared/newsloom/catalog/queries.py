@@ -27,7 +27,7 @@ from newsloom.catalog.records import (
 )
 from newsloom.catalog.search import Search
 from newsloom.catalog.tally import main_types
-from newsloom.catalog.wording import main_names
+from newsloom.catalog.wording import names_by_kind
 from newsloom.decisions import Level
 from newsloom.errors import NotFoundError
 
@@ -106,7 +106,7 @@ class Queries:
         numbers = np.array(list(defined), np.int64)
         page, token = paging.cut(numbers, np.zeros(len(numbers)), "tracked")
         topics = [
-            TrackedTopic(name, msgspec.json.decode(examples), len(self._matches(name)))
+            TrackedTopic(name, msgspec.msgpack.decode(examples), len(self._matches(name)))
             for name, examples in map(defined.__getitem__, page)
         ]
         return Page(topics, len(numbers), token)
@@ -163,7 +163,7 @@ class Queries:
             results.append(
                 StoryResult(
                     *astuple(assignment),
-                    *main_names([entries[number][0]]),
+                    *names_by_kind(entries[number][0].names),
                     opening(body, _EXCERPT_CHARACTERS),
                     body if with_text else "",
                 )

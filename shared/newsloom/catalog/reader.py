@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from math import isnan
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -23,11 +24,12 @@ CONTENTS_OF_STORIES = (
     " CROSS JOIN contents ON contents.key = content"
 )
 
-_BATCH = 500
+_BATCH = 64
 _ALTERNATIVES = 3
+_score = itemgetter(1)
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_decode_card = msgspec.json.Decoder(Card).decode
-_decode_fits = msgspec.json.Decoder(Fits).decode
+_decode_card = msgspec.msgpack.Decoder(Card).decode
+_decode_fits = msgspec.msgpack.Decoder(Fits).decode
 
 Entry = tuple[Card, Fits]
 
@@ -82,7 +84,7 @@ class Reader:
                     self._others(Level.EVENT, event, fits.other_events),
                     self._others(Level.TOPIC, topic, fits.other_topics),
                     fits.tracked,
-                    card.metadata,
+                    msgspec.json.decode(card.metadata) if card.metadata else {},
                 )
 
     def events(self, stories: Ids) -> Iterator[Event]:
@@ -133,7 +135,7 @@ class Reader:
             headlines,
             terms,
             languages,
-            *main_names(cards),
+            *main_names(cards, languages),
             tally.type,
             moment(tally.first_time),
             moment(tally.last_time),
@@ -146,12 +148,15 @@ class Reader:
     def _others(self, level: Level, own: int, fits: list[tuple[int, float]]) -> list[Alternative]:
         if not fits:
             return []
-        best: dict[int, float] = {}
-        for group, score in sorted(fits, key=lambda fit: -fit[1]):
-            group = self.columns.resolve(level, group)
-            if group != own and self.columns.size(level, group):
-                best.setdefault(group, score)
-        return [Alternative(*fit) for fit in islice(best.items(), _ALTERNATIVES)]
+        best: dict[int, Alternative] = {}
+        living = self.columns.living(level)
+        for group, score in sorted(fits, key=_score, reverse=True):
+            group = living.item(group)
+            if group and group != own and group not in best:
+                best[group] = Alternative(group, score)
+                if len(best) == _ALTERNATIVES:
+                    break
+        return list(best.values())
 
 
 def moment(seconds: float) -> datetime | None:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS, Kind
+from newsloom.analysed import TERM_IDS
+from newsloom.catalog.filters import InvalidQueryError
 from newsloom.catalog.index import Index, name_key
 from newsloom.config import Config
 from newsloom.story import Story
@@ -21,9 +22,11 @@ if TYPE_CHECKING:
 
 Weights = NDArray[np.float32]
 
-_MOST_WORDS = 12
-# A Chinese word is found through each sense that has this share of its first one's weight.
+_MOST_WORDS = 32
+# A Chinese word's main senses have this share of its first one's weight. Several are usually the
+# parts of a phrase, as in "central bank", so a story must have enough of them.
 _MAIN_SENSE = 0.5
+_ENOUGH = 0.6
 
 
 class Search:
@@ -56,31 +59,35 @@ class Search:
     def words(self, query: str, size: int) -> Weights:
         """The stories that have every word, or that mention what the whole query names."""
         words = self._words(query)
-        keys = {key for own, senses, _ in words for key in (own, *senses)}
-        found = self._index.weights(keys, size)
+        found = self._index.weights({key for own, senses in words for key in (own, *senses)}, size)
         total, complete = np.zeros(size, np.float32), np.full(size, bool(words))
-        for own, senses, is_name in words:
-            weights = found[own]
-            if senses:
-                # The parts of a name are all needed, but any sense of a word will do.
-                combine = np.minimum if is_name else np.maximum
-                weights = np.maximum(weights, combine.reduce([found[key] for key in senses]))
+        for own, senses in words:
+            glossed, covered = np.zeros((2, size), np.float32)
+            for key, share in senses.items():
+                glossed += share * found[key]
+                covered += np.float32(share) * (found[key] > 0)
+            weights = np.maximum(found[own], glossed * (covered >= _ENOUGH))
             total += weights / len(words)
             complete &= weights > 0
         return total * complete + self.entity(query, size) / 2
 
-    def _words(self, query: str) -> list[tuple[int, list[int], bool]]:
-        """Each word's term, its main English senses, and whether it is a name."""
+    def _words(self, query: str) -> list[tuple[int, dict[int, float]]]:
+        """Each word's term, and the share of each of its main English senses."""
         if not query.strip():
             return []
         chinese = any("\u3400" <= character <= "\u9fff" for character in query)
         segmented = self._analyser.segment(Story(title=query, lang="zh" if chinese else "en"))
         translated = self._analyser.translate(segmented)
+        if len(segmented.keys) > _MOST_WORDS:
+            raise InvalidQueryError(
+                f"a search has at most {_MOST_WORDS} words; for a longer text, find linked stories"
+            )
         words = []
-        for word, key in enumerate(segmented.keys[:_MOST_WORDS].tolist()):
+        for word, key in enumerate(segmented.keys.tolist()):
             own = translated.sources == word
-            weights = translated.weights[own]
-            senses = translated.terms[own][weights >= _MAIN_SENSE * weights.max(initial=0)]
-            is_name = (segmented.kinds[segmented.order == word] < Kind.CONTENT).any()
-            words.append((key % TERM_IDS, senses.tolist(), bool(is_name)))
+            terms, weights = translated.terms[own], translated.weights[own]
+            main = weights >= _MAIN_SENSE * weights.max(initial=0)
+            senses = dict(zip(terms[main].tolist(), weights[main].tolist(), strict=True))
+            total = sum(senses.values()) or 1
+            words.append((key % TERM_IDS, {term: part / total for term, part in senses.items()}))
         return words

@@ -1,9 +1,13 @@
 """The words that describe a group: headlines, key terms and names, from a sample of its cards."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from newsloom.analysed import Kind
 from newsloom.catalog.card import Card
+from newsloom.catalog.tally import SAMPLE
+
+# The people, the places and the organisations, in the order of `Kind`.
+Names = tuple[list[str], list[str], list[str]]
 
 _TERMS = 8
 _NAMES = 5
@@ -44,29 +48,31 @@ def headline_and_terms(cards: Sequence[Card]) -> tuple[str, list[str]]:
     return max(cards, key=fitness).headline, [labels[term] for term in best]
 
 
-def main_names(cards: Sequence[Card]) -> tuple[list[str], list[str], list[str]]:
-    """The people, the places and the organisations, the most prominent first."""
-    ranked = cards[0].names if len(cards) == 1 else _ranked_names(cards)
-    by_kind: tuple[list[str], list[str], list[str]] = ([], [], [])
+def main_names(cards: Sequence[Card], languages: Mapping[str, int]) -> Names:
+    """For a sample of a group that has so many stories in each language."""
+    return names_by_kind(cards[0].names if len(cards) == 1 else _ranked_names(cards, languages))
+
+
+def names_by_kind(ranked: Sequence[tuple[int, str]]) -> Names:
+    by_kind: Names = ([], [], [])
     for kind, name in ranked:
-        if kind <= Kind.ORGANISATION:
-            names = by_kind[kind]
-            if len(names) < _NAMES and name not in names:
-                names.append(name)
+        if kind < len(by_kind) and len(names := by_kind[kind]) < _NAMES and name not in names:
+            names.append(name)
     return by_kind
 
 
-def _ranked_names(cards: Sequence[Card]) -> list[tuple[int, str]]:
+def _ranked_names(cards: Sequence[Card], languages: Mapping[str, int]) -> list[tuple[int, str]]:
     weights: dict[tuple[int, str], float] = {}
     for card in cards:
+        stands_for = max(languages[card.language] / SAMPLE, 1)
         for name, weight in zip(card.names, _BY_RANK, strict=False):
-            weights[name] = weights.get(name, 0) + weight
+            weights[name] = weights.get(name, 0) + weight * stands_for
     # One story's "Floyd" is another's "George Floyd", and a third may take it for a place.
     merged: dict[tuple[int, str], float] = {}
-    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[: 6 * _NAMES]
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[: 4 * _NAMES]
     meanings = {name[1]: name for name in reversed(ranked)}
     for kind, text in reversed(ranked):
-        if kind == Kind.PERSON and " " in text:
+        if " " in text and kind == Kind.PERSON:
             meanings[text.rpartition(" ")[2]] = kind, text
     for name in ranked:
         meaning = meanings[name[1]]

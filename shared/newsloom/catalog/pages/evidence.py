@@ -8,6 +8,7 @@ from newsloom.analysed import Kind
 from newsloom.links.link import Link
 
 _NAMES = (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.NATIVE_NAME)
+_LEAST_SHARE = 0.01
 
 
 class SharedWord(NamedTuple):
@@ -23,8 +24,13 @@ class SharedWord(NamedTuple):
 
 
 def shared_words(link: Link) -> list[SharedWord]:
+    """The names and terms that count for something, the weightiest first."""
     terms = link.evidence.terms if link.evidence else ()
-    return [SharedWord(t.a, t.b, t.kind in _NAMES, t.share) for t in terms if t.a and t.b]
+    return [
+        SharedWord(term.a, term.b, term.kind in _NAMES, term.share)
+        for term in terms
+        if term.a and term.b and term.share >= _LEAST_SHARE
+    ]
 
 
 def evidence_record(link: Link) -> dict[str, Any]:

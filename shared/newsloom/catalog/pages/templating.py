@@ -7,11 +7,12 @@ from typing import NamedTuple
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from newsloom.catalog.card import opening
-from newsloom.catalog.records import Coverage
+from newsloom.catalog.records import Coverage, Group
 from newsloom.catalog.wording import counted
 from newsloom.topic_types import TOPIC_TYPES
 
 CHART_HEIGHT = 100
+_MARGINAL = 0.1
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f/\\][^\x00-\x1f]*", re.IGNORECASE)
 
@@ -34,7 +35,8 @@ def environment(*packages: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(counted=counted, opening=opening, day=day, minute=minute, bars=bars)
+    templates.filters.update(counted=counted, opening=opening, day=day, minute=minute)
+    templates.filters.update(bars=bars, headlines=headlines)
     templates.tests["web_address"] = _WEB_ADDRESS.fullmatch
     templates.globals.update(dates=dates, TYPES=TOPIC_TYPES)
     return templates
@@ -55,6 +57,13 @@ def dates(first: datetime | None, last: datetime | None) -> str:
     if first.date() == last.date():
         return day(first)
     return f"{day(first, year=first.year != last.year)} – {day(last)}"
+
+
+def headlines(group: Group) -> list[tuple[str, str]]:
+    """English leads, as the page is in English, unless too few stories speak for it."""
+    marginal = group.languages.get("en", 0) < _MARGINAL * group.story_count
+    order = ("zh", "en", "other") if marginal else ("en", "zh", "other")
+    return [(code, group.headlines[code]) for code in order if code in group.headlines]
 
 
 def bars(coverage: Coverage) -> list[Bar]:
