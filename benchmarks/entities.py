@@ -35,6 +35,7 @@ _WHOLE_TEXT: dict[str, Any] = {
 _METHODS: dict[str, dict[str, Any]] = {
     "default": {},
     "without descriptions": {"min_similarity": 1.0},
+    "without the shipped names": {"builtin": False},
     "strict kinds": {"strict_kinds": True},
 }
 
@@ -116,7 +117,7 @@ def linking(config: Config, texts: list[Labelled], covered: set[str]) -> list[ob
             if mention.entity in covered:
                 count.update(covered=1, found=answer is not None, right=answer == mention.entity)
             elif answer is not None:
-                count.update(uncovered=1, none=answer == "")
+                count.update(uncovered=1, none=answer not in covered)
     return [
         count["covered"],
         count["right"] / count["found"],
@@ -143,7 +144,7 @@ def report(corpora: Path, scale: float = 1.0) -> None:
     covered = {json.loads(line)["wikidata"] for line in lines}
     with TemporaryDirectory() as scratch:
         write(base := Path(scratch, "extract.kb"), read_facts([extract]))
-        config = config.changed({"entities": {"knowledge_bases": [base], "builtin": False}})
+        config = config.changed({"entities": {"knowledge_bases": [base]}})
         print_table(
             "Linking",
             ["Set", "Method", "Covered", "Right, of found", "Right, of all", "None, if uncovered"],

@@ -168,7 +168,7 @@ def main(corpora: Path | None = None) -> None:
     for forms, description in _babel_places():
         builder.add_place(forms, description)
     builder.add_dictionary(proper_nouns())
-    entities, forms_count = write(BUILTIN, builder.facts())
+    entities, forms_count = write(BUILTIN, builder.facts(), ranked=True)
     print(f"{BUILTIN.name}: {entities:,} entities, {forms_count:,} forms")
 
 

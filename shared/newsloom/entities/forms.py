@@ -28,6 +28,8 @@ def form_key(form: str) -> str:
         form = form[4:]
     if form.endswith(("'s", "’s", "'S", "’S")):
         form = form[:-2]
+    if form.startswith(("US ", "U.S. ")):
+        form = "United States " + form.partition(" ")[2]
     key = " ".join(form.translate(_PLAIN).split())
     # Only case tells "US" and "WHO" from words.
     return key.upper() if len(key) <= 3 and form.isupper() and key.isascii() else key

@@ -107,14 +107,14 @@ class Resolver:
         agreeing = [entry for entry in candidates if entry.kind in (None, kind)]
         if self._settings.strict_kinds:
             return agreeing
-        # The kind found in a story is a guess, and so only decides between candidates.
-        # A lone English word, though, may be anybody's name.
-        lone = text.isascii() and text.istitle() and " " not in text
-        settled = not all(entry.doubtful for entry in agreeing)
+        # The kind found in a story is a guess, so it only decides between candidates. But the
+        # segmenter knows the shipped names, and had its reasons to take "Jordan" for a person.
+        lone_word = text.isascii() and text.istitle() and " " not in text
+        overruled = any(not entry.doubtful for entry in agreeing) or (
+            lone_word and not self.directory.own_ids(text)
+        )
         return agreeing + [
-            entry._replace(doubtful=True)
-            if settled or (lone and entry.kind != Kind.ORGANISATION)
-            else entry
+            entry._replace(doubtful=entry.doubtful or overruled)
             for entry in candidates
             if entry.kind not in (None, kind, Kind.CONTENT)
         ]

@@ -89,6 +89,7 @@ def _kind(value: int | None) -> Kind | None:
 _FIRST = "SELECT value FROM facts WHERE subject = n.subject AND says"
 _BUILD = f"""
     CREATE INDEX staging.by_subject ON facts (subject, says);
+    CREATE INDEX staging.by_target ON facts (value) WHERE says = {Says.REDIRECT};
     CREATE TABLE entities (
         entity INTEGER PRIMARY KEY, id TEXT, label TEXT, kind INTEGER, description TEXT
     );
@@ -97,8 +98,11 @@ _BUILD = f"""
     ) WITHOUT ROWID;
 
     CREATE TABLE staging.numbers (entity INTEGER PRIMARY KEY, subject TEXT UNIQUE);
-    INSERT INTO numbers (subject) SELECT subject FROM facts GROUP BY subject
-        HAVING min(says) <= {Says.LABEL} AND max(says) < {Says.REDIRECT} ORDER BY min(rowid);
+    INSERT INTO numbers (subject) SELECT subject FROM facts f GROUP BY subject
+        HAVING min(says) <= {Says.LABEL} AND max(says) < {Says.REDIRECT}
+        ORDER BY standing(sum(says = {Says.ALIAS}) + (
+            SELECT count(*) FROM facts WHERE says = {Says.REDIRECT} AND value = f.subject
+        )), min(rowid);
     INSERT INTO entities SELECT entity, subject,
         coalesce(({_FIRST} = {Says.LABEL}), ({_FIRST} < {Says.LABEL} ORDER BY says)),
         ({_FIRST} = {Says.KIND}), ({_FIRST} = {Says.DESCRIPTION})
@@ -117,17 +121,20 @@ _BUILD = f"""
 """
 
 
-def write(path: Path, facts: Iterable[Fact]) -> tuple[int, int]:
+def write(path: Path, facts: Iterable[Fact], *, ranked: bool = False) -> tuple[int, int]:
     """Build a knowledge base from facts in any order, and count its entities and forms.
 
     The facts are sorted on disk, so memory does not grow with them. Of several labels,
     descriptions or kinds, the first counts. A failure leaves `path` as it was.
+
+    The entity with the most names is taken for the best known, unless the facts come `ranked`.
     """
     try:
         with TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, "draft")
             with closing(sqlite3.connect(draft)) as db:
                 db.create_function("form_key", 1, form_key, deterministic=True)
+                db.create_function("standing", 1, lambda names: 0 if ranked else -names)
                 db.execute("ATTACH ? AS staging", (str(Path(folder, "staging")),))
                 db.execute("PRAGMA journal_mode = OFF")
                 db.execute("PRAGMA staging.synchronous = OFF")

@@ -29,7 +29,7 @@ class Svms(NamedTuple):
     rarity: Floats
     coefficients: Floats
     intercepts: Floats
-    # The mean positive score of each type, by which its scores are divided (Huang 6.4.1).
+    # The mean positive score of each type's stories, by which scores are divided (Huang 6.4.1).
     norms: Floats
 
 

@@ -132,8 +132,8 @@ class _Trainer(NamedTuple):
             svm = _svm(selected, truth, self.weights, cost)
             coefficients[terms, column], intercepts[column] = svm.coef_[0], svm.intercept_[0]
             scores = svm.decision_function(selected)
-            if (related := self._preferring_own(scores > 0, scores > 0) & (scores > 0)).any():
-                norms[column] = scores[related].mean()
+            if (related := truth & (scores > 0)).any():
+                norms[column] = np.average(scores[related], weights=self.weights[related])
         floats = (rarity, coefficients, intercepts, norms)
         return Svms(ids[kept], *(array.astype(np.float32) for array in floats))
 
