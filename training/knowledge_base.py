@@ -15,7 +15,7 @@ from newsloom.analysed import Kind
 from newsloom.entities.facts import Fact, Says
 from newsloom.entities.forms import form_key
 from newsloom.entities.store import BUILTIN, write
-from training.proper_nouns import ProperNoun, proper_nouns
+from training.proper_nouns import ProperNoun, ordinary_words, proper_nouns
 
 _LISTS = {"people": Kind.PERSON, "places": Kind.PLACE, "organisations": Kind.ORGANISATION}
 _LOCALES = ("en", "zh_Hans", "zh_Hant", "zh_Hant_HK")
@@ -133,6 +133,8 @@ def _is_native(noun: ProperNoun) -> bool:
 
 
 def _is_doubtful_english(form: str, noun: ProperNoun, entity: Entity) -> bool:
+    if form.istitle() and form.lower() in ordinary_words():
+        return True  # The Who, Reading
     if entity.native and entity.kind == Kind.PLACE:
         return bool(_MINOR.match(entity.description))
     if entity.native and entity.kind == Kind.PERSON:

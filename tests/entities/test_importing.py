@@ -12,16 +12,14 @@ from newsloom.entities.store import Candidate, KnowledgeBase
 from newsloom.errors import InvalidConfigError
 from newsloom_services.cli.main import main
 
-R, O, RDFS = (
-    "http://dbpedia.org/resource/",
-    "http://dbpedia.org/ontology/",
-    "http://www.w3.org/2000/01/rdf-schema#",
-)
+R = "http://dbpedia.org/resource/"
+DBO = "http://dbpedia.org/ontology/"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 DBPEDIA = {
-    "redirects": f"<{R}Caf%C3%A9_Verrow> <{O}wikiPageRedirects> <{R}Verrow_(firm)> .\n",
+    "redirects": f"<{R}Caf%C3%A9_Verrow> <{DBO}wikiPageRedirects> <{R}Verrow_(firm)> .\n",
     "types": f"""<{R}Verrow_(firm)> {TYPE} <http://www.w3.org/2002/07/owl#Thing> .
-<{R}Verrow_(firm)> {TYPE} <{O}Company> .
+<{R}Verrow_(firm)> {TYPE} <{DBO}Company> .
 """,
     "labels": f"""# started
 <{R}Verrow_(firm)> <{RDFS}label> "\\u7EF4\\u82E5"@zh .
@@ -29,7 +27,7 @@ DBPEDIA = {
 <{R}Verrow_(firm)> <{RDFS}label> "Firma"@de .
 <{R}Caf%C3%A9_Verrow> <{RDFS}label> "Café Verrow"@en .
 """,
-    "abstracts": f'<{R}Verrow_(firm)> <{O}abstract> "Sells \\"coffee\\"."@en .\n',
+    "abstracts": f'<{R}Verrow_(firm)> <{DBO}abstract> "Sells \\"coffee\\"."@en .\n',
 }
 FIRM = Candidate(f"{R}Verrow_(firm)", "Verrow (firm)", Kind.ORGANISATION, 'Sells "coffee".', False)
 
@@ -51,8 +49,13 @@ def candidates(tmp_path, form):
 
 @pytest.mark.parametrize(
     "save",
-    [bytes, gzip.compress, bz2.compress, lzma.compress]
-    + [lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")],
+    [
+        bytes,
+        gzip.compress,
+        bz2.compress,
+        lzma.compress,
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+    ],
 )
 def test_dbpedias_files_in_any_order(tmp_path, run_import, save):
     assert run_import(*(save(text.encode()) for text in DBPEDIA.values())) == 0
