@@ -10,6 +10,7 @@ from newsloom.config import PRESETS
 from newsloom.decisions import Delete, Level, Merge, Move
 from newsloom.errors import InvalidStoryError, NewsloomError, NotFoundError
 from newsloom.v1 import (
+    analysis_pb2,
     clustering_pb2,
     clustering_pb2_grpc,
     gateway_pb2,
@@ -95,7 +96,7 @@ def test_the_stateless_stages_show_their_work(system):
 
     service = stub(system, "vectorization", vectorization_pb2_grpc.VectorizationServiceStub)
     terms = service.Vectorize(vectorization_pb2.VectorizeRequest(story=CHINESE)).terms
-    assert "trump" in {term.label.lower() for term in terms}
+    assert ("特朗普", analysis_pb2.KIND_PERSON) in {(term.label, term.kind) for term in terms}
 
 
 @pytest.mark.parametrize("service", ["linking", "gateway"])

@@ -1,0 +1,35 @@
+"""Planted in the services by PYTHONPATH: a stage fails on a story whose id says how.
+
+An id is "SERVICE-HOW". It has its effect only while the file named by SABOTAGE exists.
+"""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+
+STEPS = {
+    "translation": ("gloss.translator", "Translator", "__call__", lambda x: x.story.id),
+    "clustering": ("events.tracker", "EventTracker", "decide", lambda x: x.story.id),
+    "topics": ("topics.tracker", "TopicTracker", "decide", lambda x: x.story_id),
+}
+
+
+def plant(service, module, name, method, id_of):
+    stage = getattr(import_module(f"newsloom.{module}"), name)
+    sound = getattr(stage, method)
+
+    def faulty(self, subject):
+        target, _, how = id_of(subject).partition("-")
+        if target == service and Path(os.environ["SABOTAGE"]).exists():
+            if how == "dies":
+                os.kill(os.getpid(), signal.SIGKILL)
+            raise OSError("No space left on device") if how == "outage" else ZeroDivisionError(how)
+        return sound(self, subject)
+
+    setattr(stage, method, faulty)
+
+
+if (service := sys.orig_argv[-1]) in STEPS:
+    plant(service, *STEPS[service])

@@ -1,0 +1,95 @@
+"""Stories that a stage cannot process, and outages that only look like them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from newsloom.errors import NotFoundError
+from tests.support.exports import exported
+from tests.support.nats import on_nats, publish, stream_state
+from tests.support.news import stream, write_stories
+from tests.support.stack import Stack, wait_until
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("poison")
+    environment = {
+        "PYTHONPATH": str(Path(__file__).with_name("saboteur")),
+        "SABOTAGE": str(folder / "sabotage"),
+    }
+    with Stack(folder, environment=environment) as stack:
+        stack.sabotage = folder / "sabotage"
+        yield stack
+
+
+def with_ids(prefix, ids):
+    stories = stream(2 * len(ids) + 1, prefix)
+    for index, story_id in enumerate(ids):
+        stories[2 * index + 1] = replace(stories[2 * index + 1], id=story_id)
+    return stories
+
+
+def assigned(stack):
+    return {json.loads(line)["id"] for line in exported(stack)["assignments.jsonl"]}
+
+
+def test_poison_is_rejected_alone_and_can_be_resubmitted(stack, tmp_path):
+    poison = ["translation-raises", "translation-dies", "clustering-raises", "clustering-dies"]
+    stories = with_ids("p", poison)
+    stack.sabotage.touch()
+    result = stack.cli("feed", write_stories(tmp_path / "in.jsonl", stories), "--wait", status=1)
+    assert all(story_id in result.stderr for story_id in poison)
+    assert assigned(stack) == {story.id for story in stories} - set(poison)
+
+    rows = [json.loads(line) for line in stack.cli("rejections", "--json").stdout.splitlines()]
+    assert [(row["id"], row["stage"]) for row in rows] == [(i, i.split("-")[0]) for i in poison]
+    assert "ZeroDivisionError" in rows[0]["message"]
+    assert "died on it 3 times" in rows[1]["message"]
+
+    stack.sabotage.unlink()
+    with pytest.raises(NotFoundError):
+        stack.client.resubmit([99])
+    assert stack.client.resubmit([rows[1]["number"]]).ids == [poison[1]]
+    assert "Resubmitted 3" in stack.cli("rejections", "--resubmit").stdout
+    stack.client.wait()
+    assert assigned(stack) == {story.id for story in stories}
+    assert not list(stack.client.rejections())
+
+
+def test_an_outage_of_the_disk_is_not_the_story_s_fault(stack):
+    stack.sabotage.touch()
+    receipt = stack.client.submit(with_ids("o", ["translation-outage"]))
+
+    def failures():
+        return [one for one in stack.log("translation") if one.get("story") == "translation-outage"]
+
+    wait_until(lambda: len(failures()) > 4)
+    stack.sabotage.unlink()
+    stack.client.wait(receipt.position)
+    assert "translation-outage" in assigned(stack)
+
+
+def test_what_is_lost_between_the_stages_is_made_again(stack):
+    stack.sabotage.touch()
+    stories = with_ids("l", ["clustering-outage"])
+    stack.client.submit(stories[1:2])
+    wait_until(lambda: any(one.get("story") == stories[1].id for one in stack.log("clustering")))
+    position = publish(stack.nats, b'{"id": "lost", "text": "Gone astray."}')
+    name = "NEWSLOOM_default_VECTORIZED"
+    wait_until(lambda: stream_state(stack.nats, name).messages >= 2)
+    on_nats(stack.nats, lambda jetstream: jetstream.purge_stream(name))
+    stack.sabotage.unlink()
+    stack.client.wait(position)
+    assert "lost" in assigned(stack)
+
+
+def test_a_story_that_topics_fails_on_holds_nothing_up(stack):
+    stack.sabotage.touch()
+    lone = replace(stream(1)[0], id="topics-raises", title="Tubas", text="Marmalade and knitting.")
+    stories = [lone, replace(lone, id="its-twin"), *stream(5, "after")]
+    stack.feed(stories)
+    assert [(one.id, one.stage) for one in stack.client.rejections()] == [(lone.id, "topics")]
+    assert assigned(stack) >= {story.id for story in stories}
