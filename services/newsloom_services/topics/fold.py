@@ -68,9 +68,11 @@ class TopicFold:
         item.story.id = decision.story_id
         await self._quarantine.attempt(item, partial(self._decide, decision), suspect=suspect)
         if item.HasField("failure"):
-            # The story has its event, and the event keeps whatever topic it had.
-            self._result = TopicDecision(reason=item.failure.message)
-            self._replica.topics.apply(decision, self._result)
+            # The story has its event by now. That keeps its topic, or else founds one.
+            topics, event = self._replica.topics, decision.event
+            topic = event and (topics.topic_of(event) or topics.clusters.next_id)
+            self._result = TopicDecision(event, topic, reason=item.failure.message)
+            topics.apply(decision, self._result)
             self._process.metrics.reject(item.failure.cause)
             await publish_rejection(self._process.bus, item)
         self._snapshotter.note(decision)
