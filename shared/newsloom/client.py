@@ -6,6 +6,7 @@
 ...     client.link("a", "b", "topic").linked
 """
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -99,7 +100,7 @@ class Client(QueryCalls):
 
         False if `timeout` seconds pass first.
         """
-        end = time.monotonic() + (float("inf") if timeout is None else timeout)
+        end = time.monotonic() + (math.inf if timeout is None else timeout)
         while not (answer := self.poll(position, min(end - time.monotonic(), 5))).reached:
             position = answer.position
             if time.monotonic() >= end:
@@ -193,17 +194,16 @@ class Client(QueryCalls):
         self, method: Callable[..., Response], request: Any, *, repeat: bool = True
     ) -> Response:
         """Call a unary method of any stub on `channel`."""
-        end = time.monotonic() + self.patience
+        start = time.monotonic()
         while True:
             try:
                 response = method(request, metadata=self.metadata, timeout=self.timeout)
             except grpc.RpcError as failure:
                 error = self.explain(failure)
                 # A server that has never answered is more likely absent than restarting.
-                passing = self._answered or isinstance(error, QueueFullError)
-                if not (repeat and passing and isinstance(error, UnavailableError)):
-                    raise error from None
-                if time.monotonic() > end:
+                known = self._answered or isinstance(error, QueueFullError)
+                in_time = time.monotonic() - start < min(self.patience, math.inf if known else 2)
+                if not (repeat and in_time and isinstance(error, UnavailableError)):
                     raise error from None
                 time.sleep(0.2)
             else:

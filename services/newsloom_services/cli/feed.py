@@ -39,7 +39,7 @@ def main(arguments: argparse.Namespace) -> int:
     inputs = Inputs(arguments.files, arguments)
     with connect(arguments) as client:
         client.patience = arguments.patience
-        feed = _Feed(client, inputs)
+        feed = _Feed(client, inputs, arguments.wait)
         try:
             for _ in progress(feed.submit(), inputs.found):
                 pass
@@ -54,9 +54,10 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 class _Feed:
-    def __init__(self, client: "Client", inputs: Inputs) -> None:
+    def __init__(self, client: "Client", inputs: Inputs, will_wait: bool) -> None:
         self._client = client
         self._inputs = inputs
+        self._will_wait = will_wait
         self._start = client.poll(0, 0).position
         self.count = 0
         # For each call: the position of its last story, and its stories' ids.
@@ -65,7 +66,8 @@ class _Feed:
     def submit(self) -> Iterator[Story]:
         for batch in self._inputs.batches(128):
             receipt = self._client.submit(batch)
-            self._receipts.append((receipt.position, receipt.ids))
+            if self._will_wait:
+                self._receipts.append((receipt.position, receipt.ids))
             self.count += len(batch)
             yield from batch
 

@@ -6,9 +6,9 @@ import logging
 import os
 from importlib import import_module
 
-from newsloom.errors import NewsloomError
+from newsloom.errors import InvalidConfigError, NewsloomError
 from newsloom_services.runtime.logs import start_logging
-from newsloom_services.runtime.settings import Settings
+from newsloom_services.runtime.settings import InvalidSettingError, Settings
 from newsloom_services.runtime.supervisor import REFUSED
 
 _CLASSES = {
@@ -33,10 +33,9 @@ def main(arguments: argparse.Namespace) -> int:
     settings = Settings.read(arguments)
     settings.check_exposure()
     start_logging(arguments.service, settings.collection, settings.log_level)
-    # A service scales by processes, and idle BLAS threads cost memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    from newsloom.wire.status import UnavailableError
+    from newsloom.stream.snapshot import NewerFormatError
+    from newsloom_services.runtime.collection import IncompatibleError
     from newsloom_services.runtime.process import Process
 
     module, _, name = _CLASSES[arguments.service].rpartition(".")
@@ -49,7 +48,8 @@ def main(arguments: argparse.Namespace) -> int:
         asyncio.run(serve())
     except NewsloomError as error:
         log.error(str(error))
-        return 1 if isinstance(error, UnavailableError) else REFUSED
+        hopeless = IncompatibleError | InvalidConfigError | InvalidSettingError | NewerFormatError
+        return REFUSED if isinstance(error, hopeless) else 1
     except Exception:
         log.exception("crashed")
         return 1

@@ -78,13 +78,14 @@ class _Run:
         command, stamp = needed
         print("Compiling, which only the first start needs to.", file=sys.stderr, flush=True)
         log_file = self._stack.settings.data / "logs" / "compile.log"
-        compiler = Child("compile", command, log_file, self._services[0].environment)
+        compiler = Child("compile", command, log_file)
         compiler.start()
         while compiler.process and compiler.process.poll() is None and not self._stopping:
             time.sleep(_TICK_SECONDS)
         stop([compiler])
         if compiler.process and compiler.process.returncode == 0:
             with suppress(OSError):
+                stamp.parent.mkdir(exist_ok=True)
                 stamp.touch()
 
     def _start(self) -> None:
@@ -92,8 +93,7 @@ class _Run:
         while not self._stopping:
             self._tend()
             for child in (*self._bus, *self._services):
-                # A service that dies on a story gets further each time; one that cannot start not.
-                if child.failures > _HOPELESS_FAILURES:
+                if child.refused or child.failures > _HOPELESS_FAILURES:
                     raise NewsloomError(f"{child.name} cannot start: {child.last_words()}")
             if self._stack.is_ready():
                 return self._announce()

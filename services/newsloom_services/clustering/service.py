@@ -18,7 +18,11 @@ class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
         self._replica = replica = Replica(process, with_topics=False)
         self._raw = RawStories(process.config)
         self._fold = EventFold(process, replica, self._raw)
-        process.metrics.gauge("active_events", "Events in memory", lambda: replica.events.active)
+        process.metrics.gauge(
+            "active_events",
+            "Events in memory",
+            lambda: process.started.is_set() and replica.events.active,
+        )
         process.server.expose(clustering_pb2.DESCRIPTOR.services_by_name["ClusteringService"], self)
 
     async def run(self) -> None:

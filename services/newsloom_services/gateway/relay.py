@@ -3,27 +3,28 @@
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
 from newsloom.wire.links import check_batch
 from newsloom_services.runtime.batches import in_batches
-from newsloom_services.runtime.calls import call_over_bus
+from newsloom_services.runtime.calls import Response, call_over_bus
 from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.roll_call import RollCall
 from newsloom_services.runtime.server import Context
+
+Request = linking_pb2.LinkRequest | linking_pb2.BatchLinkRequest | linking_pb2.FindLinkedRequest
 
 
 class LinkRelay(linking_pb2_grpc.LinkingServiceServicer):
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: Process, roll_call: RollCall) -> None:
         self._process = process
-        self._bus = process.bus
+        self._roll_call = roll_call
 
     async def Link(
         self, request: linking_pb2.LinkRequest, context: Context | None = None
     ) -> linking_pb2.LinkResponse:
-        await self._process.progress.reach(request.min_position)
-        return await call_over_bus(self._bus, "Link", request, linking_pb2.LinkResponse)
+        return await self._relay("Link", request, linking_pb2.LinkResponse)
 
     async def BatchLink(
         self, request: linking_pb2.BatchLinkRequest, context: Context | None = None
     ) -> linking_pb2.BatchLinkResponse:
         check_batch(request)
-        await self._process.progress.reach(request.min_position)
         whole = linking_pb2.BatchLinkResponse(as_of=self._process.progress.position)
         for pairs in in_batches(request.pairs, linking_pb2.Pair.ByteSize):
             part = linking_pb2.BatchLinkRequest(
@@ -33,7 +34,7 @@ class LinkRelay(linking_pb2_grpc.LinkingServiceServicer):
                 preset=request.preset,
                 min_position=request.min_position,
             )
-            answer = await call_over_bus(self._bus, "BatchLink", part, type(whole))
+            answer = await self._relay("BatchLink", part, linking_pb2.BatchLinkResponse)
             whole.as_of = min(whole.as_of, answer.as_of) if whole.links else answer.as_of
             whole.links.extend(answer.links)
         return whole
@@ -41,5 +42,11 @@ class LinkRelay(linking_pb2_grpc.LinkingServiceServicer):
     async def FindLinked(
         self, request: linking_pb2.FindLinkedRequest, context: Context | None = None
     ) -> linking_pb2.FindLinkedResponse:
+        return await self._relay("FindLinked", request, linking_pb2.FindLinkedResponse)
+
+    async def _relay(self, method: str, request: Request, kind: type[Response]) -> Response:
+        # The long wait is here, where the caller's deadline can end it.
         await self._process.progress.reach(request.min_position)
-        return await call_over_bus(self._bus, "FindLinked", request, linking_pb2.FindLinkedResponse)
+        # A replica that was too busy to answer the roll call may not have got so far.
+        request.min_position = max(request.min_position, self._roll_call.promised)
+        return await call_over_bus(self._process.bus, method, request, kind)

@@ -20,7 +20,7 @@ class Gateway:
         self._logs = DecisionLogs(process.bus)
         self._roll_call = RollCall(process.bus)
         self._submissions = Submissions(process, self._roll_call)
-        self._links = LinkRelay(process)
+        self._links = LinkRelay(process, self._roll_call)
         self._model = ReadModel()
         self._config = process.settings.model()
         self._web = WebServer(Site(process, self._model, self._submissions, self._links))

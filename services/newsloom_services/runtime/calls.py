@@ -22,7 +22,7 @@ from newsloom_services.runtime.topology import MAX_MESSAGE_BYTES
 Response = TypeVar("Response", bound=Message)
 
 _CODE = "Newsloom-Code"
-_TIMEOUT_SECONDS = 30
+_WAITS = (2, 3, 5, 10, 40)
 
 
 async def call_over_bus(bus: Bus, method: str, request: Message, kind: type[Response]) -> Response:
@@ -32,13 +32,28 @@ async def call_over_bus(bus: Bus, method: str, request: Message, kind: type[Resp
     if not bus.client.is_connected:
         raise UnavailableError("the gateway cannot reach the bus: try again")
     try:
-        answer = await bus.client.request(bus.topology.call(method), payload, _TIMEOUT_SECONDS)
+        answer = await _ask(bus, bus.topology.call(method), payload)
     except nats.errors.NoRespondersError:
         raise UnavailableError("no replica of linking is ready: try again") from None
     if code := (answer.headers or {}).get(_CODE):
         error = error_of(StatusCode[code], answer.data.decode())
         raise RuntimeError(str(error)) if StatusCode[code] is StatusCode.INTERNAL else error
     return kind.FromString(answer.data)
+
+
+async def _ask(bus: Bus, subject: str, payload: bytes) -> Msg:
+    """The first answer. The replica that got a call may have died, so it is sent again in time."""
+    calls: list[asyncio.Task[Msg]] = []
+    try:
+        for seconds in _WAITS:
+            calls.append(asyncio.create_task(bus.client.request(subject, payload, sum(_WAITS))))
+            done, _ = await asyncio.wait(calls, timeout=seconds, return_when="FIRST_COMPLETED")
+            if done:
+                return done.pop().result()
+    finally:
+        for call in calls:
+            call.cancel()
+    raise UnavailableError("linking gave no answer: try again")
 
 
 class BusServer:
@@ -61,7 +76,7 @@ class BusServer:
         async def reply(message: Msg) -> None:
             headers = None
             try:
-                async with asyncio.timeout(_TIMEOUT_SECONDS):
+                async with asyncio.timeout(sum(_WAITS)):
                     payload = (await answer(kind.FromString(message.data))).SerializeToString()
                 if len(payload) > MAX_MESSAGE_BYTES:
                     raise NewsloomError("the answer is too large to relay: ask for less at a time")

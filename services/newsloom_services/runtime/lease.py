@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import time
 from contextlib import suppress
 
@@ -23,7 +24,7 @@ class Lease:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._key = f"lease.{process.name}"
-        self._me = process.address.encode()
+        self._me = f"{socket.gethostname()} {process.address}".encode()
         self._revision = 0
         self._changed = time.monotonic()
         # How often it was won, and whether the holder before failed to hand it over.

@@ -3,6 +3,7 @@
 import asyncio
 import faulthandler
 import fcntl
+import gc
 import itertools
 import logging
 import os
@@ -64,7 +65,7 @@ class Process:
         self.fingerprint = ""
         self._last_pause = 0.0
         self._host = socket.gethostname() if settings.host in ("0.0.0.0", "::") else settings.host
-        # No other live process has this address, and a restart of this one has it again.
+        # No other live process on this machine has it, and a restart of this one has it again.
         self.address = address(self._host, settings.port)
         gauge = self.metrics.gauge
         gauge("ready", "Whether it has caught up and reaches the bus", lambda: self.ready)
@@ -120,6 +121,9 @@ class Process:
             where = address(settings.host, settings.metrics_port)
             raise InvalidSettingError(f"cannot listen on {where}: {error.strerror}") from None
         service = build(self)
+        # What is loaded by now stays for good, so the collector need never pause to walk it.
+        gc.collect()
+        gc.freeze()
         await self.server.start()
         try:
             await self.until_stopped(self._join())
@@ -178,6 +182,7 @@ class Process:
     async def _report(self, call: Msg | None = None, *, leaving: bool = False) -> None:
         report = gateway_pb2.Process(
             service=self.name,
+            machine=socket.gethostname(),
             pid=os.getpid(),
             grpc=self.address,
             metrics=address(self._host, self.settings.metrics_port),

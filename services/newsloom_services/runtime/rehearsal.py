@@ -9,7 +9,7 @@ import numpy as np
 
 from newsloom.analysed import Analysed, Kind, Language, Name, Vector
 from newsloom.config import Config
-from newsloom.decisions import Level
+from newsloom.decisions import Delete, Edit, Level, Merge, Move, Track
 from newsloom.gloss.translated import Translated
 from newsloom.story import Story
 from newsloom.text.segmented import Segmented
@@ -62,8 +62,11 @@ def rehearse_trackers(config: Config, *, links: bool = False) -> None:
     config = config.changed({"stream": {"window": 64}})
     events = EventTracker(config)
     topics = TopicTracker(config, events)
-    for number in range(8):
-        decision = events.decide(analysed(Story(id=str(number), text=str(number), published=_DATE)))
+    stories = [Story(id=str(number % 8), text=str(number), published=_DATE) for number in range(9)]
+    edits = (Move("2", 0), Merge(Level.EVENT, 1, 2), Track("t", ("0",)), Delete("3"))
+    items: list[Analysed | Edit] = [*map(analysed, stories), *edits, analysed(STORIES[0])]
+    for item in items:
+        decision = events.decide(item)
         events.apply(decision)
         topics.apply(decision, topics.decide(decision))
     if links:
@@ -72,6 +75,7 @@ def rehearse_trackers(config: Config, *, links: bool = False) -> None:
         linker = Linker(config, topics, analysed, lambda _: None)
         for level in Level:
             linker.link([("0", "1"), STORIES], level, evidence=True)
+            linker.similar("0", level, 1)
 
 
 def compile_all() -> None:

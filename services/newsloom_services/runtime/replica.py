@@ -1,6 +1,7 @@
 """The trackers of one process: started from the snapshot, and kept in step with the logs."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -29,13 +30,14 @@ class Replica:
         self.lock = asyncio.Lock()
         # The snapshot that it started from.
         self.origin: Snapshot | None = None
-        self._reset()
 
     def _reset(self) -> None:
         self.events = EventTracker(self._config)
         if self._with_topics:
             self.topics = TopicTracker(self._config, self.events)
         self.origin = None
+        # The old trackers refer to each other, and are large.
+        gc.collect()
 
     async def load(self) -> None:
         """Go back to the snapshot, or to the start of the logs if there is no sound one."""

@@ -24,9 +24,11 @@ _READERS = ("gateway", "linking")
 class RollCall:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        # By service and address: the last report, and when it came.
-        self._heard: dict[tuple[str, str], tuple[Report, float]] = {}
+        # By service, machine and address: the last report, and when it came.
+        self._heard: dict[tuple[str, str, str], tuple[Report, float]] = {}
         self._news = asyncio.Event()
+        # The furthest position that a caller has been told linking knows.
+        self.promised = 0
 
     async def open(self) -> None:
         bus = self._bus
@@ -35,7 +37,7 @@ class RollCall:
 
     async def _hear(self, message: Msg) -> None:
         report = Report.FromString(message.data)
-        key = (report.service, report.grpc)
+        key = (report.service, report.machine, report.grpc)
         if LEAVING in (message.headers or ()):
             self._heard.pop(key, None)
         else:
@@ -81,5 +83,6 @@ class RollCall:
             answers = await self._call(there)
             linking = any(one.service == "linking" and there(one) for one, _ in answers)
             if linking and all(there(one) for one, answered in answers if answered):
+                self.promised = max(self.promised, position)
                 return
             await asyncio.sleep(0.02)

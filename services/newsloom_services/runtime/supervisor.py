@@ -12,8 +12,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from newsloom.errors import NewsloomError
-
 # The exit status by which a child says that a restart would not help.
 REFUSED = 78
 _STOP_SECONDS = 20
@@ -28,12 +26,13 @@ class Child:
     name: str
     command: list[str]
     log_file: Path
-    environment: dict[str, str] = field(default_factory=dict, repr=False)
+    environment: dict[str, str] = field(default_factory=os.environ.copy, repr=False)
     niceness: int = 0
     process: subprocess.Popen[bytes] | None = None
     # When it was last started or is next to be, and how often in a row it has died young.
     start_time: float = 0.0
     failures: int = 0
+    refused: bool = False
 
     def start(self) -> None:
         with self.log_file.open("ab") as output:
@@ -66,15 +65,17 @@ class Child:
 
     def _bury(self, status: int) -> None:
         self.process = None
-        if status == REFUSED:
-            raise NewsloomError(f"{self.name}: {self.last_words()}")
+        self.refused = status == REFUSED
         now = time.monotonic()
         self.failures = self.failures + 1 if now - self.start_time < 20 else 1
         self.start_time = now + min(0.1 * 2 ** min(self.failures, 6), 4)
         about = {"child": self.name, "status": status, "log": str(self.log_file)}
-        log.warning("a process ended; restarting it", extra=about)
+        cause = {"cause": self.last_words()} if status > 0 else {}
+        log.warning("a process ended; restarting it", extra=about | cause)
 
     def last_words(self) -> str:
+        if not self.log_file.exists():
+            return ""
         line = self.log_file.read_text("utf-8", "replace").rstrip().rpartition("\n")[2]
         try:
             entry = json.loads(line)

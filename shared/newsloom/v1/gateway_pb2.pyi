@@ -248,6 +248,7 @@ class Process(_message.Message):
     AS_OF_FIELD_NUMBER: _builtins.int
     HANDLED_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
+    MACHINE_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     """Its service, such as "linking"."""
     pid: _builtins.int
@@ -268,6 +269,8 @@ class Process(_message.Message):
     """The stories and edits that it has handled since it started."""
     rejected: _builtins.int
     """How many of them it rejected."""
+    machine: _builtins.str
+    """The name of the machine that it runs on."""
     def __init__(
         self,
         *,
@@ -281,10 +284,11 @@ class Process(_message.Message):
         as_of: _builtins.int = ...,
         handled: _builtins.int = ...,
         rejected: _builtins.int = ...,
+        machine: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "grpc", b"grpc", "handled", b"handled", "leader", b"leader", "metrics", b"metrics", "pending", b"pending", "pid", b"pid", "ready", b"ready", "rejected", b"rejected", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "grpc", b"grpc", "handled", b"handled", "leader", b"leader", "machine", b"machine", "metrics", b"metrics", "pending", b"pending", "pid", b"pid", "ready", b"ready", "rejected", b"rejected", "service", b"service"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
