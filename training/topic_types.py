@@ -51,7 +51,8 @@ def _opening(text: str) -> str:
 def main(corpora: Path) -> None:
     vectors_only = {"entities": {"resolve": False}, "topic_types": {"enabled": False}}
     analyser = Analyser(Config().changed(vectors_only))
-    fitting, held_out = list(bilingual_examples(corpora, "train", analyser)), []
+    fitting = list(bilingual_examples(corpora, "train", analyser))
+    held_out: list[Example] = []
     for example in section_examples(corpora, analyser):
         (held_out if in_share(example.analysed.story.id, "test") else fitting).append(example)
     model = train(fitting)

@@ -119,3 +119,19 @@ def test_another_file_or_format_is_refused(tmp_path, run_import):
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(InvalidConfigError, match="format 99"):
         KnowledgeBase(tmp_path / "out.kb")
+
+
+@pytest.mark.parametrize(
+    "content", [rb'{"label": "Ann\nVerrow\u0000"}', rb'<a> <label> "Ann\nVerrow\u0000" .']
+)
+def test_a_label_is_one_printable_line(tmp_path, run_import, content):
+    assert run_import(content) == 0
+    assert candidates(tmp_path, "Ann Verrow")[0].label == "Ann Verrow"
+
+
+def test_a_damaged_file_is_named(tmp_path, run_import):
+    run_import(b'{"label": "Verrow"}')
+    base = tmp_path / "out.kb"
+    base.write_bytes(base.read_bytes()[:4096].ljust(base.stat().st_size, b"x"))
+    with pytest.raises(InvalidConfigError, match=r"out\.kb is damaged"):
+        candidates(tmp_path, "Verrow")

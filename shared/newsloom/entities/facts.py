@@ -6,7 +6,9 @@ from enum import IntEnum
 
 # An abstract says what its subject is in its first sentences.
 MAX_DESCRIPTION = 600
+MAX_NAME = 200
 
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _QUALIFIED = re.compile(r"(.+?)(?: ?[(（].*[)）]|, .+)")
 
 
@@ -26,8 +28,12 @@ class Says(IntEnum):
 Fact = tuple[str, Says, str | int]
 
 
+def one_line(text: str) -> str:
+    return " ".join((text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).split())
+
+
 def naming(subject: str, name: str) -> Iterator[Fact]:
     """A name, and the bare form that a story would write for "Paris, Texas" or "Java (island)"."""
     yield subject, Says.NAME, name
-    if qualified := _QUALIFIED.fullmatch(name):
+    if len(name) <= MAX_NAME and (qualified := _QUALIFIED.fullmatch(name)):
         yield subject, Says.DOUBTFUL_ALIAS, qualified[1]

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from newsloom.entities.records import record_facts
 from newsloom.entities.triples import triple_facts
 from newsloom.errors import InvalidFileError, NewsloomError
 from newsloom.formats.json_files import read_json_lines
-from newsloom.formats.reading import file_faults
+from newsloom.formats.opening import file_faults
 from newsloom.formats.source import MAX_RECORD_BYTES, Row, Source
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -21,6 +22,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZ": bz2.open,
     b"\xfd7": lzma.open,
 }
+_TRIPLES_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#[^\r\n]*+)*+[<_]")
 
 
 def _stop(error: NewsloomError) -> NoReturn:
@@ -36,7 +38,7 @@ def read_facts(
     """
     for path in paths:
         with file_faults(str(path)), _decompressed(path) as file:
-            triples = file.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"<", b"#", b"_")
+            triples = _TRIPLES_START.match(file.read(1 << 16))
             file.seek(0)
             rows = _lines(file) if triples else read_json_lines(Source(str(path), file))
             parse: Callable[[Any], Iterator[Fact]] = _line_facts if triples else record_facts
@@ -46,7 +48,7 @@ def read_facts(
                         raise record
                     yield from parse(record)
                 except ValueError as error:
-                    refuse(InvalidFileError(f"{path}, {place}: {error}"))
+                    refuse(NewsloomError(f"{path}, {place}: {error}"))
 
 
 def _lines(file: IO[bytes]) -> Iterator[Row]:

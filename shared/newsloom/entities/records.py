@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from newsloom.analysed import Kind
-from newsloom.entities.facts import MAX_DESCRIPTION, Fact, Says, naming
+from newsloom.entities.facts import MAX_DESCRIPTION, MAX_NAME, Fact, Says, naming, one_line
 from newsloom.entities.kinds import kind_of
 from newsloom.formats.fields import plain_name
 
@@ -28,6 +28,8 @@ def record_facts(record: object) -> Iterator[Fact]:
     )
     if not (labels := labels or aliases[:1]):
         raise ValueError('the entity has no "label"')
+    if max(map(len, labels + aliases)) > MAX_NAME:
+        raise ValueError(f"a name is over {MAX_NAME} characters")
     subject = ids[0] if ids else labels[0]
     for label in labels:
         yield from naming(subject, label)
@@ -57,4 +59,4 @@ def _texts(field: str, value: object) -> list[str]:
         value = int(value)
     if isinstance(value, bool | float):
         raise ValueError(f'"{field}" must be text, not {value}')
-    return [text] if value is not None and (text := " ".join(str(value).split())) else []
+    return [text] if value is not None and (text := one_line(str(value))) else []

@@ -3,9 +3,10 @@ from typing import Annotated
 
 import msgspec
 
+from newsloom.entities.facts import MAX_NAME
 from newsloom.section import Count, Fraction, Section
 
-Form = Annotated[str, msgspec.Meta(pattern=r"\w", max_length=200)]
+Form = Annotated[str, msgspec.Meta(pattern=r"\w", max_length=MAX_NAME)]
 
 
 class EntitySettings(Section, frozen=True):

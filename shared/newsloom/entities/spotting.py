@@ -25,7 +25,8 @@ class Spotter:
 
     def __call__(self, text: str) -> Counter[str]:
         """The names as written, in order of appearance, and how often each occurs."""
-        spans = _spans(*read_characters(encode(text)), *self._table)
+        plain, classes = read_characters(encode(text))
+        spans = _spans(plain, classes, *self._table)
         return Counter(filter(self._is_name, (text[start:end] for start, end in spans.tolist())))
 
     def _is_name(self, text: str) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from newsloom.analysed import Kind, Name
 from newsloom.config import Config
+from newsloom.entities.facts import MAX_NAME
 from newsloom.entities.resolver import Resolver
 from newsloom.entities.spotting import Spotter
 from newsloom.text.lines import encode, join_lines, line_spans
@@ -16,7 +17,6 @@ from newsloom.vectors.terms import TERM, Terms, Words
 # A term stands for all the words of a name, which are two or so.
 _WEIGHT = 2.0
 _MAX_EDITORS = 64
-_LONGEST_NAME = 200
 
 
 class EntityStage:
@@ -48,7 +48,7 @@ class EntityStage:
         return [
             self._resolver.lookup(text) or Name(text, kinds.get(text, Kind.ORGANISATION))
             for text in story.story.entities[:_MAX_EDITORS]
-            if 0 < len(text.strip()) <= _LONGEST_NAME
+            if 0 < len(text.strip()) <= MAX_NAME
         ]
 
     def _with_terms(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newsloom.analysed import Kind
 from newsloom.entities.facts import Fact, Says
@@ -31,6 +31,7 @@ class Candidate(NamedTuple):
 
 class KnowledgeBase:
     def __init__(self, path: Path = BUILTIN) -> None:
+        self._path = path
         try:
             self._db = sqlite3.connect(
                 f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False
@@ -49,7 +50,7 @@ class KnowledgeBase:
 
     def candidates(self, key: str) -> list[Candidate]:
         """The entities that have a form with this key, the likeliest first."""
-        rows = self._db.execute(
+        rows = self._query(
             "SELECT id, label, kind, description, says FROM forms JOIN entities USING (entity)"
             " WHERE key = ? ORDER BY says, entity LIMIT ?",
             (key, _MAX_CANDIDATES),
@@ -60,12 +61,12 @@ class KnowledgeBase:
         ]
 
     def keys(self) -> frozenset[str]:
-        (keys,) = self._db.execute("SELECT group_concat(key, char(10)) FROM forms").fetchone()
+        (keys,) = self._query("SELECT group_concat(key, char(10)) FROM forms")[0]
         return frozenset(keys.split("\n"))
 
     def chinese_forms(self, limit: int) -> Iterator[tuple[str, Kind | None]]:
         """Forms that start with a Chinese character and are not doubtful, with their kinds."""
-        rows = self._db.execute(
+        rows = self._query(
             "SELECT key, kind FROM forms JOIN entities USING (entity)"
             " WHERE key >= ? AND key < ? AND says < ? ORDER BY key LIMIT ?",
             ("\u3400", "\ua000", Says.DOUBTFUL_ALIAS, limit),
@@ -74,12 +75,18 @@ class KnowledgeBase:
 
     def forms(self) -> Iterator[tuple[str, Kind | None, str, bool]]:
         """Every form's key, with the kind and label of an entity and whether it is doubtful."""
-        rows = self._db.execute(
+        rows = self._query(
             "SELECT key, kind, label, says FROM forms JOIN entities USING (entity)"
             " ORDER BY key, says, entity"
         )
         for key, kind, label, says in rows:
             yield key, _kind(kind), label, says == Says.DOUBTFUL_ALIAS
+
+    def _query(self, sql: str, parameters: tuple[object, ...] = ()) -> list[Any]:
+        try:
+            return self._db.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise InvalidConfigError(f"{self._path} is damaged: import it again") from error
 
 
 def _kind(value: int | None) -> Kind | None:

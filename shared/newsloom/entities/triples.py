@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from newsloom.analysed import Kind
-from newsloom.entities.facts import MAX_DESCRIPTION, Fact, Says, naming
+from newsloom.entities.facts import MAX_DESCRIPTION, MAX_NAME, Fact, Says, naming, one_line
 from newsloom.entities.kinds import kind_of
 
 _NODE = r"(?:<([^>]*)>|_:\S+)"
@@ -31,13 +31,13 @@ def triple_facts(line: str) -> Iterator[Fact]:
     language = language.lower() or "en"
     if not subject or language not in ("en", "zh"):
         return
-    subject, target, text = _unescaped(subject), _unescaped(target), _unescaped(text)
+    subject, target, text = _unescaped(subject), _unescaped(target), one_line(_unescaped(text))
     match _local_name(predicate):
-        case "label" | "prefLabel" if text:
+        case "label" | "prefLabel" if 0 < len(text) <= MAX_NAME:
             yield from naming(subject, text)
             if language == "en":
                 yield subject, Says.LABEL, text
-        case "altLabel" | "alias" | "name" if text:
+        case "altLabel" | "alias" | "name" if 0 < len(text) <= MAX_NAME:
             yield subject, Says.ALIAS, text
         case "abstract" | "comment" | "description" if text and language == "en":
             yield subject, Says.DESCRIPTION, text[:MAX_DESCRIPTION]
