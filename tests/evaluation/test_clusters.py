@@ -17,7 +17,6 @@ def test_an_unlabelled_story_lowers_precision_and_an_unjudged_one_does_not():
     assert score.precision == pytest.approx((4 + 1 / 2) / 5)
     assert score.recall == pytest.approx((3 * 3 / 4 + 1 / 4 + 1) / 5)
     assert score.f1 == pytest.approx(2 * 0.9 * 0.7 / 1.6)
-    assert score.story_f1 == pytest.approx((3 * 6 / 7 + 2 / 5 + 2 / 3) / 5)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The papers' own examples. Huang's usage factors are in tests/gloss, Zhao's costs in evaluation."""
+"""The papers' own examples, but for those that belong with the gloss and with the costs."""
 
 from itertools import combinations
 
@@ -138,7 +138,7 @@ def test_zhao_similarity_counts_the_pairs_that_the_definition_lists(a, b, letter
             if x != y
             and ("C" not in letters or (x_capital and y_capital))
             and ("D" not in letters or j - i - 1 <= distance)
-            and ("L" not in letters or j < len(story) // 3)
+            and ("L" not in letters or j < round(len(story) / 3))
         }
 
     def found(story):

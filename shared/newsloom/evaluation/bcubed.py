@@ -16,8 +16,6 @@ class BCubed:
     recall: float
     # The harmonic mean of those two.
     f1: float
-    # The mean of each story's own F1, which is never higher.
-    story_f1: float
 
 
 def bcubed(labels: Mapping[str, Hashable | None], clusters: Mapping[str, Hashable]) -> BCubed:
@@ -35,11 +33,8 @@ def bcubed(labels: Mapping[str, Hashable | None], clusters: Mapping[str, Hashabl
     shared = np.array(list(cells.values()), float)
     precisions = shared / [cluster_sizes[cluster] for _, cluster in cells]
     recalls = shared / [label_sizes[label] for label, _ in cells]
-    precision, recall, story_f1 = (
-        float(np.average(values, weights=shared))
-        for values in (precisions, recalls, 2 * precisions * recalls / (precisions + recalls))
-    )
-    return BCubed(precision, recall, 2 * precision * recall / (precision + recall), story_f1)
+    precision, recall = (float(np.average(each, weights=shared)) for each in (precisions, recalls))
+    return BCubed(precision, recall, 2 * precision * recall / (precision + recall))
 
 
 def require_clusters(

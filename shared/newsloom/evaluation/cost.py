@@ -32,7 +32,7 @@ class CostModel:
         """C_norm, which is 1 for the better of always saying yes and always saying no."""
         always_no, always_yes = self.miss * self.target, self.false_alarm * (1 - self.target)
         cost = always_no * np.asarray(miss, float) + always_yes * np.asarray(false_alarm, float)
-        return cost / min(always_no, always_yes)
+        return np.asarray(cost / min(always_no, always_yes))
 
 
 TDT = CostModel()

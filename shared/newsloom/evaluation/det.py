@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -16,7 +17,7 @@ from newsloom.evaluation.links import LinkScore
 FORMATS = ("png", "svg", "pdf")
 # In per cent. A rate beyond the axes is drawn on their edge.
 _TICKS = (0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80, 95)
-_STYLE = {
+_STYLE: dict[Any, object] = {
     # A system's name is text, whatever signs it has.
     "text.parse_math": False,
     "svg.fonttype": "none",

@@ -186,7 +186,7 @@ def _read_groups(path: Path, options: ReadOptions, spell: Callable[[str], str]) 
 
 
 def _first_spellings() -> Callable[[str], str]:
-    """People type a key: "Ferry", "ferry." and "ｆｅｒｒｙ" are one label, spelt as it first was."""
+    """People type a key: "Ferry", "ferry." and "ｆｅｒｒｙ" are one label, as first spelt."""
     first: dict[str, str] = {}
     return lambda label: first.setdefault(
         " ".join(normalize("NFKC", label).casefold().split()).rstrip(".。"), label

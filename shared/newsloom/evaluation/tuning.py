@@ -40,8 +40,8 @@ class Trials(NamedTuple):
 
 def fit_links(config: Config, level: Level, trials: Trials, model: CostModel = TDT) -> Config:
     """As in Huang 7.4.1: find each pairing's best threshold, and scale them all to the lowest."""
-    overall = _best_threshold(trials, np.ones(len(trials.linked), bool), model)
-    thresholds = dict.fromkeys(PAIRINGS, overall)
+    every = np.ones(len(trials.linked), bool)
+    thresholds = dict.fromkeys(PAIRINGS, _best_threshold(trials, every, model))
     for index, pairing in enumerate(PAIRINGS):
         part = trials.pairings == index
         counted = trials.linked[part & (trials.weights > 0)]
@@ -49,9 +49,10 @@ def fit_links(config: Config, level: Level, trials: Trials, model: CostModel = T
             thresholds[pairing] = _best_threshold(trials, part, model)
     lowest, before = min(thresholds.values()), asdict(config.links.factors(level))
     factors = {name: _rounded(before[name] * lowest / thresholds[name]) for name in PAIRINGS}
-    return config.changed(
-        {"links": {f"{level}_threshold": _rounded(lowest), f"{level}_factors": factors}}
-    )
+    # The pairings that had too few pairs can still move the one threshold.
+    scores = rescored(trials, config.links.factors(level), LanguageFactors(**factors))
+    threshold = _rounded(_best_threshold(trials._replace(scores=scores), every, model))
+    return config.changed({"links": {f"{level}_threshold": threshold, f"{level}_factors": factors}})
 
 
 def rescored(trials: Trials, before: LanguageFactors, after: LanguageFactors) -> Floats:

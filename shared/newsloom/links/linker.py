@@ -45,7 +45,8 @@ class Linker:
         threshold = config.links.threshold(level)
         scored = method.score(pairs, level, evidence=evidence)
         if not (factors := config.links.factors(level)).neutral:
-            scales = language_factor(*self._room.in_english(pairs).T, factors).tolist()
+            first, second = self._room.in_english(pairs).T
+            scales = language_factor(first, second, factors).tolist()
             scored = [(score * by, why) for (score, why), by in zip(scored, scales, strict=True)]
         return [Link(score >= threshold, score, reasons) for score, reasons in scored]
 

@@ -41,8 +41,7 @@ def cooccurrences(
 ) -> Cooccurrences:
     """`words` are ids in reading order, without stop words."""
     if "location" in settings.restrictions:
-        # The allowance keeps a third of 9 from being rounded down to 2.
-        words = words[: int(len(words) * settings.location + 1e-6)]
+        words = words[: round(len(words) * settings.location)]
     eligible = capitals[: len(words)] | ("capital" not in settings.restrictions)
     places = np.flatnonzero(eligible)
     ids = words[places].astype(np.uint64)

@@ -51,7 +51,7 @@ class RelevanceJudge:
 
     def _collection(self, language: Language, ids: Ids) -> Floats:
         idf = self._clusters.window.rarity.idf(language, ids).astype(float)
-        return np.exp(-idf) / _TERMS_IN_A_STORY
+        return np.asarray(np.exp(-idf) / _TERMS_IN_A_STORY)
 
     def _model(self, profile: Record, collection: Collection) -> Model:
         settings, terms = self._settings, Terms.of_profile(profile)

@@ -10,7 +10,7 @@ from newsloom.stream.judge import Judge
 
 
 def language_factor(a: ArrayLike, b: ArrayLike, factors: LanguageFactors) -> NDArray[np.float64]:
-    """`a` and `b` are shares of English: 1 or 0 for a story, and the mean of its own for an event."""
+    """Of two shares of English: 1 or 0 for a story, and its stories' mean for an event."""
     less, more = np.minimum(a, b, dtype=float), np.maximum(a, b, dtype=float)
     return np.asarray(
         (1 - more) * factors.chinese + (more - less) * factors.mixed + less * factors.english

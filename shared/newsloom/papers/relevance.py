@@ -1,7 +1,7 @@
 """Relevance models, and the divergence between two of them (Huang 4.7 to 4.13)."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,6 @@ def divergence(a: Model, b: Model, collection: Collection, smoothing: float) -> 
     return float(((p - q) * np.log(p / q)).sum())
 
 
-def _largest(values: Floats, count: int) -> NDArray[np.intp]:
+def _largest(values: NDArray[Any], count: int) -> NDArray[np.intp]:
     """Positions of the largest values above 0; of equals, the first."""
     return np.argsort(-values, kind="stable")[: min(count, np.count_nonzero(values))]

@@ -79,7 +79,7 @@ class ZhaoSettings(Section, frozen=True):
     # D: at most this many words lie between the two of a pair.
     distance: Annotated[int, msgspec.Meta(ge=0, le=100)] = 20
     # L: both lie in this opening share of the story.
-    location: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1 / 3
+    location: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.3333
 
 
 class StajnerSettings(Section, frozen=True):
