@@ -50,7 +50,7 @@ def fit_huang(config: Config, train: Sequence[Split]) -> Config:
 
     weights = [
         {"people": share, "places": share, "organisations": share / 2}
-        for share in (0.0, 0.05, 0.1, 0.2)
+        for share in (0.05, 0.1, 0.2, 0.3)
     ]
     of_events = partial(cluster_merit, studies, Level.EVENT)
     config = max((changed(config, "events.huang.weights", row) for row in weights), key=of_events)
