@@ -1,0 +1,12 @@
+"""`python -m benchmarks CORPORA [PART...]`: every speed figure, beside its target."""
+
+from benchmarks import speed
+from benchmarks.parts import run_parts
+
+PARTS = speed.PARTS | {
+    "services": "benchmarks.services:report",
+    "queries": "benchmarks.queries:report",
+}
+
+if __name__ == "__main__":
+    run_parts("python -m benchmarks", PARTS)
