@@ -51,7 +51,7 @@ check-deploy: .venv/installed-dev nats-server .tools/conda/installed ## the chec
 
 secrets: .env ## write random secrets for docker-compose.yml into .env
 
-bench: .venv/installed-dev nats-server ## measure accuracy and speed on CORPORA, beside the peers
+bench: .venv/installed-dev nats-server ## time everything on CORPORA, beside the peer and the targets
 	$(BIN)/python -m benchmarks $(CORPORA) $(ARGS)
 
 train: .venv/installed-dev ## retrain every shipped weight from CORPORA
