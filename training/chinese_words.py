@@ -13,57 +13,73 @@ from newsloom.analysed import Kind
 from newsloom.entities.gazetteer import known_names
 from newsloom.gloss.cedict import cedict_entries
 from newsloom.text.characters import fold
-from newsloom.text.lexicon import NameCharacters, Role
+from newsloom.text.chinese_names import NameCharacters
+from newsloom.text.lexicon import Role
 from training.lexicon_entry import Entry, rarity, word_lists
 
 HAN_WORD = re.compile(r"[\u3400-\u9fff]+")
 _TAGS = {"nr": Kind.PERSON, "nrt": Kind.PERSON, "nrfg": Kind.PERSON}
 _TAGS |= {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
+# A name's characters are no rarer than this, on average.
+_PLAUSIBLE = 64
 
 
-def chinese_entries(texts: Iterable[str]) -> tuple[dict[str, Entry], NameCharacters]:
+def chinese_entries(
+    texts: Iterable[str], transliterations: Iterable[str]
+) -> tuple[dict[str, Entry], NameCharacters]:
     counts: Counter[str] = Counter()
-    for text in texts:
-        counts.update(rjieba.cut(fold(text), False))
+    guessed: Counter[str] = Counter()
+    for text in map(fold, texts):
+        counts.update(rjieba.cut(text, False))
+        guessed.update(word for word, tag in rjieba.tag(text) if tag == "nr")
     tagged = _jieba_dictionary()
-    ordinary, proper, foreign, surnames = _read_cedict()
+    # Characters that were only the pieces of a much reported name are no commoner for that.
+    for name, count in guessed.items():
+        for character in name if len(name) > 2 and name not in tagged else "":
+            counts[character] = max(counts[character] - count, 2)
+    ordinary, proper, surnames = _read_cedict()
+    foreign = {name for name in transliterations if not re.search("[省市县区镇乡村州岛山河湖]", name)}
+    # jieba's dictionary has the names of the past; its guesses in the news have today's.
+    people = set(guessed) | {word for word, (_, tag) in tagged.items() if tag in ("nr", "nrfg")}
+    people = {word for word in people - foreign - ordinary if len(word) == 3 and word[0] in surnames}
+    characters = NameCharacters(
+        surname=_rarities(name[0] for name in people),
+        given=_rarities("".join(name[1:] for name in people)),
+        foreign=_rarities("".join(foreign)),
+    )
+
     names = {form: kind for form, (kind, _) in known_names().items() if HAN_WORD.fullmatch(form)}
     words = {word for word, count in counts.items() if count > 1 and HAN_WORD.fullmatch(word)}
-    words |= {word for word, (count, tag) in tagged.items() if count > 20 and tag in _TAGS}
+    words |= {word for word, (count, tag) in tagged.items() if count > 2 and tag in _TAGS}
     total, entries = counts.total(), {}
     for word in words | ordinary | proper | set(names):
         count, tag = tagged.get(word, (0, ""))
-        entry = entries[word] = Entry(word, rarity=rarity(counts[word] / total + count / 6e8))
+        entry = Entry(word, rarity=rarity(counts[word] / total + count / 6e8))
         # Two characters that jieba leaves apart are mostly two words, unless they are a name.
         entry.compound = word not in tagged and (len(word) > 2 or word in names)
         if word in names:
             entry.kind = names[word]
-        elif word in foreign and word not in ordinary:
-            entry.kind = _TAGS.get(tag, Kind.PERSON)
-        elif len(word) > 1 and word not in ordinary and (len(word) > 2 or word in proper):
-            entry.kind = _TAGS.get(tag, Kind.CONTENT)
-            if tag == "nr" and word[0] not in surnames and word not in proper:
-                entry.kind = Kind.CONTENT
+        elif len(word) > 1 and word not in ordinary and word[-1] != "人":
+            kind = _TAGS.get(tag, Kind.PERSON if word in foreign else Kind.CONTENT)
+            plausible = word in foreign or min(characters.rarities(word)) <= _PLAUSIBLE * len(word)
+            if plausible if kind == Kind.PERSON else len(word) > 2 or word in proper:
+                entry.kind = kind
+        if entry.kind != Kind.CONTENT or counts[word] or word in ordinary or word in proper:
+            entries[word] = entry
     for word in ordinary | proper:
         if len(word) == 2 and word not in tagged:
             entries[word].compound |= min(entries.get(c, Entry(c)).rarity for c in word) > 58
+    _add_closed_classes(entries)
+    return entries, characters
+
+
+def _add_closed_classes(entries: dict[str, Entry]) -> None:
     lists = word_lists("chinese")
     for role, members in lists["roles"].items():
         for word in members.split():
-            entry = entries.setdefault(word, Entry(word))
-            entry.role = Role[role.upper()]
+            entries.setdefault(word, Entry(word)).role = Role[role.upper()]
     for word in lists["lists"]["units"].split():
         entries.setdefault(word, Entry(word)).unit = True
-    people = [
-        word
-        for word, (_, tag) in tagged.items()
-        if tag in ("nr", "nrfg") and len(word) == 3 and word[0] in surnames and word not in foreign
-    ]
-    return entries, NameCharacters(
-        surname=_rarities(name[0] for name in people),
-        given=_rarities("".join(name[1:] for name in people)),
-        foreign=_rarities("".join(foreign | {w for w, (_, t) in tagged.items() if t == "nrt"})),
-    )
 
 
 def _jieba_dictionary() -> dict[str, tuple[int, str]]:
@@ -71,18 +87,17 @@ def _jieba_dictionary() -> dict[str, tuple[int, str]]:
     return {word: (int(count), tag) for word, count, tag in rows if HAN_WORD.fullmatch(word)}
 
 
-def _read_cedict() -> tuple[set[str], set[str], set[str], set[str]]:
-    """Ordinary words, proper nouns, transliterated names, and surnames."""
-    ordinary, proper, foreign, surnames = set(), set(), set(), set()
+def _read_cedict() -> tuple[set[str], set[str], set[str]]:
+    """Ordinary words, proper nouns and surnames."""
+    ordinary: set[str] = set()
+    proper: set[str] = set()
+    surnames: set[str] = set()
     for word, pinyin, senses in cedict_entries():
-        if not HAN_WORD.fullmatch(word):
-            continue
-        (proper if pinyin[0].isupper() else ordinary).add(word)
+        if HAN_WORD.fullmatch(word):
+            (proper if pinyin[0].isupper() else ordinary).add(word)
         if len(word) == 1 and any(sense.startswith("surname") for sense in senses):
             surnames.add(word)
-        elif len(word) > 1 and pinyin[0].isupper() and senses[0].endswith("name)"):
-            foreign.add(word)
-    return ordinary, proper, foreign, surnames
+    return ordinary, proper, surnames
 
 
 def _rarities(characters: Iterable[str]) -> NDArray[np.uint8]:

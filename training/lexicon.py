@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from newsloom.text.chinese_names import NAME_CHARACTERS_FILE
 from newsloom.text.lexicon import LEXICON_FILE, TRAITS
 from newsloom.text.lines import join_lines
 from newsloom.text.tables import save_table
 from training.background import background, sentence_pairs
 from training.chinese_words import chinese_entries
 from training.english_words import english_entries
+from training.sounds import transliterations
 
 # The start of every story shows more of the language than the whole of a few.
 _READ = 3000
@@ -20,7 +22,8 @@ _READ = 3000
 def main(corpora: Path) -> None:
     chinese, english = zip(*sentence_pairs(corpora), strict=True)
     entries, characters = chinese_entries(
-        chain(chinese, (story.text[:_READ] for story in background(corpora, "zh")))
+        chain(chinese, (story.text[:_READ] for story in background(corpora, "zh"))),
+        (name for name, _ in transliterations(corpora)),
     )
     entries |= english_entries(
         chain(english, (story.text[:_READ] for story in background(corpora, "en")))
@@ -37,8 +40,8 @@ def main(corpora: Path) -> None:
         valued=values > 0,
         values=values[values > 0],
         **{name: np.array([getattr(entry, name) for entry in rows], form) for name, form in TRAITS},
-        **characters._asdict(),
     )
+    save_table(NAME_CHARACTERS_FILE, **characters._asdict())
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ _FULL_STORY_WORDS = 100
 
 
 def main(corpora: Path) -> None:
-    analyser = Analyser(Config())
+    analyser = Analyser(Config().changed({"vectors": {"alpha": 0, "saturation": 1}}))
     for language in (Language.ENGLISH, Language.CHINESE):
         stories, weight, total = np.zeros(TERM_IDS, np.int32), np.zeros(TERM_IDS), 0.0
         for story in background(corpora, language):
@@ -26,7 +26,7 @@ def main(corpora: Path) -> None:
             terms, _ = analyser.vectorize.all_terms(analyser.translate(segmented))
             stories[terms["id"]] += 1
             # A doubtful sense is only part of an occurrence.
-            weight[terms["id"]] += np.minimum(1, terms["weight"] / 0.3)
+            weight[terms["id"]] += np.minimum(1, terms["weight"] / 0.4)
             total += min(1, len(segmented.order) / _FULL_STORY_WORDS)
         ids = np.flatnonzero(stories >= _LEAST_STORIES)
         fractions = np.maximum(weight[ids], _LEAST_STORIES - 1) / total

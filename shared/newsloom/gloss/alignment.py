@@ -23,6 +23,7 @@ _UNALIGNED = 0.004
 # Taken off the count of a translation that the dictionary lacks: one meeting may be chance.
 _DOUBT = 0.8
 _LEAST_WEIGHT = 0.06
+_CONVINCING = 0.3
 _MOST_SENSES = 6
 
 
@@ -52,12 +53,17 @@ def aligned_glosses(corpus: Corpus) -> Glosses:
     weights = evidence / (
         occurrences[row_of] + np.where(in_dictionary, _DICTIONARY_WEIGHT, 0)[row_of]
     )
-    glosses: Glosses = defaultdict(dict)
+    glosses: Glosses = {word: {} for word in corpus.dictionary}
     for link in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights >= _LEAST_WEIGHT)]:
-        senses = glosses[words[row_of[link]]]
+        senses = glosses.setdefault(words[row_of[link]], {})
         if len(senses) < _MOST_SENSES:
             senses[corpus.sense(int(links[link] & 0xFFFFFFFF))] = min(1.0, float(weights[link]))
-    return dict(glosses)
+    # A word that was met once or twice is better glossed by its parts or its sound.
+    return {
+        word: senses
+        for word, senses in glosses.items()
+        if word in corpus.dictionary or max(senses.values()) >= _CONVINCING
+    }
 
 
 def _dictionary_weights(translations: list[list[int]]) -> dict[int, float]:

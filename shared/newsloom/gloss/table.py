@@ -33,7 +33,8 @@ def shipped_table(weights: Weights) -> Path:
 
 @dataclass(frozen=True, slots=True)
 class GlossTable:
-    # The Chinese words in plain form, a line each, and how many senses each has.
+    # The Chinese words in plain form, a line each, and how many senses each has. A word
+    # with none, such as 从未, translates to stop words, and must not be glossed by its parts.
     chinese: str
     counts: NDArray[np.uint8]
     # Every word's senses in turn: a row of the vocabulary, and a weight in `PARTS`.
@@ -49,11 +50,11 @@ class GlossTable:
         words, counts, senses, weights = [], [], [], []
         for word in sorted(glosses):
             ranked = sorted(glosses[word].items(), key=lambda item: (-item[1], item[0]))[:255]
-            if kept := [(sense, weight) for sense, weight in ranked if round(weight * PARTS)]:
-                words.append(word)
-                counts.append(len(kept))
-                senses += [vocabulary.setdefault(sense, len(vocabulary)) for sense, _ in kept]
-                weights += [round(min(weight, 1) * PARTS) for _, weight in kept]
+            kept = [(sense, weight) for sense, weight in ranked if round(weight * PARTS)]
+            words.append(word)
+            counts.append(len(kept))
+            senses += [vocabulary.setdefault(sense, len(vocabulary)) for sense, _ in kept]
+            weights += [round(min(weight, 1) * PARTS) for _, weight in kept]
         return cls(
             join_lines(words),
             np.array(counts, np.uint8),

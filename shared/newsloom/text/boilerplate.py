@@ -6,11 +6,11 @@ at a literal, which keeps them both quick and linear.
 
 import re
 
-_HEAD_LINES = 8
+_HEAD_LINES = 6
 _TAIL_LINES = 4
 _SHORT_LINE = 120
 
-_ADDRESS = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*")
+_ADDRESS = re.compile(r"(?:https?://|www\.|pic\.\w{1,20}\.com/)[!-~]*")
 _TITLE_SUFFIX = re.compile(r"(?: [-–—] | ?[|｜_] ?|(?<=[^\x00-\x7f])[-—]+)([^-–—|｜_]{2,40})$")
 _OUTLET = re.compile(
     r"(?:[A-Z0-9][\w.&'’!]*+(?: (?:of |the )?|$)){1,5}$"
@@ -27,46 +27,56 @@ _CREDIT = (
     r"|图片版权|圖片版權|图片来源|圖片來源|原标题)[ :：/|]"
 )
 _HEAD_LINE = re.compile(f"{_TIMESTAMP}|{_CREDIT}")
-_TAIL_LINE = re.compile(
+_FOOTER = re.compile(
     f"{_CREDIT}|(?:Follow|Contact|Reach|Email|Subscribe|Sign up|Click|Read (?:more|or)|Share)\\b"
-    r"|[(（]?(?:Additional r|R)eporting by|.*(?:contributed to this|rights reserved|be reached at|版权所有)"
+    r"|[(（]?(?:Additional r|R)eporting by|[(（]完[)）]"
 )
-_CAPTION = re.compile(
-    r"(?:FILE|File [Pp]hoto|Image (?:caption|copyright)|资料图|資料圖|图为|圖為)"
-    r"|.*(?:\([^()]{0,60}(?:Photo|Images|/)[^()]{0,60}\)|[A-Z]{2}/[A-Z][\w /-]{3,40})$"
+_FOOTER_PHRASE = re.compile("contributed to this|rights reserved|be reached at|版权所有")
+_CAPTION_START = re.compile(
+    "FILE|File [Pp]hoto|Image (?:caption|copyright)|资料图|資料圖|图为|圖為"
 )
+_CAPTION_END = re.compile(r"\((?=[^()]*(?:Photo|Images|/|提供))[^()]*\)$|[A-Z][A-Z]/[A-Z][\w /-]+$")
 _DATELINE = re.compile(
     # The place stays: in local news it is often the only one given.
-    r"(?<=[A-Z.] )\([A-Z][\w ./]{1,24}\)(?= ?[-–—])|^\([A-Z][\w ./]{1,24}\)"
-    r"|^[(（【][^()（）【】]{0,16}[网網报報社讯訊电電][^()（）【】]{0,16}[)）】]"
-    r"|^[^\s，。]{2,24}\d\d?月\d\d?日(?:[电電讯訊]| ?[-–—])"
-    r"|[(（](?:本报|总台)?[记記]者[^()（）]{1,20}[)）]"
+    r"([A-Z][\w ,./]{2,40}? )?\([A-Z][\w ./]{1,24}\)(?(1)(?= ?[-–—]))"
+    r"|[(（【][^()（）【】]{0,16}[网網报報社讯訊电電][^()（）【】]{0,16}[)）】]"
+    r"|[^\s，。]{2,24}\d月\d\d?日(?:[电電讯訊]| ?[-–—])(?: ?[(（][^()（）]{1,24}[)）])?"
 )
 
 
 def without_boilerplate(title: str, body: str, source: str) -> tuple[str, str]:
-    if "://" in body or "www." in body:
+    if "/" in body and ("://" in body or ".com/" in body):
         body = _ADDRESS.sub(" ", body)
     lines = list(filter(None, map(str.strip, body.split("\n"))))
-    head, rest = lines[:_HEAD_LINES], lines[_HEAD_LINES:]
-    lines = [
-        _DATELINE.sub(" ", line[:60]) + line[60:] if at < 4 else line
-        for at, line in enumerate(line for line in head if not _is_heading(line, title))
-    ] + rest
-    tail = max(1, len(lines) - _TAIL_LINES)
-    lines[tail:] = [line for line in lines[tail:] if not _is_footer(line)]
+    head = [line for line in lines[:_HEAD_LINES] if line != title and not _is_heading(line)]
+    lines[:_HEAD_LINES] = [*map(_without_dateline, head[:3]), *head[3:]]
+    for at in range(max(1, len(lines) - _TAIL_LINES), len(lines)):
+        # What follows a footer is footer too, unless it is long enough to be more of the story.
+        if _is_footer(lines[at]):
+            lines[at:] = [line for line in lines[at:] if len(line) >= 2 * _SHORT_LINE]
+            break
     # A story that is nothing but boilerplate is still better than none.
     return _without_outlet(title, source), "\n".join(lines) if lines or title else body
 
 
-def _is_heading(line: str, title: str) -> bool:
-    if line == title or (len(line) < _SHORT_LINE and _HEAD_LINE.match(line)):
+def _is_heading(line: str) -> bool:
+    """A byline, a timestamp or a caption."""
+    if len(line) < _SHORT_LINE and _HEAD_LINE.match(line):
         return True
-    return len(line) < 500 and line[-1] not in '.。”"' and _CAPTION.match(line) is not None
+    if len(line) > 4 * _SHORT_LINE:
+        return False
+    credited = line[-1] not in '.。”"' and _CAPTION_END.search(line, max(0, len(line) - 70))
+    return bool(credited or _CAPTION_START.match(line))
+
+
+def _without_dateline(line: str) -> str:
+    dateline = _DATELINE.match(line)
+    return (dateline[1] or "") + line[dateline.end() :] if dateline else line
 
 
 def _is_footer(line: str) -> bool:
-    return len(line) < 2 * _SHORT_LINE and _TAIL_LINE.match(line) is not None
+    short = len(line) < 2 * _SHORT_LINE
+    return short and bool(_FOOTER.match(line) or _FOOTER_PHRASE.search(line))
 
 
 def _without_outlet(title: str, source: str) -> str:

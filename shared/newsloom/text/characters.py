@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.compiled import compiled
 from newsloom.text.lines import Codes, decode, encode
 from newsloom.text.tables import load_table
 
@@ -45,9 +46,16 @@ def _table() -> tuple[Codes, Classes]:
 
 def read_characters(codes: Codes) -> tuple[Codes, Classes]:
     """The plain form and the class of each character."""
-    plain, classes = _table()
-    at = codes.astype(np.intp)
-    return plain.take(at, mode="clip"), classes.take(at, mode="clip")
+    return _looked_up(codes, *_table())
+
+
+@compiled
+def _looked_up(codes: Codes, forms: Codes, kinds: Classes) -> tuple[Codes, Classes]:
+    plain, classes = np.empty_like(codes), np.empty(len(codes), np.uint8)
+    for at, code in enumerate(codes):
+        row = min(code, CODE_POINTS - 1)
+        plain[at], classes[at] = forms[row], kinds[row]
+    return plain, classes
 
 
 def fold(text: str) -> str:

@@ -4,64 +4,95 @@ Pieces are joined when their characters are likelier as one name than as those s
 Likelihoods are rarities, as in the lexicon: minus the logarithm, in tenths.
 """
 
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from newsloom.analysed import Kind
 from newsloom.compiled import compiled
 from newsloom.text.characters import Char
 from newsloom.text.keys import EMPTY, extend_by_span
-from newsloom.text.lexicon import NameCharacters, Role
-from newsloom.text.lines import Codes
+from newsloom.text.lexicon import Role
+from newsloom.text.lines import Codes, Indices
+from newsloom.text.tables import load_table
 from newsloom.text.tokens import Shape, Tokens
 
+NAME_CHARACTERS_FILE = Path(__file__).with_name("name-characters.npz")
 # The rarity of meeting a new name at all, by its length in characters.
-_NEW_CHINESE_NAME = (0, 0, 80, 68)
-_NEW_FOREIGN_NAME = (0, 0, 100, 80, 80, 84, 90, 96, 102)
+_NEW_CHINESE_NAME = (0, 0, 78, 60)
+_NEW_FOREIGN_NAME = (0, 0, 88, 74, 74, 78, 84, 90, 96)
+_NEVER = 1000
+
+
+class NameCharacters(NamedTuple):
+    """By code point: the rarity of a character in each part of a name; 0 if it is never there."""
+
+    surname: NDArray[np.uint8]
+    given: NDArray[np.uint8]
+    foreign: NDArray[np.uint8]
+
+    def rarities(self, name: str) -> tuple[int, int]:
+        """How rare the characters are as a Chinese person's name, and as a transliteration."""
+        codes = [min(ord(character), len(self.given) - 1) for character in name]
+        parts = [self.surname[codes[0]], *self.given[codes[1:]]]
+        chinese = sum(int(part) or _NEVER for part in parts) + _NEVER * (len(name) > 3)
+        return chinese, sum(int(part) or _NEVER for part in self.foreign[codes])
+
+
+@cache
+def name_characters() -> NameCharacters:
+    return NameCharacters(**load_table(NAME_CHARACTERS_FILE))
 
 
 @compiled
 def join_unknown_names(tokens: Tokens, plain: Codes, characters: NameCharacters) -> Tokens:
+    gains, followers = _best_names(tokens, plain, characters)
     kept = first = 0
-    gain, following = _best_name(tokens, 0, plain, characters)
     while first < len(tokens):
-        token = tokens[first]
-        next_gain, next_following = _best_name(tokens, first + 1, plain, characters)
-        if gain > 0 and (gain >= next_gain or following == first + 1):
+        token, following = tokens[first], first + 1
+        # If the name gains more by starting a token later, this token is no part of it.
+        if gains[first] > 0 and gains[first] >= gains[first + 1]:
+            following = followers[first]
             token["end"] = tokens[following - 1]["end"]
-            token["key"] = extend_by_span(EMPTY, plain, token["start"], token["end"])
-            token["role"], token["kind"] = Role.UNKNOWN, Kind.PERSON
-            first = following
-            gain, following = _best_name(tokens, first, plain, characters)
-        else:
-            first, gain, following = first + 1, next_gain, next_following
+            token["key"] = token["spelling"] = extend_by_span(
+                EMPTY, plain, token["start"], token["end"]
+            )
+            place = tokens[following - 1]["role"] == Role.PLACE_HEAD
+            token["role"], token["kind"] = Role.UNKNOWN, Kind.PLACE if place else Kind.PERSON
         tokens[kept] = token
-        kept += 1
+        kept, first = kept + 1, following
     return tokens[:kept]
 
 
 @compiled
-def _best_name(
-    tokens: Tokens, first: int, plain: Codes, characters: NameCharacters
-) -> tuple[int, int]:
-    """How much the likeliest name from this token on gains, and the token after it."""
+def _best_names(
+    tokens: Tokens, plain: Codes, characters: NameCharacters
+) -> tuple[Indices, Indices]:
+    """For each token: how much the likeliest name from there on gains, and the token after it."""
     surname, given, foreign = characters
-    best, following = 0, first + 1
-    as_words = as_chinese = as_foreign = length = 0
-    for at in range(first, len(tokens)):
-        token = tokens[at]
-        if token["shape"] != Shape.HAN or (at > first and token["gap"] != Char.NONE):
-            break
-        as_words += token["rarity"]
-        for place in range(token["start"], token["end"]):
-            code = min(plain[place], len(foreign) - 1)
-            as_chinese += (given[code] if length else surname[code]) or 1000
-            as_foreign += foreign[code] or 1000
-            length += 1
-        if length >= len(_NEW_FOREIGN_NAME) or min(as_chinese, as_foreign) >= 1000:
-            break
-        if at == first:
-            continue
-        as_name = as_foreign + _NEW_FOREIGN_NAME[length]
-        if length < len(_NEW_CHINESE_NAME):
-            as_name = min(as_name, as_chinese + _NEW_CHINESE_NAME[length])
-        if as_words - as_name > best:
-            best, following = as_words - as_name, at + 1
-    return best, following
+    gains, followers = np.zeros(len(tokens) + 1, np.int64), np.zeros(len(tokens), np.int64)
+    for first in range(len(tokens)):
+        as_words = as_chinese = as_foreign = length = 0
+        for at in range(first, len(tokens)):
+            token = tokens[at]
+            if token["shape"] != Shape.HAN or (at > first and token["gap"] != Char.NONE):
+                break
+            if token["kind"] == Kind.NUMBER and token["end"] > token["start"] + 1:
+                break
+            as_words += token["rarity"]
+            for place in range(token["start"], token["end"]):
+                code = min(plain[place], len(foreign) - 1)
+                as_chinese += (given[code] if length else surname[code]) or _NEVER
+                as_foreign += foreign[code] or _NEVER
+                length += 1
+            if length >= len(_NEW_FOREIGN_NAME) or min(as_chinese, as_foreign) >= _NEVER:
+                break
+            as_name = as_foreign + _NEW_FOREIGN_NAME[length]
+            if length < len(_NEW_CHINESE_NAME):
+                as_name = min(as_name, as_chinese + _NEW_CHINESE_NAME[length])
+            if at > first and as_words - as_name > gains[first]:
+                gains[first], followers[first] = as_words - as_name, at + 1
+    return gains, followers

@@ -14,6 +14,7 @@ Slots = NDArray[np.int32]
 EMPTY = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)
+_FILTER_SIZE = np.uint64(1 << 20)
 
 
 @compiled
@@ -48,6 +49,26 @@ def _line_keys(codes: Codes, count: int) -> Keys:
 
 
 @compiled
+def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A table for `may_begin`, of the chosen lines."""
+    marks = np.zeros(_FILTER_SIZE, np.bool_)
+    line, key = 0, EMPTY
+    for code in lines:
+        if code == NEWLINE:
+            line, key = line + 1, EMPTY
+        elif chosen[line]:
+            key = extend(key, code)
+            marks[key % _FILTER_SIZE] = True
+    return marks
+
+
+@compiled
+def may_begin(marks: NDArray[np.bool_], key: np.uint64) -> bool:
+    """False only if no line begins with the text that has this key."""
+    return bool(marks[key % _FILTER_SIZE])
+
+
+@compiled
 def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The slot of an open-addressed table that holds the key's row, or -1 where it would go."""
     mask = len(slots) - 1
@@ -66,10 +87,7 @@ def find(slots: Slots, keys: Keys, key: np.uint64) -> int:
 @compiled
 def index(keys: Keys) -> Slots:
     """The table through which `find` finds these keys. Of equal keys, the first is found."""
-    size = 4
-    while size < 2 * len(keys):
-        size *= 2
-    slots = np.full(size, -1, np.int32)
+    slots = _empty_slots(len(keys))
     for row in range(len(keys)):
         slot = slot_of(slots, keys, keys[row])
         if slots[slot] < 0:
@@ -80,14 +98,22 @@ def index(keys: Keys) -> Slots:
 @compiled
 def number_distinct(keys: Keys) -> tuple[Indices, Indices]:
     """Each key's number among the distinct keys, and where each of those first occurs."""
-    slots = index(keys)
+    slots = _empty_slots(len(keys))
     numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     count = 0
     for row in range(len(keys)):
-        first = find(slots, keys, keys[row])
-        if first == row:
-            numbers[row], firsts[count] = count, row
+        slot = slot_of(slots, keys, keys[row])
+        if slots[slot] < 0:
+            slots[slot], numbers[row], firsts[count] = row, count, row
             count += 1
         else:
-            numbers[row] = numbers[first]
+            numbers[row] = numbers[slots[slot]]
     return numbers, firsts[:count]
+
+
+@compiled
+def _empty_slots(count: int) -> Slots:
+    size = 4
+    while size < 2 * count:
+        size *= 2
+    return np.full(size, -1, np.int32)

@@ -9,6 +9,7 @@ from newsloom.analysed import Language
 from newsloom.compiled import compiled
 from newsloom.text.characters import Char, Classes
 from newsloom.text.lexicon import Role
+from newsloom.text.lines import Indices
 from newsloom.text.tokens import Shape, Tokens
 
 _TAGS = {
@@ -30,7 +31,7 @@ def declared_language(tag: str) -> Language | None:
 
 
 def detect_language(classes: Classes, tokens: Tokens) -> Language:
-    counts = np.bincount(classes, minlength=len(Char)).tolist()
+    counts = _count_classes(classes).tolist()
     han, japanese = counts[Char.HAN], counts[Char.JAPANESE]
     # Each script's share, roughly in words.
     chinese = han / 1.5
@@ -42,6 +43,14 @@ def detect_language(classes: Classes, tokens: Tokens) -> Language:
     if han and 2 * chinese >= latin:
         return Language.CHINESE
     return Language.ENGLISH if _reads_as_english(tokens) else Language.OTHER
+
+
+@compiled
+def _count_classes(classes: Classes) -> Indices:
+    counts = np.zeros(Char.LETTER + 1, np.int64)
+    for character in classes:
+        counts[character] += 1
+    return counts
 
 
 @compiled

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
 from newsloom.text.characters import spelling
-from newsloom.text.keys import Keys, Slots, index, keys_of
-from newsloom.text.lines import join_lines
+from newsloom.text.keys import Keys, Slots, find, index, keys_of, prefix_filter
+from newsloom.text.lines import encode, join_lines
 from newsloom.text.tables import load_table
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
@@ -65,37 +65,32 @@ class Lexicon(NamedTuple):
     slots: Slots
     spellings: Keys
     entries: NDArray[Any]
+    # The prefix filter of the compounds, which saves most attempts to find one.
+    compounds: NDArray[np.bool_]
 
 
-class NameCharacters(NamedTuple):
-    """By code point: the rarity of a character in each part of a Chinese name; 0 if never seen."""
-
-    surname: NDArray[np.uint8]
-    given: NDArray[np.uint8]
-    foreign: NDArray[np.uint8]
-
-
-def load_lexicon(own_words: Mapping[str, str]) -> tuple[Lexicon, NameCharacters]:
+def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
     """The shipped lexicon, under the user's own words and their kinds."""
-    shipped, characters = _shipped()
+    shipped = _shipped()
     if not own_words:
-        return shipped, characters
-    spellings = keys_of(join_lines(map(spelling, own_words)))
+        return shipped
+    lines = join_lines(map(spelling, own_words))
+    spellings = keys_of(lines)
     own = np.zeros(len(own_words), ENTRY)
     own["key"], own["role"], own["compound"] = spellings, Role.WORD, True
     own["kind"] = [Kind[kind.upper()] for kind in own_words.values()]
     own["capitalised"] = np.where(own["kind"] == Kind.CONTENT, 0, 90)
-    for row, spelt in enumerate(spellings):
-        # A word that was known already stays the term that glosses lead to.
-        for known in np.flatnonzero(shipped.spellings == spelt):
-            own["key"][row] = shipped.entries["key"][known]
+    # A word that was known already stays the term that glosses lead to.
+    known = np.array([find(shipped.slots, shipped.spellings, key) for key in spellings])
+    own["key"][known >= 0] = shipped.entries["key"][known[known >= 0]]
     spellings = np.concatenate([spellings, shipped.spellings])
     entries = np.concatenate([own, shipped.entries], dtype=ENTRY)
-    return Lexicon(index(spellings), spellings, entries), characters
+    compounds = shipped.compounds | prefix_filter(encode(lines), own["compound"].copy())
+    return Lexicon(index(spellings), spellings, entries, compounds)
 
 
 @cache
-def _shipped() -> tuple[Lexicon, NameCharacters]:
+def _shipped() -> Lexicon:
     table = load_table(LEXICON_FILE)
     spellings = keys_of(table["spellings"])
     entries = np.zeros(len(spellings) + 1, ENTRY)
@@ -106,5 +101,5 @@ def _shipped() -> tuple[Lexicon, NameCharacters]:
     for trait, _ in TRAITS:
         known[trait] = table[trait]
     entries[-1]["kind"], entries[-1]["rarity"] = Kind.CONTENT, RAREST
-    characters = NameCharacters(*(table[part] for part in NameCharacters._fields))
-    return Lexicon(index(spellings), spellings, entries), characters
+    compounds = prefix_filter(encode(table["spellings"]), table["compound"])
+    return Lexicon(index(spellings), spellings, entries, compounds)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Kind
 from newsloom.compiled import compiled
 from newsloom.text.characters import Char
-from newsloom.text.keys import EMPTY, extend
+from newsloom.text.keys import EMPTY, extend, number_distinct
 from newsloom.text.lexicon import Role
 from newsloom.text.lines import Indices
 from newsloom.text.sentences import Style, Styles
@@ -25,8 +25,9 @@ _PERSON, _PLACE, _ORGANISATION, _CONTENT = (int(kind) for kind in list(Kind)[:4]
 
 
 @compiled
-def find_mentions(tokens: Tokens, words: Indices, styles: Styles) -> Mentions:
+def find_mentions(tokens: Tokens, styles: Styles) -> Mentions:
     """The names in reading order. Tokens take their name's kind, and lose it outside a name."""
+    words, _ = number_distinct(tokens["key"].copy())
     proper = _proper_words(tokens, words, styles)
     # What each word has ended the name of, so that "Jordan" follows "Michael Jordan".
     ended = np.full(len(tokens), _CONTENT, np.uint8)
@@ -154,9 +155,12 @@ def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
 def _chinese_name(tokens: Tokens, first: int) -> tuple[int, int]:
     """A name, the parts after its interpuncts, or the organisation that it begins: 武汉|大学."""
     kind = int(tokens[first]["kind"])
-    if kind >= _CONTENT:
-        return first + 1, _CONTENT
     end, limit = first + 1, min(len(tokens), first + _LONGEST_NAME)
+    # Interpuncts also part the items of a list, so one of the parts must be a known person.
+    before_person = end < limit and tokens[end]["gap"] == Char.INTERPUNCT
+    before_person = before_person and tokens[end]["kind"] == _PERSON
+    if kind >= _CONTENT and not (before_person and tokens[first]["role"] <= Role.WORD):
+        return end, _CONTENT
     while (
         end < limit and tokens[end]["gap"] == Char.INTERPUNCT and tokens[end]["role"] < Role.MONTH
     ):

@@ -8,14 +8,13 @@ from newsloom.text.characters import Char
 from newsloom.text.keys import EMPTY, extend
 from newsloom.text.lexicon import Role
 from newsloom.text.lines import Codes
-from newsloom.text.tokens import Shape, Token, Tokens
+from newsloom.text.tokens import Shape, Token, Tokens, numeral_value
 
 _ZERO, _PERIOD, _COMMA, _SLASH = map(ord, "0.,/")
 _ONE, _MONTH, _DAY, _DAY_IN_SPEECH = map(ord, "一月日号")
-_NUMERALS = tuple(map(ord, "〇零一二两三四五六七八九十百千万亿"))
-_NUMERAL_VALUES = (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**4, 10**8)
 _LARGEST = 1e15
 _LONGEST = 12
+_MAY = 5
 
 
 @compiled
@@ -46,14 +45,6 @@ def _is(token: Token, plain: Codes, character: int) -> bool:
 
 
 @compiled
-def _numeral_value(code: int) -> float:
-    for at in range(len(_NUMERALS)):
-        if _NUMERALS[at] == code:
-            return float(_NUMERAL_VALUES[at])
-    return -1.0
-
-
-@compiled
 def _is_numeral(token: Token, plain: Codes) -> bool:
     if token["shape"] != Shape.HAN:
         named = token["role"] == Role.NUMBER or token["role"] == Role.SCALE
@@ -61,7 +52,7 @@ def _is_numeral(token: Token, plain: Codes) -> bool:
     if token["role"] == Role.STOP:  # 万一, "in case"
         return False
     at = token["start"]
-    while at < token["end"] and _numeral_value(plain[at]) >= 0:
+    while at < token["end"] and numeral_value(plain[at]) >= 0:
         at += 1
     return bool(at == token["end"])
 
@@ -77,7 +68,7 @@ def _read_number(tokens: Tokens, first: int, plain: Codes) -> tuple[int, float]:
             break
         for place in range(token["end"] - token["start"] if token["shape"] == Shape.HAN else 1):
             if token["shape"] == Shape.HAN:
-                value = _numeral_value(plain[token["start"] + place])
+                value = float(numeral_value(plain[token["start"] + place]))
                 scaled = value >= 10
             elif token["shape"] == Shape.DIGITS:
                 value, scaled = _digits_value(token, plain), False
@@ -101,7 +92,7 @@ def _continues(previous: Token, token: Token, plain: Codes, digits: float, scale
     if token["gap"] > Char.HYPHEN or digits < 0:
         return False
     if token["shape"] == Shape.HAN:
-        scale = _numeral_value(plain[token["start"]]) >= 10
+        scale = numeral_value(plain[token["start"]]) >= 10
         return _is_numeral(token, plain) and (scale or previous["shape"] == Shape.HAN)
     if token["shape"] == Shape.DIGITS:  # 1万2000
         return bool(scaled and previous["shape"] == Shape.HAN and token["gap"] == Char.NONE)
@@ -153,8 +144,11 @@ def join_dates(tokens: Tokens, plain: Codes) -> Tokens:
             token["end"] = tokens[first + length - 1]["end"]
             token["key"] = _decimal_key(extend(_decimal_key(EMPTY, month), _SLASH), day)
             token["role"], token["kind"] = Role.NUMBER, Kind.NUMBER
-        elif token["role"] == Role.MONTH:  # a verb: may, march
-            token["role"] = Role.STOP if token["value"] == 5 else Role.WORD
+        elif token["role"] == Role.MONTH and token["value"] != _MAY:
+            token["role"] = Role.WORD
+        elif token["role"] == Role.MONTH:
+            named = token["shape"] == Shape.CAPITALISED
+            token["role"], token["kind"] = (Role.WORD if named else Role.STOP), Kind.PERSON
         tokens[kept] = token
         kept, first = kept + 1, first + max(length, 1)
     return tokens[:kept]
@@ -178,10 +172,10 @@ def _read_date(tokens: Tokens, first: int, plain: Codes) -> tuple[int, float, fl
         close = second["gap"] <= (Char.PERIOD if token["abbreviation"] else Char.SPACE)
         if close and _counts_to(tokens, first + 1, 31) and second["shape"] == Shape.DIGITS:
             return 2, token["value"], second["value"]
-        # Without a day, only a preposition or a year tells the month from Theresa May.
-        introduced = first > 0 and tokens[first - 1]["role"] >= Role.STOP
-        dated = introduced or second["shape"] == Shape.DIGITS
-        return int(dated and token["gap"] <= Char.HYPHEN), token["value"], 0.0
+        # Only "in" or a year tells the month from Theresa May.
+        introduced = first > 0 and tokens[first - 1]["role"] == Role.LOCATIVE
+        dated = token["value"] != _MAY or introduced or second["shape"] == Shape.DIGITS
+        return int(dated), token["value"], 0.0
     if second["gap"] > Char.SPACE or not _counts_to(tokens, first, 31):
         return 0, 0.0, 0.0
     if second["role"] == Role.MONTH and second["shape"] > Shape.LOWER:

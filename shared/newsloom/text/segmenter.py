@@ -14,22 +14,24 @@ from newsloom.config import Config
 from newsloom.story import Story
 from newsloom.text.boilerplate import without_boilerplate
 from newsloom.text.characters import Char, Classes, fold, read_characters
-from newsloom.text.chinese_names import join_unknown_names
+from newsloom.text.chinese_names import NameCharacters, join_unknown_names, name_characters
 from newsloom.text.keys import keys_of, number_distinct
 from newsloom.text.language import declared_language, detect_language
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon
 from newsloom.text.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
-from newsloom.text.mentions import Mentions, find_mentions
+from newsloom.text.mentions import find_mentions
 from newsloom.text.numbers import join_dates, join_numbers
 from newsloom.text.segmented import Segmented
-from newsloom.text.sentences import number_sentences, read_acronyms, sentence_styles
+from newsloom.text.sentences import Styles, number_sentences, read_acronyms, sentence_styles
 from newsloom.text.tokens import Shape, Text, Tokens, join_compounds, scan
+
+_NO_CUTS = np.zeros(0, np.bool_)
 
 
 class Segmenter:
     def __init__(self, config: Config) -> None:
         self._settings = config.text
-        self._lexicon, self._name_characters = load_lexicon(config.text.words)
+        self._lexicon = load_lexicon(config.text.words)
 
     def __call__(self, story: Story) -> Segmented:
         title, body = story.title, story.text[: self._settings.max_characters]
@@ -38,36 +40,30 @@ class Segmenter:
         codes = encode(f"{title}\n{body}")
         plain, classes = read_characters(codes)
         has_chinese = Char.HAN in classes.tobytes()
-        text = Text(plain, classes, self._cuts(plain if has_chinese else plain[:0]))
-
-        tokens = _read_tokens(text, self._lexicon)
-        if has_chinese:
-            tokens = join_unknown_names(tokens, plain, self._name_characters)
-        styles = sentence_styles(tokens, number_sentences(tokens, len(title)))
-        read_acronyms(tokens, styles, self._lexicon)
+        text = Text(plain, classes, self._cuts(plain) if has_chinese else _NO_CUTS)
+        tokens, styles = _read_tokens(text, len(title), self._lexicon, name_characters())
         language = declared_language(story.lang) or detect_language(classes, tokens)
         _stem_unknown_words(tokens, plain, classes)
 
-        words, _ = number_distinct(tokens["key"].copy())
-        names, name_counts = _rank_names(find_mentions(tokens, words, styles), codes)
-        lines, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
+        texts, kinds, name_counts, prominence = _distinct_names(tokens, styles, codes)
+        names = list(map(_name, split_lines(decode(texts)), kinds.tolist()))
+        ranking = (-prominence).argsort(kind="stable")
+        words, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
         return Segmented(
-            story,
-            language,
-            decode(lines),
-            keys,
-            native,
-            order,
-            sentences,
-            kinds,
-            capitals,
-            names,
-            name_counts,
+            story=story,
+            language=language,
+            words=decode(words),
+            keys=keys,
+            native=native,
+            order=order,
+            sentences=sentences,
+            kinds=kinds,
+            capitals=capitals,
+            names=tuple([names[name] for name in ranking.tolist()]),
+            name_counts=name_counts[ranking],
         )
 
     def _cuts(self, plain: Codes) -> NDArray[np.bool_]:
-        if not len(plain):
-            return np.zeros(0, np.bool_)
         # jieba's guesses at unknown words are off: `join_unknown_names` guesses better.
         return _word_starts(encode("\0".join(self._cut(decode(plain), False))))
 
@@ -96,9 +92,16 @@ def _word_starts(separated: Codes) -> NDArray[np.bool_]:
 
 
 @compiled
-def _read_tokens(text: Text, lexicon: Lexicon) -> Tokens:
+def _read_tokens(
+    text: Text, title_length: int, lexicon: Lexicon, characters: NameCharacters
+) -> tuple[Tokens, Styles]:
     tokens = join_compounds(scan(text, lexicon), text, lexicon)
-    return join_dates(join_numbers(tokens, text.plain), text.plain)
+    tokens = join_dates(join_numbers(tokens, text.plain), text.plain)
+    if len(text.cuts):
+        tokens = join_unknown_names(tokens, text.plain, characters)
+    styles = sentence_styles(tokens, number_sentences(tokens, title_length))
+    read_acronyms(tokens, styles, lexicon)
+    return tokens, styles
 
 
 def _stem_unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> None:
@@ -149,15 +152,20 @@ def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
     return (*words, order.astype(np.uint32), sentences[:size], kinds[:size], capitals[:size])
 
 
-def _rank_names(mentions: Mentions, codes: Codes) -> tuple[tuple[Name, ...], NDArray[np.uint16]]:
-    """The distinct names, by how often and how early they occur."""
+@compiled
+def _distinct_names(tokens: Tokens, styles: Styles, codes: Codes) -> tuple[Any, ...]:
+    """Their texts, kinds, counts and prominence, which grows with early and frequent mention."""
+    mentions = find_mentions(tokens, styles)
     numbers, firsts = number_distinct(mentions["key"].copy())
-    prominence = np.bincount(numbers, 1 + 4 / (1 + mentions["sentence"]))
-    ranking = (-prominence).argsort(kind="stable")
-    distinct = mentions.take(firsts[ranking])
-    texts = decode(spans_as_lines(codes, distinct["start"].copy(), distinct["end"].copy()))
-    names = tuple(map(_name, split_lines(texts), distinct["kind"].tolist()))
-    return names, np.bincount(numbers)[ranking].clip(max=65535).astype(np.uint16)
+    starts, ends = np.empty_like(firsts), np.empty_like(firsts)
+    kinds, counts = np.empty(len(firsts), np.uint8), np.zeros(len(firsts), np.uint16)
+    prominence = np.zeros(len(firsts))
+    for at in range(len(mentions) - 1, -1, -1):
+        name, mention = numbers[at], mentions[at]
+        starts[name], ends[name], kinds[name] = mention["start"], mention["end"], mention["kind"]
+        counts[name] = min(counts[name] + 1, 65535)
+        prominence[name] += 1 + 4 / (1 + mention["sentence"])
+    return spans_as_lines(codes, starts, ends), kinds, counts, prominence
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,13 +5,15 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.analysed import Kind
 from newsloom.compiled import compiled
 from newsloom.text.characters import Char
 from newsloom.text.keys import extend, find
 from newsloom.text.lexicon import ACRONYM, Lexicon, Role
-from newsloom.text.tokens import Shape, Token, Tokens, describe
+from newsloom.text.tokens import Shape, Token, Tokens, describe, is_abbreviation
 
 LAST_SENTENCE = 65535
+_REMEMBERED = np.uint64(256)
 Styles = NDArray[np.uint8]
 
 
@@ -32,16 +34,10 @@ def number_sentences(tokens: Tokens, title_length: int) -> int:
         ):
             sentence = min(sentence + 1, LAST_SENTENCE)
             token["gap"] = Char.LINE
-        elif token["gap"] == Char.LINE or (token["gap"] == Char.PERIOD and _is_short(previous)):
+        elif token["gap"] == Char.LINE or (token["gap"] == Char.PERIOD and is_abbreviation(previous)):
             token["gap"] = Char.SPACE
         token["sentence"] = sentence
     return sentence + 1
-
-
-@compiled
-def _is_short(token: Token) -> bool:
-    initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
-    return bool(token["abbreviation"] or initial)
 
 
 @compiled
@@ -51,8 +47,8 @@ def _starts_sentence(previous: Token, token: Token) -> bool:
     if token["shape"] == Shape.LOWER and previous["shape"] != Shape.HAN:
         # A line that goes on in lower case was only wrapped, and "a.m. on" is no ending.
         closed = token["gap"] < Char.LINE and token["start"] > previous["end"] + 1
-        return bool(closed and not _is_short(previous))
-    return bool(token["gap"] > Char.PERIOD or not _is_short(previous))
+        return bool(closed and not is_abbreviation(previous))
+    return bool(token["gap"] > Char.PERIOD or not is_abbreviation(previous))
 
 
 @compiled
@@ -83,25 +79,23 @@ def sentence_styles(tokens: Tokens, sentence_count: int) -> Styles:
 @compiled
 def read_acronyms(tokens: Tokens, styles: Styles, lexicon: Lexicon) -> None:
     """Tell WHO from who and US from us, even in a headline that is all capitals."""
-    slots, spellings, entries = lexicon
-    in_prose = np.zeros(64, np.uint64)
-    # Backwards, so that the body is read before the headline.
+    slots, spellings, entries, _ = lexicon
+    # The terms met so far, roughly. Going backwards, the body is read before the headline.
+    met = np.zeros(_REMEMBERED, np.uint64)
     for at in range(len(tokens) - 1, -1, -1):
         token = tokens[at]
-        if token["shape"] < Shape.CAPITALS:
-            continue
-        row = find(slots, spellings, extend(token["spelling"], ACRONYM))
-        if row < 0:
-            continue
-        if token["shape"] == Shape.DOTTED or styles[token["sentence"]] != Style.CAPITALS:
-            in_prose[row % len(in_prose)] = token["spelling"]
-        elif not (
-            in_prose[row % len(in_prose)] == token["spelling"]
-            or entries[row]["capitalised"] >= 50
-            or (token["role"] == Role.STOP and _stands_as_noun(tokens, at))
-        ):
-            continue
-        describe(token, entries[row])
+        if token["shape"] >= Shape.CAPITALS:
+            entry = entries[find(slots, spellings, extend(token["spelling"], ACRONYM))]
+            if entry["role"] != Role.UNKNOWN and (
+                token["shape"] == Shape.DOTTED
+                or styles[token["sentence"]] != Style.CAPITALS
+                or met[entry["key"] % _REMEMBERED] == entry["key"]
+                or entry["capitalised"] >= 50
+                or (token["role"] == Role.STOP and _stands_as_noun(tokens, at))
+            ):
+                describe(token, entry)
+        if token["kind"] < Kind.CONTENT:
+            met[token["key"] % _REMEMBERED] = token["key"]
 
 
 @compiled

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from newsloom.compiled import compiled
 from newsloom.text.characters import Char, Classes
-from newsloom.text.keys import EMPTY, extend, extend_by_span, find
+from newsloom.text.keys import EMPTY, extend, extend_by_span, find, may_begin
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
 from newsloom.text.lines import Codes
 
@@ -53,12 +53,13 @@ class Text(NamedTuple):
 _APOSTROPHE, _PERIOD, _COMMA, _COLON = map(ord, "'.,:")
 _CLITIC_STARTS = tuple(map(ord, "sdmlrv"))
 _NUMERALS = tuple(map(ord, "〇零一二两三四五六七八九十百千万亿"))
+_NUMERAL_VALUES = (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**4, 10**8)
 
 
 @compiled
 def scan(text: Text, lexicon: Lexicon) -> Tokens:
-    plain, classes, _ = text
-    slots, spellings, entries = lexicon
+    plain, classes, cuts = text
+    slots, spellings, entries, _ = lexicon
     tokens = np.empty(len(plain), TOKEN)
     count, at, gap, gap_start = 0, 0, Char.LINE.value, 0
     while at < len(plain):
@@ -71,13 +72,21 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
         # A hyphen with spaces around it is a dash.
         token["gap"] = Char.OPENING.value if gap == Char.HYPHEN and at > gap_start + 1 else gap
         if classes[at] == Char.HAN:
-            at = _read_chinese(token, text, lexicon)
+            numerals, at = _read_chinese(at, plain, classes, cuts)
+            # Cut the numeral from 三人, or from the 万人 that follows 10.
+            if token["start"] < numerals < at:
+                rest = extend_by_span(EMPTY, plain, numerals, at)
+                at = numerals if entries[find(slots, spellings, rest)]["unit"] else at
+            token["end"], token["shape"] = at, Shape.HAN
+            token["spelling"] = extend_by_span(EMPTY, plain, token["start"], at)
         elif classes[at] == Char.DIGIT:
             at = _read_digits(token, plain, classes)
         else:
             at = _read_word(token, plain, classes)
-        describe(token, entries[find(slots, spellings, token["spelling"])])
         count, gap, gap_start = count + 1, Char.NONE.value, at
+    # In a loop of their own, the look-ups wait for memory side by side.
+    for token in tokens[:count]:
+        describe(token, entries[find(slots, spellings, token["spelling"])])
     return tokens[:count]
 
 
@@ -106,11 +115,9 @@ def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
             capitals += classes[at] == Char.UPPER or classes[at] == Char.DIGIT
         elif plain[at] == _APOSTROPHE and _class_at(classes, at + 1) >= Char.LOWER:
             letters = 1 if _class_at(classes, at + 2) < Char.LOWER else 2
-            if plain[at + 1] in _CLITIC_STARTS and _class_at(classes, at + 3) < Char.LOWER:
+            short = _class_at(classes, at + 1 + letters) < Char.LOWER
+            if short and plain[at + 1] in _CLITIC_STARTS:  # 's, 'll, 're
                 clitic = 1 + letters
-            elif plain[at + 1] in _CLITIC_STARTS and letters == 1:
-                clitic = 2
-            if clitic:
                 break
         elif plain[at] == _PERIOD and at - start == 2 * length - 1:
             if _class_at(classes, at + 1) < Char.LOWER or _class_at(classes, at + 2) >= Char.LOWER:
@@ -152,42 +159,50 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
 
 
 @compiled
-def _read_chinese(token: Token, text: Text, lexicon: Lexicon) -> int:
-    """Read one of the segmenter's words, or only the numeral that starts 三人 or 10's 万人."""
-    plain, classes, cuts = text
-    start = token["start"]
-    end = start + 1
-    while _class_at(classes, end) == Char.HAN and not cuts[end] and end - start < LONGEST_WORD:
+def _read_chinese(
+    start: int, plain: Codes, classes: Classes, cuts: NDArray[np.bool_]
+) -> tuple[int, int]:
+    """Where the numerals that start one of the segmenter's words end, and where the word does."""
+    end, limit = start + 1, min(len(plain), start + LONGEST_WORD)
+    while end < limit and classes[end] == Char.HAN and not cuts[end]:
         end += 1
-    rest = start
-    while rest < end and plain[rest] in _NUMERALS:
-        rest += 1
-    if start < rest < end:
-        row = find(lexicon.slots, lexicon.spellings, extend_by_span(EMPTY, plain, rest, end))
-        if lexicon.entries[row]["unit"]:
-            end = rest
-    token["end"], token["shape"] = end, Shape.HAN
-    token["spelling"] = extend_by_span(EMPTY, plain, start, end)
-    return int(end)
+    while start < end and numeral_value(plain[start]) >= 0:
+        start += 1
+    return start, end
+
+
+@compiled
+def numeral_value(code: int) -> int:
+    """The value of a Chinese numeral; -1 for any other character."""
+    for at in range(len(_NUMERALS)):
+        if _NUMERALS[at] == code:
+            return _NUMERAL_VALUES[at]
+    return -1
 
 
 @compiled
 def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
     """Make one token of "Hong Kong", "cease-fire", "COVID-19" or 新|冠, the longest first."""
     plain, classes, _ = text
-    slots, spellings, entries = lexicon
+    slots, spellings, entries, compounds = lexicon
     kept = first = 0
     while first < len(tokens):
         token, last, key = tokens[first], first, tokens[first]["spelling"]
+        spaced, named = False, token["shape"] >= Shape.CAPITALISED or token["capitalised"] > 40
         for other in range(first + 1, min(first + _LONGEST_COMPOUND, len(tokens))):
             part = tokens[other]
-            if not _may_join(token, tokens[other - 1], part):
+            initial = part["gap"] == Char.PERIOD and is_abbreviation(tokens[other - 1])
+            spaced |= part["gap"] == Char.SPACE or initial
+            if (part["gap"] > Char.HYPHEN and not initial) or (spaced and not named):
                 break
             for at in range(part["start"], part["end"]):
                 if classes[at] >= Char.HAN:
                     key = extend(key, plain[at])
+            if not may_begin(compounds, key):
+                break
             entry = entries[find(slots, spellings, key)]
-            if entry["compound"]:
+            # Only names are written with spaces: "Health Care" is two words, as "health care" is.
+            if entry["compound"] and (not spaced or entry["capitalised"] >= 90):
                 last, token["end"], token["spelling"] = other, part["end"], key
                 describe(token, entry)
         tokens[kept] = token
@@ -196,7 +211,6 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
 
 
 @compiled
-def _may_join(first: Token, previous: Token, part: Token) -> bool:
-    if part["gap"] == Char.SPACE or (part["gap"] == Char.PERIOD and previous["abbreviation"]):
-        return bool(first["shape"] >= Shape.CAPITALISED or first["capitalised"] > 40)
-    return bool(part["gap"] <= Char.HYPHEN)
+def is_abbreviation(token: Token) -> bool:
+    initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
+    return bool(token["abbreviation"] or initial)

@@ -10,8 +10,8 @@ class VectorSettings(Section, frozen=True):
     # "linear" is Huang's equation 3.3: an occurrence in sentence K of L counts 1 - alpha K / L.
     # "decay" loses alpha too, but half of it within `half_life` words, however long the story.
     position: Literal["decay", "linear"] = "decay"
-    alpha: Fraction = 0.8
-    half_life: Positive = 60
+    alpha: Fraction = 0.95
+    half_life: Positive = 30
     # What an occurrence in the first sentence, which is the title if there is one, is multiplied by.
     title_boost: Positive = 1.5
     # The power to which a word's weighted frequency is raised; 1 leaves it linear.

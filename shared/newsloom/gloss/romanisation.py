@@ -1,0 +1,117 @@
+"""The English for a name that no dictionary has: its pinyin, or the name that it transliterates.
+
+A transliteration is read syllable by syllable. Each syllable has a few likely spellings (斯 is
+s, ce, z, th...), and only readings that lead to a known English name are followed.
+"""
+
+import math
+from functools import cache, cached_property, lru_cache
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+import Stemmer
+
+from newsloom.text.chinese_names import name_characters
+from newsloom.text.lines import split_lines
+from newsloom.text.tables import load_table
+from newsloom.vectors.hashing import term_id
+
+SOUNDS_FILE = Path(__file__).with_name("sounds.npz")
+FIRST_CHARACTER = 0x4E00
+
+_PLACE_ENDINGS = "省市县区镇乡村州岛郡邦"
+# Costs are minus logarithms, in tenths, like rarities.
+_BEAM = 16
+_DEAREST_SYLLABLE = 27
+_SLACK = 24
+# Characters rarer than this in transliterations, on average, are no transliteration.
+_LEAST_FOREIGN = 70
+_CANDIDATES = 3
+
+
+class Guess(NamedTuple):
+    word: str
+    term: int
+    weight: float
+
+
+class Sounds:
+    def __init__(self) -> None:
+        table = load_table(SOUNDS_FILE)
+        self._syllables = split_lines(table["syllables"])
+        self._readings = table["readings"]
+        self._table = table
+
+    def pinyin(self, name: str) -> list[str]:
+        places = (ord(character) - FIRST_CHARACTER for character in name)
+        known = [at for at in places if 0 <= at < len(self._readings)]
+        return [self._syllables[self._readings[at]] for at in known]
+
+    def english_names(self, syllables: list[str]) -> dict[str, float]:
+        """The names that these syllables may render, with their probabilities."""
+        beginnings, readings = self._beginnings, {"": 0}
+        for read, syllable in enumerate(syllables, 1):
+            longer: dict[str, int] = {}
+            limit = _DEAREST_SYLLABLE * read + _SLACK
+            for start, cost in sorted(readings.items(), key=itemgetter(1))[:_BEAM]:
+                for letters, more in self._spellings.get(syllable, ()):
+                    if cost + more >= limit:
+                        break
+                    reading = start + letters
+                    if reading in beginnings and cost + more < longer.get(reading, limit):
+                        longer[reading] = cost + more
+            readings = longer
+        odds = {
+            name: math.exp((_DEAREST_SYLLABLE * len(syllables) - cost - self._names[name]) / 10)
+            for name, cost in readings.items()
+            if name in self._names
+        }
+        # The 1 stands for the chance that the name is not on the list.
+        total = 1 + sum(odds.values())
+        best = sorted(odds, key=lambda name: -odds[name])[:_CANDIDATES]
+        return {name: odds[name] / total for name in best}
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[tuple[str, int]]]:
+        """Each syllable's spellings and their costs, the cheapest first."""
+        spellings: dict[str, list[tuple[str, int]]] = {}
+        for syllable, letters, cost in (line.split(" ") for line in split_lines(self._table["spellings"])):
+            spellings.setdefault(syllable, []).append((letters, int(cost)))
+        return spellings
+
+    @cached_property
+    def _names(self) -> dict[str, int]:
+        return dict(zip(split_lines(self._table["names"]), self._table["costs"].tolist(), strict=True))
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        return {name[:length] for name in self._names for length in range(len(name) + 1)}
+
+
+@cache
+def _sounds() -> Sounds:
+    return Sounds()
+
+
+@lru_cache(maxsize=1 << 15)
+def romanise(name: str, is_place: bool) -> tuple[Guess, ...]:
+    """`name` is in plain form."""
+    if is_place and len(name) > 2 and name[-1] in _PLACE_ENDINGS:
+        name = name[:-1]
+    syllables = _sounds().pinyin(name)
+    as_chinese, as_foreign = name_characters().rarities(name)
+    if len(syllables) < 2:
+        words = {}
+    elif not is_place and as_chinese < as_foreign:
+        words = {syllables[0]: 1.0, "".join(syllables[1:]): 1.0}
+    elif as_foreign <= _LEAST_FOREIGN * len(name) and not (is_place and len(name) == 2):
+        words = _sounds().english_names(syllables)
+    else:
+        words = {"".join(syllables): 1.0} if is_place and len(name) <= 3 else {}
+    stem = Stemmer.Stemmer("english", 0).stemWord
+    return tuple(
+        Guess(word.capitalize(), term_id(stem(word)), math.sqrt(weight))
+        for word, weight in words.items()
+        if weight > 0.1
+    )
