@@ -39,6 +39,8 @@ def main(corpora: Path) -> None:
 def _plain(character: str) -> str:
     if character in _SEPARATORS[Char.LINE]:
         return "\n"
+    if character == "〇":  # which jieba does not take for Chinese
+        return "零"
     if unicodedata.category(character) in ("Cc", "Cs", "Zs"):
         return " "
     lower = unicodedata.normalize("NFKC", character).lower()
@@ -73,7 +75,7 @@ def _is_accent(character: str) -> bool:
 
 
 def _is_han(character: str) -> bool:
-    return character == "〇" or unicodedata.name(character, "").startswith("CJK UNIFIED")
+    return unicodedata.name(character, "").startswith("CJK UNIFIED")
 
 
 def _is_in(character: str, encoding: str) -> bool:

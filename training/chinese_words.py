@@ -21,7 +21,9 @@ HAN_WORD = re.compile(r"[\u3400-\u9fff]+")
 _TAGS = {"nr": Kind.PERSON, "nrt": Kind.PERSON, "nrfg": Kind.PERSON}
 _TAGS |= {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
 # A name's characters are no rarer than this, on average.
-_PLAUSIBLE = 64
+_PLAUSIBLE = 62
+_PLACE_ENDINGS = "省市县区镇乡村州岛郡山河湖江海湾港峡路街桥场园寺门城洲邦原"
+_ORGANISATION_ENDINGS = "司团行学院会所心织盟部局厅署处社报台党队军府馆厂委办校站"
 
 
 def chinese_entries(
@@ -38,10 +40,14 @@ def chinese_entries(
         for character in name if len(name) > 2 and name not in tagged else "":
             counts[character] = max(counts[character] - count, 2)
     ordinary, proper, surnames = _read_cedict()
-    foreign = {name for name in transliterations if not re.search("[省市县区镇乡村州岛山河湖]", name)}
+    foreign = {
+        name for name in transliterations if not re.search("[省市县区镇乡村州岛山河湖]", name)
+    }
     # jieba's dictionary has the names of the past; its guesses in the news have today's.
     people = set(guessed) | {word for word, (_, tag) in tagged.items() if tag in ("nr", "nrfg")}
-    people = {word for word in people - foreign - ordinary if len(word) == 3 and word[0] in surnames}
+    people = {
+        word for word in people - foreign - ordinary if len(word) == 3 and word[0] in surnames
+    }
     characters = NameCharacters(
         surname=_rarities(name[0] for name in people),
         given=_rarities("".join(name[1:] for name in people)),
@@ -61,8 +67,10 @@ def chinese_entries(
             entry.kind = names[word]
         elif len(word) > 1 and word not in ordinary and word[-1] != "人":
             kind = _TAGS.get(tag, Kind.PERSON if word in foreign else Kind.CONTENT)
-            plausible = word in foreign or min(characters.rarities(word)) <= _PLAUSIBLE * len(word)
-            if plausible if kind == Kind.PERSON else len(word) > 2 or word in proper:
+            listed = word in foreign or (word in proper and kind != Kind.PERSON)
+            # 高|水平 only looks like a surname and a given name.
+            phrase = len(word) == 3 and word[1:] in ordinary and counts[word[1:]] > 200
+            if listed or (not phrase and _is_plausible(word, kind, characters)):
                 entry.kind = kind
         if entry.kind != Kind.CONTENT or counts[word] or word in ordinary or word in proper:
             entries[word] = entry
@@ -71,6 +79,19 @@ def chinese_entries(
             entries[word].compound |= min(entries.get(c, Entry(c)).rarity for c in word) > 58
     _add_closed_classes(entries)
     return entries, characters
+
+
+def _is_plausible(word: str, kind: Kind, characters: NameCharacters) -> bool:
+    """jieba's tags are noisy: it has 安全法 as a person, and 香港市民 as a place."""
+    as_chinese, as_foreign = characters.rarities(word)
+    if kind == Kind.PERSON:
+        chinese = len(word) <= 3 and as_chinese <= _PLAUSIBLE * len(word) and word[-1] not in "法方裔"
+        return chinese or as_foreign <= _PLAUSIBLE * len(word)
+    if len(word) < 3:
+        return False
+    if kind == Kind.PLACE:
+        return word[-1] in _PLACE_ENDINGS or as_foreign <= _PLAUSIBLE * len(word)
+    return word[-1] in _ORGANISATION_ENDINGS and not re.fullmatch(".国公司", word)
 
 
 def _add_closed_classes(entries: dict[str, Entry]) -> None:

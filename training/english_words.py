@@ -20,7 +20,8 @@ _WORD = re.compile(r"[^\W\d_][^\W_]*")
 _CAPITALISED = r"[A-Z][^\W_]+"
 # A run of capitalised words inside a sentence, with the words around it.
 _RUN = re.compile(
-    rf"(?<![^ ])([a-z]+,?|Mr\.?|Mrs\.?|Ms\.?|Dr\.?) ({_CAPITALISED}(?: {_CAPITALISED})*)(?=(,? \w+)?)"
+    r"(?<![^ ])([a-z]+,?|Mr\.?|Mrs\.?|Ms\.?|Dr\.?) "
+    rf"({_CAPITALISED}(?: {_CAPITALISED})*)(?=(,? \w+)?)"
 )
 _CODE = re.compile(r"\b(?:[A-Z]{1,2}-?\d{1,3}|\d[A-Z])\b")
 _SPEAKS = re.compile(r" (?:said|says|told|wrote|added)$|, (?:who|\d\d)$")

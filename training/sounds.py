@@ -31,7 +31,15 @@ _MOST_SPELLINGS = 24
 # These may stand for no letter at all: 恩 only closes the syllable before it.
 _SILENT = ("er", "en", "yi", "wu")
 # How these are read in names, which is not their commonest reading.
-_IN_NAMES = {"什": "shi", "勒": "le", "佛": "fo", "曾": "zeng", "单": "shan", "都": "du", "地": "di"}
+_IN_NAMES = {
+    "什": "shi",
+    "勒": "le",
+    "佛": "fo",
+    "曾": "zeng",
+    "单": "shan",
+    "都": "du",
+    "地": "di",
+}
 
 
 def main(corpora: Path) -> None:
@@ -78,8 +86,12 @@ def transliterations(corpora: Path) -> list[tuple[str, str]]:
 
 def _full_names(corpora: Path) -> Iterator[tuple[str, str]]:
     proper = (entry for entry in cedict_entries() if entry.pinyin[0].isupper())
-    for chinese, translations in read_dictionary(e for e in proper if e.pinyin[1:].islower()).items():
-        yield from ((chinese, name) for name in translations if name.istitle() and name.count(" ") < 2)
+    for chinese, translations in read_dictionary(
+        e for e in proper if e.pinyin[1:].islower()
+    ).items():
+        yield from (
+            (chinese, name) for name in translations if name.istitle() and name.count(" ") < 2
+        )
     with gzip.open(corpora / "entities" / "knowledge-base.jsonl.gz") as lines:
         for record in map(json.loads, lines):
             if record["label_zh"] and "·" in record["label_zh"]:
@@ -130,7 +142,9 @@ def _probability(syllable: str, letters: str, model: Model) -> float:
     if model:
         return model.get(syllable, {}).get(letters, 0)
     # To begin with, a piece is short and starts as its pinyin does.
-    return (0.3 * (syllable in _SILENT), 1, 1, 0.5, 0.1, 0.02)[len(letters)] * (4 if letters[:1] == syllable[:1] else 1)
+    return (0.3 * (syllable in _SILENT), 1, 1, 0.5, 0.1, 0.02)[len(letters)] * (
+        4 if letters[:1] == syllable[:1] else 1
+    )
 
 
 def _english_names(corpora: Path) -> dict[str, int]:

@@ -32,7 +32,7 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False
     group = parser.add_argument_group("reading stories")
     group.add_argument("--format", choices=FORMATS, help="default: by the name and the content")
     group.add_argument(
-        "--encoding", type=_encoding, metavar="NAME", help="such as gb18030 (default: detected)"
+        "--encoding", type=encoding_name, metavar="NAME", help="such as gb18030 (default: detected)"
     )
     group.add_argument(
         "--timezone",
@@ -172,7 +172,7 @@ def _is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
-def _encoding(name: str) -> str:
+def encoding_name(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):

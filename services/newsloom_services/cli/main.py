@@ -32,6 +32,7 @@ COMMANDS = {
     "merge": "make two events or two topics one",
     "move": "put a story in another event",
     "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
+    "train-gloss": "weigh English senses of Chinese words by your own lexicon and texts",
     "train-types": "train a topic-type model on your own labelled stories",
     "evaluate": "score links or clusters against a key, as TDT does",
     "tune": "fit thresholds and language factors to labelled data, and write a config",

@@ -23,8 +23,10 @@ _UNALIGNED = 0.004
 # Taken off the count of a translation that the dictionary lacks: one meeting may be chance.
 _DOUBT = 0.8
 _LEAST_WEIGHT = 0.06
-_CONVINCING = 0.3
+_CONVINCING = 0.4
 _MOST_SENSES = 6
+# A second sense is worth more for finding a story than its share of the translations.
+_SOFTENING = 0.75
 
 
 def aligned_glosses(corpus: Corpus) -> Glosses:
@@ -57,7 +59,9 @@ def aligned_glosses(corpus: Corpus) -> Glosses:
     for link in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights >= _LEAST_WEIGHT)]:
         senses = glosses.setdefault(words[row_of[link]], {})
         if len(senses) < _MOST_SENSES:
-            senses[corpus.sense(int(links[link] & 0xFFFFFFFF))] = min(1.0, float(weights[link]))
+            senses[corpus.sense(int(links[link] & 0xFFFFFFFF))] = (
+                min(1.0, weights[link]) ** _SOFTENING
+            )
     # A word that was met once or twice is better glossed by its parts or its sound.
     return {
         word: senses

@@ -28,7 +28,8 @@ def read_lexicon(path: Path, options: ReadOptions = DEFAULTS) -> Dictionary:
         lines = _lines(source)
         lexicon = read_dictionary(parse_entries(lines))
         for word, english in () if lexicon else _pairs(source, lines):
-            lexicon.setdefault(word, []).extend(filter(str.strip, re.split("[;/；]", english)))
+            translations = map(str.strip, re.split("[;/；]", english))
+            lexicon.setdefault(word, []).extend(filter(None, translations))
         return lexicon
 
 

@@ -76,13 +76,17 @@ class Sounds:
     def _spellings(self) -> dict[str, list[tuple[str, int]]]:
         """Each syllable's spellings and their costs, the cheapest first."""
         spellings: dict[str, list[tuple[str, int]]] = {}
-        for syllable, letters, cost in (line.split(" ") for line in split_lines(self._table["spellings"])):
+        for syllable, letters, cost in (
+            line.split(" ") for line in split_lines(self._table["spellings"])
+        ):
             spellings.setdefault(syllable, []).append((letters, int(cost)))
         return spellings
 
     @cached_property
     def _names(self) -> dict[str, int]:
-        return dict(zip(split_lines(self._table["names"]), self._table["costs"].tolist(), strict=True))
+        return dict(
+            zip(split_lines(self._table["names"]), self._table["costs"].tolist(), strict=True)
+        )
 
     @cached_property
     def _beginnings(self) -> set[str]:
@@ -104,7 +108,8 @@ def romanise(name: str, is_place: bool) -> tuple[Guess, ...]:
     if len(syllables) < 2:
         words = {}
     elif not is_place and as_chinese < as_foreign:
-        words = {syllables[0]: 1.0, "".join(syllables[1:]): 1.0}
+        split = max(1, len(syllables) - 2)
+        words = dict.fromkeys(["".join(syllables[:split]), "".join(syllables[split:])], 1.0)
     elif as_foreign <= _LEAST_FOREIGN * len(name) and not (is_place and len(name) == 2):
         words = _sounds().english_names(syllables)
     else:

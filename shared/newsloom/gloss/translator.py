@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Kind, Language
 from newsloom.compiled import compiled
 from newsloom.config import Config
+from newsloom.gloss.context import in_context
 from newsloom.gloss.romanisation import romanise
 from newsloom.gloss.table import PARTS, GlossTable, shipped_table
 from newsloom.gloss.translated import Translated
@@ -34,7 +35,7 @@ class Translator:
         if config.gloss.table:
             table = GlossTable.load(config.gloss.table).over(table)
         keys = keys_of(table.chinese)
-        self._table = table
+        self._table, self._context = table, config.gloss.context
         self._index = _Index(index(keys), keys, np.r_[0, table.counts.cumsum(dtype=np.int64)])
         self._english = np.array(split_lines(table.english), object)
 
@@ -57,6 +58,8 @@ class Translator:
                 for guess in romanise(words[word], kinds[word] == Kind.PLACE)
             ]
             sources, english, terms, weights = _with(guesses, sources, english, terms, weights)
+        if self._context:
+            weights = in_context(sources, terms, weights, self._context)
         return Translated(segmented, join_lines(english.tolist()), sources, terms, weights)
 
 

@@ -12,9 +12,10 @@ _SHORT_LINE = 120
 
 _ADDRESS = re.compile(r"(?:https?://|www\.|pic\.\w{1,20}\.com/)[!-~]*")
 _TITLE_SUFFIX = re.compile(r"(?: [-–—] | ?[|｜_] ?|(?<=[^\x00-\x7f])[-—]+)([^-–—|｜_]{2,40})$")
+_CAPITALISED = re.compile(r"(?:[A-Z0-9][\w.&'’!]*+(?: (?:of |the )?|$)){1,5}")
 _OUTLET = re.compile(
-    r"(?:[A-Z0-9][\w.&'’!]*+(?: (?:of |the )?|$)){1,5}$"
-    r"|.{0,8}(?:网|網|报|報|社|新闻|新聞|资讯|資訊|频道|頻道|财经|財經|在线|客户端)$"
+    r"^[A-Z][!-~]*$|\b(?:News|Times|Post|Journal|Tribune|Herald|Daily|Press|Online|TV)\b"
+    r"|(?:网|網|日报|日報|时报|時報|晚报|新闻|新聞|资讯|資訊|频道|頻道|财经|財經|在线|客户端)$"
 )
 _TIMESTAMP = (
     r"\d{4}[-/年] ?\d\d?[-/月] ?\d\d?日?[\dT:.Z+ ]*$"
@@ -28,10 +29,12 @@ _CREDIT = (
 )
 _HEAD_LINE = re.compile(f"{_TIMESTAMP}|{_CREDIT}")
 _FOOTER = re.compile(
-    f"{_CREDIT}|(?:Follow|Contact|Reach|Email|Subscribe|Sign up|Click|Read (?:more|or)|Share)\\b"
-    r"|[(（]?(?:Additional r|R)eporting by|[(（]完[)）]"
+    f"{_CREDIT}|(?:Follow|Contact|Reach|Email) .*(?:@|Twitter)|(?:Subscribe|Sign up) (?:to|for) "
+    r"|Click here|Read (?:more|or)\b|Share this|[(（]?(?:Additional r|R)eporting by|[(（]完[)）]"
 )
-_FOOTER_PHRASE = re.compile("contributed to this|rights reserved|be reached at|版权所有")
+_FOOTER_PHRASE = re.compile(
+    "contributed to this (?:report|story|article)|rights reserved|can be reached at|版权所有"
+)
 _CAPTION_START = re.compile(
     "FILE|File [Pp]hoto|Image (?:caption|copyright)|资料图|資料圖|图为|圖為"
 )
@@ -40,7 +43,7 @@ _DATELINE = re.compile(
     # The place stays: in local news it is often the only one given.
     r"([A-Z][\w ,./]{2,40}? )?\([A-Z][\w ./]{1,24}\)(?(1)(?= ?[-–—]))"
     r"|[(（【][^()（）【】]{0,16}[网網报報社讯訊电電][^()（）【】]{0,16}[)）】]"
-    r"|[^\s，。]{2,24}\d月\d\d?日(?:[电電讯訊]| ?[-–—])(?: ?[(（][^()（）]{1,24}[)）])?"
+    r"|[^\s，。]{2,24}\d月\d\d?日(?:[电電讯訊](?![\u4e00-\u9fff])| ?[-–—])(?: ?[(（][^()（）]{1,24}[)）])?"
 )
 
 
@@ -85,7 +88,10 @@ def _without_outlet(title: str, source: str) -> str:
         suffix = _TITLE_SUFFIX.search(title, max(0, len(title) - 44))
         if not suffix or suffix.start() < len(suffix[1]):
             break
-        if suffix[1].lower() not in source.lower() and not _OUTLET.match(suffix[1]):
+        headline, ending = title[: suffix.start()], suffix[1]
+        # After a headline in sentence case, capitals are a name.
+        named = _CAPITALISED.fullmatch(ending) and re.search(r" [a-z]{4}", headline)
+        if not (named or ending.lower() in source.lower() or _OUTLET.search(ending)):
             break
-        title = title[: suffix.start()]
+        title = headline
     return title

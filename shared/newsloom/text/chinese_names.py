@@ -24,6 +24,8 @@ NAME_CHARACTERS_FILE = Path(__file__).with_name("name-characters.npz")
 # The rarity of meeting a new name at all, by its length in characters.
 _NEW_CHINESE_NAME = (0, 0, 78, 60)
 _NEW_FOREIGN_NAME = (0, 0, 88, 74, 74, 78, 84, 90, 96)
+_NEW_DOUBLE_SURNAME = 75
+_NAME_PART = 30
 _NEVER = 1000
 
 
@@ -37,8 +39,9 @@ class NameCharacters(NamedTuple):
     def rarities(self, name: str) -> tuple[int, int]:
         """How rare the characters are as a Chinese person's name, and as a transliteration."""
         codes = [min(ord(character), len(self.given) - 1) for character in name]
-        parts = [self.surname[codes[0]], *self.given[codes[1:]]]
-        chinese = sum(int(part) or _NEVER for part in parts) + _NEVER * (len(name) > 3)
+        split = max(1, len(name) - 2)
+        parts = [*self.surname[codes[:split]], *self.given[codes[split:]]]
+        chinese = sum(int(part) or _NEVER for part in parts) + _NEVER * (len(name) > 4)
         return chinese, sum(int(part) or _NEVER for part in self.foreign[codes])
 
 
@@ -82,7 +85,8 @@ def _best_names(
                 break
             if token["kind"] == Kind.NUMBER and token["end"] > token["start"] + 1:
                 break
-            as_words += token["rarity"]
+            # A name seldom stands against another word of a name, unless the two are one.
+            as_words += token["rarity"] + _NAME_PART * (token["kind"] == Kind.PERSON and at > first)
             for place in range(token["start"], token["end"]):
                 code = min(plain[place], len(foreign) - 1)
                 as_chinese += (given[code] if length else surname[code]) or _NEVER
@@ -93,6 +97,10 @@ def _best_names(
             as_name = as_foreign + _NEW_FOREIGN_NAME[length]
             if length < len(_NEW_CHINESE_NAME):
                 as_name = min(as_name, as_chinese + _NEW_CHINESE_NAME[length])
+            elif length == 4:  # two surnames, as some married women have: 叶刘淑仪
+                second = min(plain[tokens[first]["start"] + 1], len(foreign) - 1)
+                as_double = as_chinese - given[second] + (surname[second] or _NEVER)
+                as_name = min(as_name, as_double + _NEW_DOUBLE_SURNAME)
             if at > first and as_words - as_name > gains[first]:
                 gains[first], followers[first] = as_words - as_name, at + 1
     return gains, followers

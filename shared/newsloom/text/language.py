@@ -33,14 +33,13 @@ def declared_language(tag: str) -> Language | None:
 def detect_language(classes: Classes, tokens: Tokens) -> Language:
     counts = _count_classes(classes).tolist()
     han, japanese = counts[Char.HAN], counts[Char.JAPANESE]
-    # Each script's share, roughly in words.
-    chinese = han / 1.5
+    # The other scripts' shares, roughly in words.
     latin = (counts[Char.LOWER] + counts[Char.UPPER]) / 5
     other = (counts[Char.LETTER] + japanese) / 3
     # Chinese headlines borrow Latin names freely; English ones borrow no characters.
-    if other > max(chinese, latin) or (2 * chinese >= latin and japanese > 1 + han / 12):
+    if other > max(han, latin) or (2 * han >= latin and japanese > 1 + han / 12):
         return Language.OTHER
-    if han and 2 * chinese >= latin:
+    if han and 2 * han >= latin:
         return Language.CHINESE
     return Language.ENGLISH if _reads_as_english(tokens) else Language.OTHER
 

@@ -1,8 +1,9 @@
 """What is known of each English and Chinese word, found by the key of its spelling."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ class Role(IntEnum):
     PLACE_HEAD = 4  # County, River
     DEMONYM = 5  # Chinese: the same term as its country, but no mention of it
     FOREIGN = 6  # der, les: shows a third language, or joins the parts of a name
-    WEEKDAY = 7
+    NAMELESS = 7  # Monday, GDP: has capitals, but names nobody
     MONTH = 8
     NUMBER = 9
     SCALE = 10  # million, bn
@@ -37,6 +38,7 @@ class Role(IntEnum):
     HONORIFIC = 12  # Mr
     CONNECTOR = 13  # of, for: continues the name of an organisation
     LOCATIVE = 14  # in, near
+    CONJUNCTION = 15
 
 
 TRAITS = [
@@ -74,6 +76,7 @@ def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
     shipped = _shipped()
     if not own_words:
         return shipped
+    own_words = dict(sorted(own_words.items()))
     lines = join_lines(map(spelling, own_words))
     spellings = keys_of(lines)
     own = np.zeros(len(own_words), ENTRY)
@@ -87,6 +90,12 @@ def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
     entries = np.concatenate([own, shipped.entries], dtype=ENTRY)
     compounds = shipped.compounds | prefix_filter(encode(lines), own["compound"].copy())
     return Lexicon(index(spellings), spellings, entries, compounds)
+
+
+def unknown_words(words: Iterable[str]) -> list[str]:
+    shipped, spelt = _shipped(), [word for word in map(spelling, words) if word]
+    known = np.isin(keys_of(join_lines(spelt)), shipped.spellings)
+    return list(compress(spelt, ~known))
 
 
 @cache

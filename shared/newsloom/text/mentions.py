@@ -53,7 +53,7 @@ def find_mentions(tokens: Tokens, styles: Styles) -> Mentions:
                     tokens[at]["kind"] = kind
             mention["start"], mention["end"] = token["start"], tokens[end - 1]["end"]
             mention["key"], mention["sentence"], mention["kind"] = key, token["sentence"], kind
-            if kind == _PERSON:
+            if kind == _PERSON and end > first + 1:
                 ended[words[end - 1]] = kind
             count += 1
         first = end
@@ -79,18 +79,25 @@ def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
             continue
         if token["shape"] == Shape.LOWER:
             proper[at] = token["capitalised"] >= 99 and token["role"] != Role.FOREIGN
-        elif telling[at] or token["role"] == Role.UNKNOWN:
-            proper[at] = True
-        elif at and proper[at - 1] and token["gap"] == Char.SPACE and _is_head(token):
-            proper[at] = True
         else:
-            proper[at] = token["capitalised"] + 35 * min(max(votes[words[at]], -1), 2) >= 60
+            # "Harbour Authority" is a name even where it starts a sentence.
+            headed = at + 1 < len(tokens) and telling[at + 1] and _heads(tokens[at + 1])
+            likely = token["capitalised"] + 35 * min(max(votes[words[at]], -1), 2) >= 60
+            follows = at > 0 and proper[at - 1] and _heads(token)
+            proper[at] = telling[at] or token["role"] == Role.UNKNOWN or likely or follows or headed
     return proper
 
 
 @compiled
 def _is_head(token: Token) -> bool:
     return bool(token["role"] == Role.ORGANISATION_HEAD or token["role"] == Role.PLACE_HEAD)
+
+
+@compiled
+def _heads(token: Token) -> bool:
+    """Whether the token may be the Bank or the River of the name before it."""
+    raised = token["shape"] >= Shape.CAPITALISED
+    return bool(raised and token["gap"] == Char.SPACE and _is_head(token))
 
 
 @compiled
@@ -103,10 +110,17 @@ def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
         if proper[end]:
             if previous["kind"] == _PLACE and token["gap"] == Char.HYPHEN:
                 break  # US-China
+            if (
+                end + 1 < limit
+                and proper[end + 1]
+                and _starts_person(previous, token, tokens[end + 1])
+            ):
+                break
             end += 1
         elif end + 1 < limit and proper[end + 1] and tokens[end + 1]["gap"] <= Char.HYPHEN:
             initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
             connects = token["role"] == Role.CONNECTOR and _is_head(previous)
+            connects |= token["role"] == Role.CONJUNCTION and _joins_one_name(previous, tokens[end + 1])
             if not (initial or connects or token["role"] == Role.FOREIGN):
                 break
             end += 2
@@ -116,22 +130,40 @@ def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
 
 
 @compiled
+def _joins_one_name(before: Token, after: Token) -> bool:
+    """True in "Food and Drug Administration", but not in "Texas and Ohio State University"."""
+    if max(before["capitalised"], after["capitalised"]) >= 60 or _is_head(before):
+        return False
+    return bool(before["role"] == after["role"] == Role.WORD)
+
+
+@compiled
+def _starts_person(before: Token, first: Token, last: Token) -> bool:
+    """Whether a person's name starts in the midst of capitals: Justice | Ann Lee."""
+    describes = before["kind"] == _ORGANISATION or before["capitalised"] < 60
+    if not describes or before["kind"] == _PERSON or before["role"] == Role.UNKNOWN:
+        return False
+    return bool(first["kind"] == _PERSON and last["gap"] == Char.SPACE and not _is_head(last))
+
+
+@compiled
 def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
     """What the proper words from `first` to `end` name; CONTENT if the first starts no name."""
     head, last = tokens[first], tokens[end - 1]
     before = tokens[first - 1]["role"] if head["gap"] <= Char.SPACE else Role.WORD.value
     titled = before == Role.TITLE or before == Role.HONORIFIC
-    organisation = place = ordinary = False
+    organisation = place = ordinary = special = False
     for token in tokens[first:end]:
         organisation |= token["role"] == Role.ORGANISATION_HEAD
         place |= token["role"] == Role.PLACE_HEAD
         ordinary |= Role.UNKNOWN < token["role"] < Role.STOP and token["capitalised"] < 40
+        special |= token["role"] == Role.UNKNOWN or token["capitalised"] >= 40
     if end == first + 1:
         if head["role"] == Role.DEMONYM or head["end"] == head["start"] + 1:
             return _CONTENT
-        if earlier != _CONTENT:
+        if earlier != _CONTENT and (head["kind"] != _PLACE or before != Role.LOCATIVE):
             return int(earlier)
-        if ordinary and not titled:
+        if (ordinary and not titled) or (head["abbreviation"] and organisation):  # Inc.
             return _CONTENT
         if head["kind"] != _CONTENT:
             return int(head["kind"])
@@ -144,6 +176,8 @@ def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
         return _ORGANISATION
     if head["role"] == Role.DEMONYM:
         return _CONTENT
+    if not (titled or place or special) and last["kind"] != _PERSON:
+        return _CONTENT if end == first + 2 else _ORGANISATION  # Election Day
     if titled or (head["kind"] == _PERSON and not (place and before == Role.LOCATIVE)):
         return _PERSON
     if place or last["kind"] == _PLACE or (before == Role.LOCATIVE and last["kind"] != _PERSON):
@@ -171,7 +205,7 @@ def _chinese_name(tokens: Tokens, first: int) -> tuple[int, int]:
         end, kind = end + 1, _PLACE
     for at in range(end, end if kind == _PERSON else min(limit, end + 3)):
         token = tokens[at]
-        if token["gap"] != Char.NONE or token["role"] >= Role.WEEKDAY or token["kind"] < _CONTENT:
+        if token["gap"] != Char.NONE or token["role"] >= Role.NAMELESS or token["kind"] < _CONTENT:
             break
         if token["role"] == Role.ORGANISATION_HEAD:
             return at + 1, _ORGANISATION

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from newsloom.analysed import Kind, Name
 from newsloom.compiled import compiled
 from newsloom.config import Config
+from newsloom.gloss.table import GlossTable
 from newsloom.story import Story
 from newsloom.text.boilerplate import without_boilerplate
-from newsloom.text.characters import Char, Classes, fold, read_characters
+from newsloom.text.characters import Char, Classes, read_characters, spelling
 from newsloom.text.chinese_names import NameCharacters, join_unknown_names, name_characters
 from newsloom.text.keys import keys_of, number_distinct
 from newsloom.text.language import declared_language, detect_language
-from newsloom.text.lexicon import Lexicon, Role, load_lexicon
+from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
 from newsloom.text.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
 from newsloom.text.mentions import find_mentions
 from newsloom.text.numbers import join_dates, join_numbers
@@ -31,7 +32,12 @@ _NO_CUTS = np.zeros(0, np.bool_)
 class Segmenter:
     def __init__(self, config: Config) -> None:
         self._settings = config.text
-        self._lexicon = load_lexicon(config.text.words)
+        self._own_words: dict[str, str] = dict(config.text.words)
+        if config.gloss.table:
+            # A word must be in one piece for its gloss to be found.
+            glossed = unknown_words(split_lines(GlossTable.load(config.gloss.table).chinese))
+            self._own_words |= {word: "content" for word in glossed if word not in self._own_words}
+        self._lexicon = load_lexicon(self._own_words)
 
     def __call__(self, story: Story) -> Segmented:
         title, body = story.title, story.text[: self._settings.max_characters]
@@ -71,10 +77,10 @@ class Segmenter:
     def _cut(self) -> Callable[[str, bool], list[str]]:
         import rjieba  # its dictionary takes a fifth of a second to load
 
-        if not self._settings.words:
+        if not self._own_words:
             return rjieba.cut
         own = rjieba.Jieba()
-        for word in sorted(map(fold, self._settings.words)):
+        for word in sorted(map(spelling, self._own_words)):
             own.add_word(word, max(own.suggest_freq(word), 10_000), None)
         return own.cut
 
@@ -106,14 +112,14 @@ def _read_tokens(
 
 def _stem_unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> None:
     """The lexicon holds the stems of the words that it knows."""
-    unknown, spellings = _unknown_words(tokens, plain, classes)
+    unknown, spellings = _unstemmed(tokens, plain, classes)
     if len(unknown):
         stems = Stemmer.Stemmer("english", 0).stemWords(decode(spellings).split("\n"))
         tokens["key"][unknown] = keys_of("\n".join(stems))
 
 
 @compiled
-def _unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> tuple[Indices, Codes]:
+def _unstemmed(tokens: Tokens, plain: Codes, classes: Classes) -> tuple[Indices, Codes]:
     unknown = np.empty(len(tokens), np.int64)
     spellings = np.empty(len(plain) + len(tokens), np.uint32)
     count = size = 0

@@ -34,7 +34,9 @@ def number_sentences(tokens: Tokens, title_length: int) -> int:
         ):
             sentence = min(sentence + 1, LAST_SENTENCE)
             token["gap"] = Char.LINE
-        elif token["gap"] == Char.LINE or (token["gap"] == Char.PERIOD and is_abbreviation(previous)):
+        elif token["gap"] == Char.LINE or (
+            token["gap"] == Char.PERIOD and is_abbreviation(previous)
+        ):
             token["gap"] = Char.SPACE
         token["sentence"] = sentence
     return sentence + 1

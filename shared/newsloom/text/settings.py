@@ -4,7 +4,7 @@ import msgspec
 
 from newsloom.section import Count, Section
 
-Word = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=64)]
+Word = Annotated[str, msgspec.Meta(pattern=r"[^\W_]", max_length=32)]
 
 
 class TextSettings(Section, frozen=True):

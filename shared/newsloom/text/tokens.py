@@ -52,8 +52,8 @@ class Text(NamedTuple):
 
 _APOSTROPHE, _PERIOD, _COMMA, _COLON = map(ord, "'.,:")
 _CLITIC_STARTS = tuple(map(ord, "sdmlrv"))
-_NUMERALS = tuple(map(ord, "〇零一二两三四五六七八九十百千万亿"))
-_NUMERAL_VALUES = (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**4, 10**8)
+_NUMERALS = tuple(map(ord, "零一二两三四五六七八九十百千万亿"))
+_NUMERAL_VALUES = (0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**4, 10**8)
 
 
 @compiled
@@ -148,7 +148,7 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
                 digits += 1
             if not (
                 (plain[at] == _PERIOD and digits > 0)
-                or (plain[at] == _COMMA and digits == 3 and at - start < 12)
+                or (plain[at] == _COMMA and digits == 3)
                 or (plain[at] == _COLON and digits == 2)
             ):
                 break

@@ -12,7 +12,7 @@ class VectorSettings(Section, frozen=True):
     position: Literal["decay", "linear"] = "decay"
     alpha: Fraction = 0.95
     half_life: Positive = 30
-    # What an occurrence in the first sentence, which is the title if there is one, is multiplied by.
+    # Multiplies an occurrence in the first sentence, which is the title if there is one.
     title_boost: Positive = 1.5
     # The power to which a word's weighted frequency is raised; 1 leaves it linear.
     saturation: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.7
