@@ -85,7 +85,9 @@ def _is_plausible(word: str, kind: Kind, characters: NameCharacters) -> bool:
     """jieba's tags are noisy: it has 安全法 as a person, and 香港市民 as a place."""
     as_chinese, as_foreign = characters.rarities(word)
     if kind == Kind.PERSON:
-        chinese = len(word) <= 3 and as_chinese <= _PLAUSIBLE * len(word) and word[-1] not in "法方裔"
+        chinese = (
+            len(word) <= 3 and as_chinese <= _PLAUSIBLE * len(word) and word[-1] not in "法方裔"
+        )
         return chinese or as_foreign <= _PLAUSIBLE * len(word)
     if len(word) < 3:
         return False

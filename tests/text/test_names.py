@@ -18,7 +18,10 @@ PERSON, PLACE, ORGANISATION = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION
             {"Tarn County": PLACE, "Ministry of Transport": ORGANISATION},
         ),
         ("Pictures are by AP David Varnhagen.", {"AP": ORGANISATION, "David Varnhagen": PERSON}),
-        ("Ferry Holdings Inc. sued the Ports and Canals Agency.", {"Ferry Holdings Inc": ORGANISATION, "Ports and Canals Agency": ORGANISATION}),
+        (
+            "Ferry Holdings Inc. sued the Ports and Canals Agency.",
+            {"Ferry Holdings Inc": ORGANISATION, "Ports and Canals Agency": ORGANISATION},
+        ),
         ("It pleased Democrat Ilse Varnhagen.", {"Ilse Varnhagen": PERSON}),
         ("French growers saw GDP fall before Election Day.", {}),
         ("Obama Visits Flooded Towns In Texas", {"Obama": PERSON, "Texas": PLACE}),

@@ -25,7 +25,7 @@ NAME_CHARACTERS_FILE = Path(__file__).with_name("name-characters.npz")
 _NEW_CHINESE_NAME = (0, 0, 78, 60)
 _NEW_FOREIGN_NAME = (0, 0, 88, 74, 74, 78, 84, 90, 96)
 _NEW_DOUBLE_SURNAME = 75
-_NAME_PART = 30
+_NAME_PART = 70
 _NEVER = 1000
 
 

@@ -120,7 +120,9 @@ def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
         elif end + 1 < limit and proper[end + 1] and tokens[end + 1]["gap"] <= Char.HYPHEN:
             initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
             connects = token["role"] == Role.CONNECTOR and _is_head(previous)
-            connects |= token["role"] == Role.CONJUNCTION and _joins_one_name(previous, tokens[end + 1])
+            connects |= token["role"] == Role.CONJUNCTION and _joins_one_name(
+                previous, tokens[end + 1]
+            )
             if not (initial or connects or token["role"] == Role.FOREIGN):
                 break
             end += 2
