@@ -47,7 +47,7 @@ def test_tracking_weighs_a_small_topic_as_much_as_a_large_one():
 def test_a_grown_workload_has_no_duplicates_and_keeps_to_its_days(tmp_path):
     (tmp_path / "bulk").mkdir()
     texts = [
-        "".join(f"Ferry {story} left pier {n} with grain for the islands. " for n in range(9))
+        " ".join(f"Ferry {story} left pier {n} with grain for the islands." for n in range(9))
         for story in range(5)
     ]
     lines = [json.dumps({"id": f"s{n}", "lang": "en", "text": t}) for n, t in enumerate(texts)]
