@@ -10,7 +10,14 @@ from typing import Any, Generic, TypedDict, TypeVar, Unpack
 
 import grpc
 
-from newsloom.catalog.filters import MAX_ID, InvalidQueryError, Order, parse_filter, parse_order
+from newsloom.catalog.filters import (
+    MAX_ID,
+    InvalidQueryError,
+    Order,
+    parse_filter,
+    parse_order,
+    tracking,
+)
 from newsloom.catalog.records import (
     Change,
     EventResult,
@@ -22,6 +29,7 @@ from newsloom.catalog.records import (
 )
 from newsloom.decisions import Edit, Level, Merge, Move, Track
 from newsloom.errors import NewsloomError, NotFoundError
+from newsloom.story import Story
 from newsloom.v1 import query_pb2, query_pb2_grpc
 from newsloom.wire.catalog import read_record, write_filter, write_order
 from newsloom.wire.status import UnavailableError
@@ -80,6 +88,9 @@ class QueryCalls(ABC):
     @abstractmethod
     def edit(self, edit: Edit) -> int: ...
 
+    @abstractmethod
+    def submit(self, stories: Iterable[Story]) -> object: ...
+
     @cached_property
     def _queries(self) -> query_pb2_grpc.QueryServiceStub:
         return query_pb2_grpc.QueryServiceStub(self.channel)
@@ -121,12 +132,12 @@ class QueryCalls(ABC):
         method = self._queries.ListTrackedTopics
         return self._listing(method, request, "tracked_topics", TrackedTopic)
 
-    def track(self, name: str, example_ids: Iterable[str]) -> int:
-        """Flag later stories that are on the topic of these stored ones."""
-        examples = (example_ids,) if isinstance(example_ids, str) else tuple(example_ids)
-        if not (name.strip() and examples):
-            raise InvalidQueryError("a tracked topic needs a name and at least one example")
-        return self.edit(Track(name.strip(), examples))
+    def track(self, name: str, examples: Iterable[str | Story]) -> int:
+        """Flag later stories on the topic of these: ids of stored stories, or stories to submit."""
+        examples = [examples] if isinstance(examples, str) else list(examples)
+        edit = tracking(name, [one if isinstance(one, str) else one.id for one in examples])
+        self.submit(one for one in examples if isinstance(one, Story))
+        return self.edit(edit)
 
     def untrack(self, name: str) -> int:
         return self.edit(Track(name.strip(), ()))

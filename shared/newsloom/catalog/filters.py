@@ -1,13 +1,13 @@
 """What a query asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
 import msgspec
 
-from newsloom.decisions import Level
+from newsloom.decisions import Level, Track
 from newsloom.errors import NewsloomError
 from newsloom.topic_types import TOPIC_TYPES
 
@@ -92,6 +92,13 @@ def parse_level(text: str) -> Level:
         return Level(text or Level.EVENT)
     except ValueError:
         raise InvalidQueryError("`level` is event or topic") from None
+
+
+def tracking(name: str, example_ids: Sequence[str]) -> Track:
+    """The edit that starts tracking. One with no examples would end it."""
+    if not (name.strip() and example_ids):
+        raise InvalidQueryError("a tracked topic needs a name and at least one example")
+    return Track(name.strip(), tuple(example_ids))
 
 
 def _parse_time(name: str, text: str) -> datetime:

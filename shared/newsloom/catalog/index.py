@@ -21,7 +21,7 @@ from newsloom.entities.forms import form_key
 
 # From the top, an entry's bits hold a key, its weight, and the story's place in its block.
 _KEY_BITS, _WEIGHT_BITS, _PLACE_BITS = 46, 6, 10
-_SHELF_BITS = 6
+_SHELF_BITS = 8
 BLOCK = 1 << _PLACE_BITS
 _SHELVES = 1 << _SHELF_BITS
 _MAX_WEIGHT = (1 << _WEIGHT_BITS) - 1

@@ -2,8 +2,8 @@
 
 from aiohttp import web
 
-from newsloom.catalog.filters import MAX_ID, InvalidQueryError, parse_level, parse_number
-from newsloom.decisions import Edit, Level, Merge, Move, Track
+from newsloom.catalog.filters import MAX_ID, parse_level, parse_number, tracking
+from newsloom.decisions import Edit, Level, Merge, Move
 from newsloom.errors import NotFoundError
 from newsloom.v1 import gateway_pb2
 from newsloom.wire.edits import write_edit
@@ -30,11 +30,9 @@ async def move(site: Site, request: web.Request) -> web.Response:
 
 async def track(site: Site, request: web.Request) -> web.Response:
     form = await read_form(request)
-    name, examples = field(form, "name").strip(), tuple(form.get("example", ()))
-    if not (name and examples):
-        raise InvalidQueryError("a tracked topic needs a name and at least one example")
-    await _submit(site, Track(name, examples))
-    return redirect(link("/stories", tracked=name))
+    edit = tracking(field(form, "name"), form.get("example", ()))
+    await _submit(site, edit)
+    return redirect(link("/stories", tracked=edit.name))
 
 
 def _group(level: Level, text: str) -> int:

@@ -1,0 +1,131 @@
+import json
+
+import msgspec
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import make_mocked_request
+
+from newsloom.v1.gateway_pb2 import Process
+from newsloom_services.gateway.web.access import Access
+from newsloom_services.gateway.web.system import Meter
+from newsloom_services.runtime.settings import Settings
+from tests.support.pages import fetch
+
+
+def test_json_gives_what_the_client_does(stack):
+    client = stack.client
+    for path, expected in {
+        "/api/topics?lang=zh&page_size=3": client.topics(lang="zh").page(3),
+        "/api/events?entity=Chile&order=oldest": client.events(
+            entity="Chile", order="oldest"
+        ).page(),
+        "/api/stories?query=ferry": client.stories(query="ferry").page(),
+        "/api/stories/zh-02": client.story("zh-02"),
+        "/api/events/1": client.event(1),
+        "/api/topics/1": client.topic(1),
+        "/api/tracked": client.tracked().page(),
+    }.items():
+        assert json.loads(fetch(stack.page, path).text) == json.loads(msgspec.json.encode(expected))
+    link = json.loads(fetch(stack.page, "/api/link?a=en-01&b=zh-02&level=topic").text)
+    assert link["score"] == client.link("en-01", "zh-02", "topic").score
+    linked = json.loads(fetch(stack.page, "/api/linked?id=en-01").text)["items"]
+    assert [one["story"]["id"] for one in linked] == [one for one, _ in client.linked("en-01")]
+    assert len(json.loads(fetch(stack.page, "/api/system").text)["services"]) == 7
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/api/stories/absent", 404),
+        ("/api/topics/0", 404),
+        ("/api/topics/one", 400),
+        ("/api/topics?page_token=abc", 400),
+        ("/api/topics?page_size=-1", 400),
+        ("/api/stories?order=growth", 400),
+        ("/api/stories?tracked=absent", 404),
+        ("/api/link?a=en-01", 400),
+        ("/api/link?a=en-01&b=absent", 404),
+        ("/api/linked?id=en-01&level=story", 400),
+        ("/api/stories/%ff%00", 404),
+    ],
+)
+def test_a_faulty_request_gets_its_cause(stack, path, status):
+    response = fetch(stack.page, path)
+    assert response.status == status
+    assert json.loads(response.text)["error"]
+
+
+@pytest.mark.parametrize(
+    "path", ["/?path=a&self=b&changes=c", "/?period=1d&anchor=999999999999999999", "/?query=%ff%00"]
+)
+def test_odd_addresses_do_not_break_a_view(stack, path):
+    assert fetch(stack.page, path).status == 200
+
+
+def test_a_story_over_the_limit_is_refused(stack):
+    for size, status in ((300_000, 400), (2_000_000, 413)):
+        response = fetch(stack.page, "/compare", {"a": "en-01", "b_text": "a" * size})
+        assert (response.status, "256 KiB" in response.text) == (status, True)
+
+
+def test_a_foreign_host_is_refused(stack, guarded):
+    for host in ("evil.example", "localhost.evil.example", "127.0.0.1@evil.example", "192.0.2.1"):
+        assert fetch(stack.page, "/api/topics", Host=host).status == 403
+    for host in ("localhost:8000", "[::1]:7401"):
+        assert fetch(stack.page, "/", Host=host).status == 200
+    bearer = {"Authorization": f"Bearer {guarded.token}"}
+    assert fetch(guarded.page, "/", Host="News.Example", **bearer).status == 200
+    assert fetch(guarded.page, "/", Host="evil.example", **bearer).status == 403
+
+
+def test_beyond_loopback_an_address_is_a_host_and_a_foreign_name_is_not():
+    access = Access(Settings(host="0.0.0.0", token="secret"))
+    access.check_host(make_mocked_request("GET", "/", {"Host": "192.0.2.1:7401"}))
+    with pytest.raises(web.HTTPForbidden):
+        access.check_host(make_mocked_request("GET", "/", {"Host": "evil.example"}))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://evil.example"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec_Fetch_Site": "same-site"},
+    ],
+)
+def test_a_cross_site_write_is_refused(stack, headers):
+    merge = {"level": "topic", "a": 1, "b": 2}
+    assert fetch(stack.page, "/merge", merge, **headers).status == 403
+    assert fetch(stack.page, "/merge?level=topic&a=1&b=2").status == 405
+    assert stack.client.topic(2).id == 2
+
+
+def test_the_token_guards_everything_but_health(guarded):
+    for path in ("/", "/api/topics", "/system", "/nowhere", "/static/../api/topics"):
+        response = fetch(guarded.page, path, Authorization="Bearer wrong")
+        assert response.status in (401, 404)
+        assert "Marisol" not in response.text
+    assert fetch(guarded.page, "/move", {"id": "en-01"}).status == 401
+    assert fetch(guarded.page, "/healthz").status == 200
+    assert fetch(guarded.page, "/api/topics", Authorization=f"Bearer {guarded.token}").status == 200
+
+    login = fetch(guarded.page, "/login", {"token": guarded.token, "next": "//evil.example"})
+    assert login.headers["Location"] == "/"
+    cookie = login.headers["Set-Cookie"].partition(";")[0]
+    assert fetch(guarded.page, "/", Cookie=cookie).status == 200
+    assert fetch(guarded.page, "/", Cookie=cookie.replace("=", "=9")).status == 401
+
+
+def test_rates_add_up_over_replicas_and_survive_a_restart():
+    def rate(now, *counts):
+        processes = [
+            Process(service="translation", pid=pid, handled=count) for pid, count in counts
+        ]
+        return meter.services(processes, now)[0].rates
+
+    meter = Meter()
+    assert rate(0, (1, 100), (2, 100)) == []
+    assert rate(2, (1, 110), (2, 130)) == [20]
+    assert rate(4, (1, 120), (3, 10)) == [20, 10]
+    assert rate(400, (1, 9000), (3, 10)) == []
