@@ -5,6 +5,9 @@ PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3
 	&& echo $$python && break; done)
 # The gateway's gRPC port in the demo; the page is on the next one.
 PORT ?= 7400
+# For `monitor`.
+DATA ?= newsloom-data
+PROMETHEUS_PORT ?= 9090
 # The labelled news that `bench` and `train` read: see docs/accuracy.md.
 CORPORA ?= ../shared/corpora
 # More arguments for pytest, the benchmarks or the training.
@@ -16,14 +19,16 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 CONDA_TOOLS := buf docker-compose grpcurl kustomize
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):/usr/sbin
 
-.PHONY: help install demo test lint format stubs check-deploy secrets bench train clean \
+.PHONY: help install demo test lint format stubs check-deploy secrets monitor bench train clean \
 	nats-server prometheus chromium
 .NOTPARALLEL:
+.DELETE_ON_ERROR:
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 install: .venv/installed nats-server ## install Newsloom into .venv, and nats-server if it is missing
+	@[ ! -e .tools/bin/nats-server ] || ln -sf ../../.tools/bin/nats-server $(BIN)/
 
 demo: install ## start everything, feed the invented sample and show its topics, until Ctrl-C
 	@exec $(BIN)/newsloom demo --port $(PORT)
@@ -50,6 +55,12 @@ check-deploy: .venv/installed-dev nats-server .tools/conda/installed ## the chec
 	$(BIN)/pytest -m conda $(ARGS)
 
 secrets: .env ## write random secrets for docker-compose.yml into .env
+
+monitor: prometheus ## run Prometheus on 127.0.0.1:9090 for the `newsloom up` that keeps DATA
+	@test -f "$(DATA)/prometheus-targets.json" || { echo "Give DATA=the folder of newsloom up." >&2; exit 1; }
+	cp deploy/prometheus/local.yml deploy/prometheus/alerts.yml "$(DATA)"
+	exec prometheus --config.file="$(DATA)/local.yml" --storage.tsdb.path="$(DATA)/prometheus" \
+		--web.listen-address=127.0.0.1:$(PROMETHEUS_PORT)
 
 bench: .venv/installed-dev nats-server ## time everything on CORPORA, beside the peer and the targets
 	$(BIN)/python -m benchmarks $(CORPORA) $(ARGS)

@@ -16,6 +16,7 @@ from newsloom_services.cli.terminal import warn
 COMMANDS = {
     "run": "group the stories in files into events and topics, with no server",
     "link": "decide whether pairs of stories are linked",
+    "demo": "start everything and feed it an invented sample",
     "up": "start nats-server and all services on this machine",
     "serve": "start one service",
     "feed": "submit stories to a running system",

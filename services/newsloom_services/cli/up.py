@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from newsloom.errors import NewsloomError
@@ -36,17 +37,22 @@ def _replicas(text: str) -> tuple[str, int]:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    settings = Settings.read(arguments)
+    supervise(Settings.read(arguments), dict(arguments.replicas))
+    return 0
+
+
+def supervise(
+    settings: Settings, replicas: dict[str, int], when_ready: Callable[[], None] = lambda: None
+) -> None:
     settings.check_exposure()
     if settings.config or settings.preset:
         settings.model()
     start_logging("up", settings.collection, settings.log_level)
-    stack = LocalStack(settings, dict.fromkeys(SERVICES, 1) | dict(arguments.replicas))
+    stack = LocalStack(settings, dict.fromkeys(SERVICES, 1) | replicas)
     stack.check_ports()
     with own_folder(settings.data):
         stack.write_targets()
-        _Run(stack).until_signalled()
-    return 0
+        _Run(stack).until_signalled(when_ready)
 
 
 class _Run:
@@ -55,7 +61,7 @@ class _Run:
         self._bus, self._services = stack.bus(), stack.services()
         self._stopping = False
 
-    def until_signalled(self) -> None:
+    def until_signalled(self, when_ready: Callable[[], None]) -> None:
         signal.signal(signal.SIGINT, self._stop)
         signal.signal(signal.SIGTERM, self._stop)
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
@@ -63,6 +69,8 @@ class _Run:
         try:
             self._compile()
             self._start()
+            if not self._stopping:
+                when_ready()
             while not self._stopping:
                 self._tend()
         finally:
