@@ -14,6 +14,7 @@ x-service: &service
     NEWSLOOM_COLLECTION: ${NEWSLOOM_COLLECTION:-default}
     NEWSLOOM_PRESET: ${NEWSLOOM_PRESET:-}
     NEWSLOOM_RETENTION: ${NEWSLOOM_RETENTION:-}
+    NEWSLOOM_PAGE_HOSTS: ${NEWSLOOM_PAGE_HOSTS:-gateway}
   volumes:
     - replicas:/data
   depends_on:

@@ -30,3 +30,4 @@ configMapGenerator:
       - NEWSLOOM_NATS=nats://nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
       - NEWSLOOM_NATS_USER=newsloom
       - NEWSLOOM_STREAM_REPLICAS=3
+      - NEWSLOOM_PAGE_HOSTS=gateway,gateway.newsloom.svc.cluster.local
