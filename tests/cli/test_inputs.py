@@ -85,15 +85,24 @@ def inputs(*names, options=""):
     return Inputs(names, parser.parse_args(options.split()))
 
 
-def test_following_asks_conditionally_and_outlives_a_dead_feed(site, capsys):
-    urls = f"{site.url}/dead?key=secret", f"{site.url}/busy", f"{site.url}/news"
+def test_following_asks_conditionally_and_waits_for_no_dead_feed(site):
+    urls = (f"{site.url}/{name}" for name in ("silent", "dead", "news"))
     stories = islice(inputs(*urls, options="--follow --interval 0.01"), 2)
     assert [story.title for story in stories] == ["one", "two"]
-    assert [tag for path, tag in site.requests if path == "/news"] == [None, "v1", "v1"]
-    paths = [path for path, _ in site.requests]
-    assert set(paths) == {"/dead?key=secret", "/busy", "/news"}
-    assert paths.count("/busy") == 1
+    assert [tag for path, tag in site.requests if path == "/news"][:3] == [None, "v1", "v1"]
+    assert {path for path, _ in site.requests} <= {"/silent", "/dead", "/news"}
+
+
+def test_a_dead_feed_is_named_without_its_query(site, capsys):
+    assert len(list(inputs(f"{site.url}/dead?key=secret", f"{site.url}/news"))) == 1
     assert f"newsloom: {site.url}/dead: HTTP 404" in capsys.readouterr().err
+
+
+def test_a_server_that_asks_for_a_pause_gets_it(site):
+    feed = downloads.Feed(f"{site.url}/busy")
+    with pytest.raises(InvalidFileError, match="HTTP 429"):
+        feed.fetch()
+    assert (feed.fetch(), len(site.requests)) == (None, 1)
 
 
 def test_a_redirect_is_followed_on_the_same_host_only(site, capsys):
@@ -127,6 +136,7 @@ def test_a_story_in_a_pipe_does_not_wait_for_the_next():
     os.dup2(reading, 0)
     try:
         batches = inputs("-").batches()
+        os.write(writing, b'{"id": "refused"}\n')
         for day in (19, 18):
             os.write(writing, b'{"text": "News.", "published": "2020-05-%d"}\n' % day)
             assert [story.published.day for story in next(batches)] == [day]

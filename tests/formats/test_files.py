@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 from dataclasses import replace
 from datetime import datetime
 
@@ -15,7 +16,7 @@ from newsloom.errors import NewsloomError
 from newsloom.formats import ordering
 from newsloom.formats.options import ReadOptions
 from newsloom.formats.pairs import read_pairs
-from newsloom.formats.reading import read_stories
+from newsloom.formats.reading import StoryReader, read_stories
 from newsloom.formats.records import to_record
 
 CLEAN = [replace(story, metadata={}) for story in read_stories(sample.STORIES)][:8]
@@ -137,6 +138,16 @@ def test_a_faulty_line_costs_that_line_alone(read, place, line, cause):
     assert refusal.startswith(f"a.jsonl, line {place + 1}: {cause}")
 
 
+@pytest.mark.parametrize("content", [*FILES.values(), "A remark\n" + LINES], ids=[*FILES, "remark"])
+def test_a_pipe_takes_any_format(content):
+    reading, writing = os.pipe()
+    os.write(writing, content.encode())
+    os.close(writing)
+    with os.fdopen(reading, "rb") as pipe:
+        stories = StoryReader(refuse=print).stream("pipe", pipe)
+        assert sorted(stories, key=lambda story: story.published) == CLEAN
+
+
 def test_a_faulty_row_costs_that_row_alone(read):
     content = 'id,text\n1,"two\nlines"\n2,"never closed\n3,fine\n4,a,b\n5.0,"also, fine"\n'
     stories, refusals = read("a.csv", content)
@@ -189,7 +200,7 @@ def test_a_folder_of_texts_and_pages(tmp_path):
         "content='2025-09-01T11:10:00+08:00'></head><body><nav><a href='/'>Home</a></nav>"
         f"<article><h1>{first.title}</h1><p>{first.text}</p></article></body></html>"
     )
-    for ignored in ("._a.txt", "labels.csv"):
+    for ignored in ("._a.txt", "labels.csv", "assignments.jsonl", "report.html"):
         (tmp_path / ignored).write_text("x")
     page, text = read_stories(tmp_path)
     assert (page.title, page.text, page.published) == (first.title, first.text, first.published)

@@ -3,15 +3,13 @@
 import argparse
 import codecs
 import io
-import itertools
 import queue
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 from zoneinfo import ZoneInfo
 
 from newsloom.errors import InvalidFileError, NewsloomError
@@ -21,9 +19,6 @@ from newsloom.formats.reading import StoryReader
 from newsloom.formats.registry import FORMATS
 from newsloom.story import Story
 from newsloom_services.cli.terminal import printable, warn
-
-if TYPE_CHECKING:
-    from newsloom_services.downloads import Feed
 
 FILES_HELP = "a file, a folder of .txt or .html files, a feed's URL, or - for standard input"
 
@@ -100,22 +95,17 @@ class Inputs:
         warn(printable(cause))
 
     def __iter__(self) -> Iterator[Story]:
-        polls = []
         for name in self._names:
             if name == "-":
                 # Not sys.stdin, whose lock a reading thread would hold while Python exits.
                 with open(0, "rb", closefd=False) as file:
                     yield from self._reader.stream("standard input", file)
-            elif _is_url(name):
-                from newsloom_services.downloads import Feed
-
-                polls.append(self._poll(Feed(name)))
-                yield from next(polls[-1])
-            else:
+            elif not _is_url(name):
                 yield from self._reader.path(Path(name))
-        while self._interval:
-            time.sleep(self._interval)
-            yield from itertools.chain.from_iterable(map(next, polls))
+            elif not self._interval:
+                yield from next(self._poll(name))
+        if self._interval:
+            yield from self._follow(self._interval)
 
     def batches(self, size: int = 256) -> Iterator[list[Story]]:
         """The stories in lists of up to `size`. None waits for a slow pipe or the next poll."""
@@ -149,8 +139,31 @@ class Inputs:
         if item:
             raise item
 
-    def _poll(self, feed: "Feed") -> Iterator[list[Story]]:
+    def _follow(self, interval: float) -> Iterator[Story]:
+        """Each feed is polled by a thread of its own, so that a slow one delays no other."""
+        urls = [*filter(_is_url, self._names)]
+        found: queue.Queue[list[Story]] = queue.Queue(len(urls))
+        stopped = threading.Event()
+
+        def follow(url: str) -> None:
+            for stories in self._poll(url):
+                found.put(stories)
+                if stopped.wait(interval):
+                    return
+
+        for url in urls:
+            threading.Thread(target=follow, args=(url,), daemon=True).start()
+        try:
+            while True:
+                yield from found.get()
+        finally:
+            stopped.set()
+
+    def _poll(self, url: str) -> Iterator[list[Story]]:
         """At each step, the stories that are new or changed since the feed was last read."""
+        from newsloom_services.downloads import Feed
+
+        feed = Feed(url)
         seen: set[tuple[str, bytes]] = set()
         while True:
             stories = []

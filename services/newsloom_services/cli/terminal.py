@@ -20,7 +20,7 @@ def warn(message: object) -> None:
     # On a terminal, first clear any progress bar from the line.
     clear = "\r\x1b[K" if sys.stderr.isatty() else ""
     lines = "\n  ".join(map(printable, str(message).split("\n")))
-    print(f"{clear}newsloom: {lines}", file=sys.stderr)
+    sys.stderr.write(f"{clear}newsloom: {lines}\n")
 
 
 def progress(

@@ -74,17 +74,17 @@ def _document_rows(file: IO[bytes]) -> Iterator[Row]:
             value, position = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise InvalidFileError(f"malformed JSON, read no further: {error}") from None
-        for record in [value] if in_array else _unwrapped(value):
+        for record in [value] if in_array else wrapped_stories(value) or [value]:
             items += 1
             yield Row(f"item {items} (line {line})" if record is value else f"item {items}", record)
         line += text.count("\n", start, position)
 
 
-def _unwrapped(value: object) -> list[object]:
+def wrapped_stories(value: object) -> list[object]:
     """The stories of an API's reply, such as {"status": "ok", "articles": [...]}."""
     if isinstance(value, dict) and "text" not in find_fields(tuple(value)):
         for inner in value.values():
             match inner:
                 case [dict(first), *_] if find_fields(tuple(first)).keys() & {"title", "text"}:
                     return list(inner)
-    return [value]
+    return []

@@ -8,7 +8,7 @@ from typing import IO
 
 from newsloom.errors import InvalidFileError, NewsloomError
 from newsloom.formats.dates import AmbiguousDateError
-from newsloom.formats.json_files import line_row, line_rows
+from newsloom.formats.json_files import line_row, line_rows, wrapped_stories
 from newsloom.formats.opening import file_faults, open_path, open_stream
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.ordering import Backlog
@@ -16,6 +16,8 @@ from newsloom.formats.records import StoryParser
 from newsloom.formats.registry import FORMATS, format_named, format_of
 from newsloom.formats.source import MAX_RECORD_BYTES, Refuse, Row, stop
 from newsloom.story import Story
+
+_RESULTS = ("assignments", "events", "topics", "report")
 
 
 def read_stories(
@@ -58,9 +60,8 @@ class StoryReader:
         with self._refusing(name):
             head = b"" if file.seekable() else file.readline(MAX_RECORD_BYTES)
             first = line_row(head, 1)
-            parse = StoryParser(self._options)
-            is_default = not self._options.encoding and self._options.format in (None, "jsonl")
-            if is_default and isinstance(_parsed(parse, first), Story):
+            if self._starts_json_lines(first):
+                parse = StoryParser(self._options)
                 for row in self._rows(name, chain([first], line_rows(file, 1))):
                     if story := self._accepted(_parsed(parse, row)):
                         self.found += 1
@@ -70,6 +71,12 @@ class StoryReader:
                 self._collect(self._rows(source.name, format_of(source).load()(source)), backlog)
         yield from backlog.drain(by_date=False)
 
+    def _starts_json_lines(self, first: Row) -> bool:
+        options = self._options
+        if options.encoding not in (None, "utf-8") or options.format not in (None, "jsonl"):
+            return False
+        return isinstance(first.record, dict) and not wrapped_stories(first.record)
+
     def _folder_rows(self, folder: Path) -> Iterator[Row]:
         named = self._options.format
         formats = [FORMATS[named]] if named else [f for f in FORMATS.values() if f.in_folders]
@@ -78,6 +85,8 @@ class StoryReader:
             for path in sorted(folder.rglob("*"))
             if (format := format_named(path.name)) in formats and path.is_file()
             if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+            # An earlier run's results may lie inside the folder.
+            if not path.with_name("assignments.jsonl").exists() or path.stem not in _RESULTS
         ]
         if not paths:
             suffixes = ", ".join(suffix for format in formats for suffix in format.suffixes)

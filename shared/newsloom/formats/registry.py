@@ -71,4 +71,5 @@ def format_of(source: Source) -> Format:
     if head.startswith(b"<"):
         is_feed = any(tag in head for tag in (b"<rss", b"<feed", b"<rdf:"))
         return FORMATS["feed" if is_feed else "html"]
-    return FORMATS["csv"]
+    # JSON Lines may start with a faulty line.
+    return FORMATS["jsonl" if b'\n{"' in head else "csv"]
