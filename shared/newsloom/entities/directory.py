@@ -39,10 +39,12 @@ class Directory:
     def candidates(self, form: str) -> list[Candidate]:
         """The entities that a name may stand for, the likeliest first."""
         key = form_key(form)
+        shipped = self._builtin.candidates(key) if key in self._builtin_keys else []
+        if not (self._own or self._aliases):
+            return shipped
         found = self._in_own(key)
-        if key in self._builtin_keys and all(entry.doubtful for entry in found):
-            shipped = self._builtin.candidates(key)
-            found += map(self._as_own, shipped) if self._own or self._aliases else shipped
+        if all(entry.doubtful for entry in found):
+            found += map(self._as_own, shipped)
         return found
 
     def is_alias(self, form: str) -> bool:

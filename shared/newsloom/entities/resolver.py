@@ -38,7 +38,7 @@ class Resolver:
         for name in names[: self._settings.max_names]:
             text = name.text
             reading = self._readings[name.kind].get(text) or self._read(text, name.kind)
-            if reading.may_be_short and (every_name.count(text) > 1 or text.isupper()):
+            if reading.may_be_short and (text.isupper() or every_name.count(text) > 1):
                 reading = self._in_full(reading, names)
             resolved.append(self._choose(reading, terms) if reading.rivals else reading.usual)
         return resolved
@@ -51,10 +51,13 @@ class Resolver:
     def _in_full(self, short: _Reading, names: Sequence[Name]) -> _Reading:
         """A surname goes with its full name: its usual bearer's, else the most prominent."""
         usual, text = short.usual, short.usual.text
+        longer = [name for name in names if text in name.text and name.text != text]
+        if text.isupper():
+            longer += [name for name in names if name.text[0] == text[0] and " " in name.text]
         readings = [
             self._read(name.text, name.kind)
-            for name in names
-            if text[0] in name.text and text in short_forms(name.text, name.kind)
+            for name in longer
+            if text in short_forms(name.text, name.kind)
         ]
         if not readings or not usual.entity:
             return readings[0] if readings else short

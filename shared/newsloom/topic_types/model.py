@@ -19,7 +19,7 @@ Floats = NDArray[np.float32]
 Types = tuple[tuple[str, float], ...]
 
 _NAMES = tuple(TOPIC_TYPES)
-_BUCKET = 128
+_BUCKET = 256
 
 
 class Svms(NamedTuple):
@@ -36,12 +36,7 @@ class Svms(NamedTuple):
 class TypeModel:
     def __init__(self, svms: dict[Language, Svms]) -> None:
         self._svms = svms
-        # Ids are hashes, so evenly spread: a term is a step or two from the start of its bucket.
-        edges = np.arange(0, TERM_IDS + 1, _BUCKET)
-        self._arrays = {
-            language: (own.ids.searchsorted(edges).astype(np.int32), *own)
-            for language, own in svms.items()
-        }
+        self._arrays = {language: _laid_out(own) for language, own in svms.items()}
 
     def __call__(self, vector: Vector, language: Language) -> Types:
         """The types with a positive score, the strongest first. A third language has none."""
@@ -96,6 +91,16 @@ def evidence(weight: float, kind: int, sentence: int) -> float:
     return float(weight / (1 + sentence / 8))
 
 
+def _laid_out(svms: Svms) -> tuple[NDArray[np.int32], Floats, Floats]:
+    """Scoring waits on memory, so all that is known of a term goes in one row.
+
+    Ids are hashes, and so evenly spread: a term's row is a step or two from its bucket's first.
+    """
+    buckets = svms.ids.searchsorted(np.arange(0, TERM_IDS + 1, _BUCKET)).astype(np.int32)
+    rows = np.column_stack([svms.ids.astype(np.float32), svms.rarity, svms.coefficients])
+    return buckets, np.ascontiguousarray(rows), np.stack([svms.intercepts, svms.norms])
+
+
 @compiled
 def _scores(
     ids: NDArray[np.uint32],
@@ -103,27 +108,28 @@ def _scores(
     kinds: NDArray[np.uint8],
     sentences: NDArray[np.uint8],
     buckets: NDArray[np.int32],
-    known: NDArray[np.uint32],
-    rarity: Floats,
-    coefficients: Floats,
-    intercepts: Floats,
-    norms: Floats,
+    rows: Floats,
+    scales: Floats,
 ) -> NDArray[np.float64]:
-    sums, squares = np.zeros(len(intercepts)), 0.0
+    # A loop of its own, with no branches, lets these reads from memory overlap.
+    places = np.empty((len(ids), 2), np.int32)
+    count = 0
     for at, term in enumerate(ids):
-        value = evidence(weights[at], kinds[at], sentences[at])
-        if value == 0:
-            continue
-        for row in range(buckets[term // _BUCKET], buckets[term // _BUCKET + 1]):
-            if known[row] == term:
-                value *= rarity[row]
-                squares += value * value
-                for column in range(len(sums)):
-                    sums[column] += value * coefficients[row, column]
-                break
+        places[count, 0], places[count, 1] = at, buckets[term // _BUCKET]
+        count += evidence(weights[at], kinds[at], sentences[at]) > 0
+    sums, squares = np.zeros(scales.shape[1]), 0.0
+    for place in range(count):
+        at, row = places[place, 0], places[place, 1]
+        while row < len(rows) and rows[row, 0] < ids[at]:
+            row += 1
+        if row < len(rows) and rows[row, 0] == ids[at]:
+            value = evidence(weights[at], kinds[at], sentences[at]) * rows[row, 1]
+            squares += value * value
+            for column in range(len(sums)):
+                sums[column] += value * rows[row, 2 + column]
     if squares > 0:
         for column in range(len(sums)):
-            score = (sums[column] / np.sqrt(squares) + intercepts[column]) / norms[column]
+            score = (sums[column] / np.sqrt(squares) + scales[0, column]) / scales[1, column]
             # Rounded, so that a score is the same after a trip through any format.
             sums[column] = np.rint(score * 1024) / 1024
     return sums
