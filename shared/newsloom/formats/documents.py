@@ -1,5 +1,6 @@
 """Files that hold one story each: plain text and saved web pages."""
 
+import warnings
 from collections.abc import Iterator
 
 from newsloom.errors import InvalidFileError
@@ -27,7 +28,9 @@ def read_text_or_table(source: Source) -> Iterator[Row]:
 
 
 def read_page(source: Source) -> Iterator[Row]:
-    import trafilatura
+    # Its downloader, which is never used here, warns that it cannot use SOCKS.
+    with warnings.catch_warnings(action="ignore"):
+        import trafilatura
 
     markup = source.text(MAX_RECORD_BYTES)
     tree = trafilatura.load_html(markup if "<html" in markup.lower() else f"<html>{markup}</html>")
