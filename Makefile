@@ -78,7 +78,8 @@ $(BIN)/pip:
 	$(if $(PYTHON),,$(error Newsloom needs Python 3.11 or later; name it with PYTHON=))
 	$(PYTHON) -m venv --without-pip .venv
 	$(BIN)/python -m ensurepip --default-pip >/dev/null 2>&1 \
-		|| { scripts/install-tool pip && $(BIN)/python .tools/pip.whl/pip install --quiet pip; }
+		|| { scripts/install-tool pip \
+		&& $(BIN)/python .tools/pip.whl/pip install --quiet --ignore-installed pip; }
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(PIP) --editable .
