@@ -26,7 +26,7 @@ _ACRONYM = re.compile(r" ?[(,] ?([A-Z]{3,7})(?:\)|$)")
 _LIFE = re.compile(r" ?\((?:c\. )?(\d{1,4})?( BC)?-(?:c\. )?(\d{1,4})?( BC| AD)?\)")
 _BARE_NAME = re.compile(r"\((?:\w+ )?(?:name|surname)\)|\bsurname\b")
 _DIVISION = re.compile(r" (?:County|District|City|Township|Town|Province|Prefecture)\b.*")
-_DEMONYM = re.compile(r"\w+(?:[ei]an|ican|ese|ish|ench)")
+_DEMONYM = re.compile(r"[\w-]+(?:[ei]an|ican|ese|ish|ench)")
 _SUFFIXES = {
     Kind.PLACE: tuple("州省市县区岛山河湖海湾郡镇乡洲江港峡"),
     Kind.ORGANISATION: ("大学", "公司", "银行", "集团", "学院", "航空", *"党部局社报署"),
@@ -105,6 +105,8 @@ def _read(chinese: str, sense: str) -> tuple[tuple[str, ...], Kind | None, str]:
     label, others, rest = head.groups()
     if _DEMONYM.fullmatch(label) and re.match(r"$| (?:area|region)", rest):
         return (), None, ""
+    if feature := re.match(r" (peninsula|plateau|strait|gulf)\b", rest):
+        label, rest = f"{label} {feature[1].title()}", rest[feature.end() :]
     names = [label, *others.split(" or ")[1:]]
     kind = _kind(chinese, names[-1], rest)
     if kind == Kind.PLACE and _DIVISION.search(names[-1]):
