@@ -20,6 +20,7 @@ class System:
         self._data = data
         self._port = _free_ports()
         self.server = f"127.0.0.1:{self._port}"
+        self.page = f"http://127.0.0.1:{self._port + 1}"
         self.nats = f"nats://127.0.0.1:{self._port + 3}"
 
     def __enter__(self) -> Self:

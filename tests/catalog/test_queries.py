@@ -1,14 +1,17 @@
 from datetime import UTC, datetime
+from itertools import product
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from newsloom.analysed import TERM_IDS
 from newsloom.catalog.filters import Filter, InvalidQueryError, Order, parse_filter
 from newsloom.catalog.index import BLOCK
 from newsloom.catalog.paging import Paging
 from newsloom.errors import NotFoundError
-from tests.support.decided import day
+from newsloom.story import Story
+from tests.support.decided import analyser, day
 
 
 def found(queries, order=Order.OLDEST, **wanted):
@@ -59,6 +62,18 @@ def test_any_text_is_a_query(news, text):
     wanted = parse_filter({"query": text, "entity": text, "source": text})
     page = news.queries.stories(wanted, Order.TOP, Paging())
     assert page.total == (0 if text.strip() else 8)
+
+
+def test_words_that_share_a_term_id_are_told_apart(stored):
+    seen = {}
+    for word in map("zq{}k".format, map("".join, product("bcdfghjklmnp", repeat=4))):
+        (key,) = analyser().segment(Story(title=word, lang="en")).keys.tolist()
+        if (other := seen.setdefault(key % TERM_IDS, word)) != word:
+            break
+    assert other != word
+    stored.add(f"The ferry is called {word}")
+    assert found(stored.queries, query=word) == ["s1"]
+    assert found(stored.queries, query=other) == []
 
 
 def test_the_best_match_comes_first(stored):

@@ -46,7 +46,7 @@ def main(arguments: argparse.Namespace) -> int:
 
 def _worded(value: object) -> str:
     match value:
-        case {"id": group, "score": score} if len(value) == 2:
+        case {"id": group, "score": score, **more} if not more:
             return f"{group} ({score})"
         case dict():
             return ", ".join(f"{key}: {_worded(part)}" for key, part in value.items())

@@ -45,6 +45,10 @@ class Fits(msgspec.Struct, array_like=True, gc=False):
     tracked: dict[str, float]
 
 
+decode_card = msgspec.msgpack.Decoder(Card).decode
+decode_fits = msgspec.msgpack.Decoder(Fits).decode
+
+
 def card_of(analysed: Analysed, terms: Terms) -> Card:
     story, language = analysed.story, str(analysed.language)
     return Card(

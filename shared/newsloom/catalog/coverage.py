@@ -64,7 +64,7 @@ def rank(
         return ids, latest[ids]
     early, late = (np.bincount(groups, half)[ids] for half in _halves(times, period))
     if order is Order.GROWTH:
-        return ids, late - early
+        return ids, (late - early).astype(np.float64)
     # Growth counts for up to a half more or a third less, and for little in a small group.
     return ids, counts[ids] * 1.5 ** ((late - early) / (late + early + 4))
 

@@ -66,6 +66,12 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
+# To select from, with `listed` story numbers.
+CONTENTS_OF_STORIES = (
+    "json_each(?) CROSS JOIN stories ON number = value"
+    " CROSS JOIN contents ON contents.key = content"
+)
+
 
 class DamagedCatalogError(NewsloomError):
     """A file is not a catalog that can be read."""

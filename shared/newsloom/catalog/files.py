@@ -92,7 +92,7 @@ def _cell(value: object) -> object:
         case datetime():
             return value.isoformat().replace("+00:00", "Z")
         case [str(), *_]:
-            return _cell("; ".join(value))
+            return _cell("; ".join(map(str, value)))
         case list() | dict():
             return _encoder.encode(value).decode() if value else ""
     return value

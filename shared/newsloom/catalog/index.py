@@ -50,7 +50,7 @@ def keys_of(analysed: Analysed) -> bytes:
         for rank, name in reversed(list(enumerate(analysed.names)))
         for key in _keys_of_name(name.text, name.kind, name.entity, name.label)
     ]
-    return terms.tobytes() + array("q", names).tobytes()
+    return b"".join([terms.tobytes(), array("q", names).tobytes()])
 
 
 @lru_cache(1 << 15)

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 
 import msgspec
 import numpy as np
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from newsloom.catalog.card import opening
 from newsloom.catalog.catalog import source_key
 from newsloom.catalog.columns import LANGUAGES, Ids
 from newsloom.catalog.coverage import Period, coverages, period_of, rank, span
-from newsloom.catalog.database import listed, story_number, transaction
+from newsloom.catalog.database import CONTENTS_OF_STORIES, listed, story_number, transaction
 from newsloom.catalog.filters import Filter, InvalidQueryError, Order
 from newsloom.catalog.paging import Paging
-from newsloom.catalog.reader import CONTENTS_OF_STORIES, Reader
+from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import (
     Coverage,
     EventResult,
@@ -24,6 +24,7 @@ from newsloom.catalog.records import (
     StoryResult,
     TopicResult,
     TrackedTopic,
+    extended,
 )
 from newsloom.catalog.search import Search
 from newsloom.catalog.tally import main_types
@@ -69,11 +70,11 @@ class Queries:
 
     def event(self, event: int) -> EventResult:
         event, coverage = self._whole(Level.EVENT, event)
-        return EventResult(*astuple(self.reader.events_by_id([event])[0]), coverage)
+        return extended(EventResult, self.reader.events_by_id([event])[0], coverage)
 
     def topic(self, topic: int) -> TopicResult:
         topic, coverage = self._whole(Level.TOPIC, topic)
-        return TopicResult(*astuple(self.reader.topics_by_id([topic])[0]), coverage)
+        return extended(TopicResult, self.reader.topics_by_id([topic])[0], coverage)
 
     def stories(self, wanted: Filter, order: Order, paging: Paging) -> Page[StoryResult]:
         if order in (Order.COVERAGE, Order.GROWTH):
@@ -91,13 +92,13 @@ class Queries:
     def events(self, wanted: Filter, order: Order, paging: Paging) -> Page[EventResult]:
         page, covered = self._groups(Level.EVENT, wanted, order, paging)
         found = zip(self.reader.events_by_id(page.items), covered, strict=True)
-        events = [EventResult(*astuple(event), coverage) for event, coverage in found]
+        events = [extended(EventResult, event, coverage) for event, coverage in found]
         return Page(events, page.total, page.next_page_token)
 
     def topics(self, wanted: Filter, order: Order, paging: Paging) -> Page[TopicResult]:
         page, covered = self._groups(Level.TOPIC, wanted, order, paging)
         found = zip(self.reader.topics_by_id(page.items), covered, strict=True)
-        topics = [TopicResult(*astuple(topic), coverage) for topic, coverage in found]
+        topics = [extended(TopicResult, topic, coverage) for topic, coverage in found]
         return Page(topics, page.total, page.next_page_token)
 
     def tracked(self, paging: Paging) -> Page[TrackedTopic]:
@@ -161,8 +162,9 @@ class Queries:
         for number, assignment in zip(numbers, assignments, strict=True):
             body = (texts[number] or b"").decode(errors="ignore")
             results.append(
-                StoryResult(
-                    *astuple(assignment),
+                extended(
+                    StoryResult,
+                    assignment,
                     *names_by_kind(entries[number][0].names),
                     opening(body, _EXCERPT_CHARACTERS),
                     body if with_text else "",

@@ -1,7 +1,7 @@
 """Stories, events and topics as users read them, with every merge applied."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from math import isnan
@@ -11,25 +11,18 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from newsloom.catalog.card import Card, Fits
+from newsloom.catalog.card import Card, Fits, decode_card, decode_fits
 from newsloom.catalog.columns import LANGUAGES, Columns, Ids
-from newsloom.catalog.database import listed
+from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.records import Alternative, Assignment, Event, Topic
 from newsloom.catalog.tally import Tally, tallies
 from newsloom.catalog.wording import headline_and_terms, main_names
 from newsloom.decisions import Level
 
-CONTENTS_OF_STORIES = (
-    "json_each(?) CROSS JOIN stories ON number = value"
-    " CROSS JOIN contents ON contents.key = content"
-)
-
 _BATCH = 64
 _ALTERNATIVES = 3
 _score = itemgetter(1)
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_decode_card = msgspec.msgpack.Decoder(Card).decode
-_decode_fits = msgspec.msgpack.Decoder(Fits).decode
 
 Entry = tuple[Card, Fits]
 
@@ -53,7 +46,7 @@ class Reader:
         rows = self.connection.execute(
             f"SELECT number, card, fits FROM {CONTENTS_OF_STORIES}", listed(numbers)
         )
-        return {number: (_decode_card(card), _decode_fits(fits)) for number, card, fits in rows}
+        return {number: (decode_card(card), decode_fits(fits)) for number, card, fits in rows}
 
     def assignments(self, stories: Ids) -> Iterator[Assignment]:
         columns = self.columns
@@ -92,16 +85,13 @@ class Reader:
         for tally, entries in self._sampled(Level.EVENT, stories):
             topic = self.columns.topic_of(tally.id)
             others = [other for _, fits in entries for other in fits.other_events]
-            yield Event(
-                *self._summary(tally, entries, topic),
-                topic,
-                self._others(Level.EVENT, tally.id, others),
-            )
+            other_events = self._others(Level.EVENT, tally.id, others)
+            yield Event(*self._summary(tally, entries, topic, topic, other_events))
 
     def topics(self, stories: Ids) -> Iterator[Topic]:
         """The topics that these stories make up, in order of id."""
         for tally, entries in self._sampled(Level.TOPIC, stories):
-            yield Topic(*self._summary(tally, entries, tally.id), tally.events)
+            yield Topic(*self._summary(tally, entries, tally.id, tally.events))
 
     def events_by_id(self, ids: list[int]) -> list[Event]:
         found = {event.id: event for event in self.events(self.columns.members(Level.EVENT, ids))}
@@ -118,8 +108,10 @@ class Reader:
             for tally in batch:
                 yield tally, [entries[number] for number in tally.sample]
 
-    def _summary(self, tally: Tally, entries: list[Entry], topic: int) -> Iterable[Any]:
-        """The fields of a `Group`."""
+    def _summary(
+        self, tally: Tally, entries: list[Entry], topic: int, *more: object
+    ) -> tuple[Any, ...]:
+        """The fields of a `Group`, followed by those of its subclass."""
         cards = [card for card, _ in entries]
         headlines, terms, languages = {}, {}, {}
         for language, count in zip(LANGUAGES, tally.languages, strict=True):
@@ -143,6 +135,7 @@ class Reader:
             sum(tally.languages),
             tally.sources,
             self._others(Level.TOPIC, topic, others),
+            *more,
         )
 
     def _others(self, level: Level, own: int, fits: list[tuple[int, float]]) -> list[Alternative]:

@@ -146,3 +146,8 @@ class Change(Record):
     former: int
     # The story as it is now; None if the change is of no story, or the story has been deleted.
     story: StoryResult | None
+
+
+def extended(kind: type[Item], record: Record, *more: object) -> Item:
+    """A record of a subclass, given the fields that it adds."""
+    return kind(*msgspec.structs.astuple(record), *more)

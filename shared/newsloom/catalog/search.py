@@ -4,13 +4,15 @@ A query is analysed as a story is, so it has no syntax, and its words meet the s
 """
 
 import sqlite3
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
+from newsloom.catalog.card import decode_card
+from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.filters import InvalidQueryError
 from newsloom.catalog.index import Index, name_key
 from newsloom.config import Config
@@ -22,17 +24,19 @@ if TYPE_CHECKING:
 
 Weights = NDArray[np.float32]
 
-_MOST_WORDS = 32
+_MOST_WORDS = 16
 # A Chinese word's main senses have this share of its first one's weight. Several are usually the
 # parts of a phrase, as in "central bank", so a story must have enough of them.
 _MAIN_SENSE = 0.5
 _ENOUGH = 0.6
+_RARE = 12
 
 
 class Search:
     """Each method gives a weight for each of `size` story numbers: 0 where there is no match."""
 
     def __init__(self, connection: sqlite3.Connection, config: Config | None = None) -> None:
+        self._connection = connection
         self._index = Index(connection)
         self._config = config or Config()
 
@@ -54,25 +58,44 @@ class Search:
         known = self._resolver.lookup(name) or self._resolver.lookup(name.upper())
         forms = [name, known.entity, known.label] if known else [name]
         found = self._index.weights(set(map(name_key, forms)), size)
-        return np.maximum.reduce(list(found.values()))
+        return reduce(np.maximum, found.values())
 
     def words(self, query: str, size: int) -> Weights:
         """The stories that have every word, or that mention what the whole query names."""
         words = self._words(query)
-        found = self._index.weights({key for own, senses in words for key in (own, *senses)}, size)
-        total, complete = np.zeros(size, np.float32), np.full(size, bool(words))
+        terms = {term for own, senses in words for term in (own % TERM_IDS, *senses)}
+        found = self._index.weights(terms, size)
+        total: Weights = np.zeros(size, np.float32)
+        complete = np.full(size, bool(words))
         for own, senses in words:
             glossed, covered = np.zeros((2, size), np.float32)
             for key, share in senses.items():
                 glossed += share * found[key]
                 covered += np.float32(share) * (found[key] > 0)
-            weights = np.maximum(found[own], glossed * (covered >= _ENOUGH))
+            written = self._confirmed(own, found[own % TERM_IDS])
+            weights = np.maximum(written, glossed * (covered >= _ENOUGH))
             total += weights / len(words)
             complete &= weights > 0
-        return total * complete + self.entity(query, size) / 2
+        total[~complete] = 0
+        total += self.entity(query, size) / 2
+        return total
+
+    def _confirmed(self, key: int, weights: Weights) -> Weights:
+        """A term id is short, so two words may share one. The few hits of a rare word are read."""
+        if np.count_nonzero(weights) <= _RARE:
+            query = f"SELECT number, card, text FROM {CONTENTS_OF_STORIES}"
+            rows = self._connection.execute(query, listed(np.flatnonzero(weights).tolist()))
+            for number, packed, text in rows.fetchall():
+                card = decode_card(packed)
+                story = Story(title=card.title, text=text.decode(), lang=card.lang)
+                segmented = self._analyser.segment(story)
+                glosses = self._analyser.translate(segmented).terms
+                if np.uint64(key) not in segmented.keys and key % TERM_IDS not in glosses:
+                    weights[number] = 0
+        return weights
 
     def _words(self, query: str) -> list[tuple[int, dict[int, float]]]:
-        """Each word's term, and the share of each of its main English senses."""
+        """Each word's full hash, and the share of each of its main English senses."""
         if not query.strip():
             return []
         chinese = any("\u3400" <= character <= "\u9fff" for character in query)
@@ -89,5 +112,5 @@ class Search:
             main = weights >= _MAIN_SENSE * weights.max(initial=0)
             senses = dict(zip(terms[main].tolist(), weights[main].tolist(), strict=True))
             total = sum(senses.values()) or 1
-            words.append((key % TERM_IDS, {term: part / total for term, part in senses.items()}))
+            words.append((key, {term: part / total for term, part in senses.items()}))
         return words

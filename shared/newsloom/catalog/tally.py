@@ -35,7 +35,7 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
     is_first = np.diff(ids, prepend=0) > 0
     starts, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     time, language = columns.time[stories], columns.language[stories]
-    cell = group * len(LANGUAGES) + language
+    cell = group * len(LANGUAGES) + language.astype(np.int64)
     counts = np.bincount(cell, minlength=len(starts) * len(LANGUAGES))
 
     sampled = _sampled(cell, counts)
@@ -61,7 +61,8 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
 def main_types(columns: Columns, group: Ids, stories: Ids) -> Ids:
     """The commonest type in each group, from 0 up; ties go to the first in the alphabet."""
     names = sorted(columns.type_codes)
-    best, most = np.zeros((2, group.max() + 1), np.int64)
+    best: Ids = np.zeros(group.max() + 1, np.int64)
+    most = np.zeros_like(best)
     kinds = columns.type[stories]
     for name in filter(None, names):
         code = columns.type_codes[name]

@@ -1,6 +1,7 @@
 """The words that describe a group: headlines, key terms and names, from a sample of its cards."""
 
 from collections.abc import Mapping, Sequence
+from math import sqrt
 
 from newsloom.analysed import Kind
 from newsloom.catalog.card import Card
@@ -42,7 +43,7 @@ def headline_and_terms(cards: Sequence[Card]) -> tuple[str, list[str]]:
         title = card.headline.lower()
         telling = _BARE_TITLE + sum([share for label, share in shares if label in title])
         # A long title holds more terms by chance, and a real title reads better than a lead.
-        brevity = min(1, 90 / len(title.encode() or b" ")) ** 0.5 * (0.5 if card.lead else 1)
+        brevity = sqrt(min(1, 90 / len(title.encode() or b" "))) * (0.5 if card.lead else 1)
         return sum(map(weights.__getitem__, card.term_ids)) * telling * brevity
 
     return max(cards, key=fitness).headline, [labels[term] for term in best]

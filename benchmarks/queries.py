@@ -1,0 +1,75 @@
+"""Each query and page, as a user calls it, on a system that holds the grown workload."""
+
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from statistics import quantiles
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+from benchmarks.report import Figure, print_figures
+from benchmarks.system import System
+from benchmarks.workload import GROWN, SPAN, START, scaled, workload_file
+
+_CALLS = 40
+
+
+def report(corpora: Path, scale: float) -> None:
+    count = scaled(GROWN, scale)
+    with TemporaryDirectory() as folder, System(Path(folder)) as system:
+        feed = system.feed_command(workload_file(corpora, count))
+        subprocess.run(feed, stdout=subprocess.DEVNULL, check=True)
+        print_figures(f"Queries on {count:,} stories, 95th percentile", _figures(system))
+
+
+def _figures(system: System) -> Iterator[Figure]:
+    for name, call in _calls(system).items():
+        # The first search loads the dictionaries, and the first view compiles its template.
+        call()
+        times = []
+        for _ in range(_CALLS):
+            start = time.perf_counter()
+            call()
+            times.append((time.perf_counter() - start) * 1e3)
+        yield Figure(name, quantiles(times, n=20, method="inclusive")[-1], "ms", at_most=100)
+
+
+def _calls(system: System) -> dict[str, Callable[[], object]]:
+    """Arguments vary from call to call, and come from the largest groups, which cost the most."""
+    client, pick = system.client, Random(0).choice
+    topics = client.topics(order="coverage").page().items
+    events = client.events(order="coverage").page().items
+    stories = client.stories().page(100).items
+    names = [name for topic in topics for name in topic.people[:1] + topic.places[:1]]
+    searches = [" ".join(terms[:2]) for topic in topics for terms in topic.terms.values()]
+    kinds = [topic.type for topic in topics]
+    times = [START + SPAN * share for share in (0, 0.5, 0.9, 0.99)]
+    orders = ["top", "coverage", "growth", "newest"]
+    opener = build_opener(ProxyHandler({}))
+
+    def page(path: str, **query: object) -> object:
+        with opener.open(f"{system.page}{path}?{urlencode(query)}") as response:
+            return response.read()
+
+    return {
+        "Get a story": lambda: client.story(pick(stories).id),
+        "Get an event": lambda: client.event(pick(events).id),
+        "Get a topic": lambda: client.topic(pick(topics).id),
+        "List topics": lambda: client.topics(since=pick(times), order=pick(orders)).page(),
+        "List topics by type": lambda: client.topics(type=pick(kinds)).page(),
+        "List events by entity": lambda: client.events(entity=pick(names)).page(),
+        "List stories by source": lambda: client.stories(source=pick(stories).source).page(),
+        "Search stories": lambda: client.stories(query=pick(searches)).page(),
+        "Search topics": lambda: client.topics(query=pick(searches)).page(),
+        "Linked stories": lambda: client.linked(pick(stories).id),
+        "Start watching an entity": lambda: client.watch(entity=pick(names)),
+        "Page: what happened": lambda: page("/", period=pick(["1d", "7d", "all"])),
+        "Page: a search": lambda: page("/", query=pick(searches)),
+        "Page: a topic": lambda: page(f"/topics/{pick(topics).id}"),
+        "Page: a story": lambda: page("/story", id=pick(stories).id),
+        "Page: compare": lambda: page("/compare", a=pick(stories).id, b=pick(stories).id),
+        "Page: system": lambda: page("/system"),
+    }
