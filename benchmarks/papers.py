@@ -36,8 +36,9 @@ def _zhao(*restrictions: str, **values: float) -> Changes:
 # The variant that changes nothing is the preset. Zhao's are the rows of that paper's table 3.
 VARIANTS: dict[str, dict[str, Changes]] = {
     "huang2003": {
-        "No types": {"links": {"huang": {"topic_types": False}}},
+        "Set 1, no types": {"links": {"huang": {"topic_types": False}}},
         "Set 1": {},
+        "Set 2, no types": {"links": {"huang": {"weight_set": 2, "topic_types": False}}},
         "Set 2": {"links": {"huang": {"weight_set": 2}}},
     },
     "zhao2009": {
@@ -59,7 +60,10 @@ VARIANTS: dict[str, dict[str, Changes]] = {
 }
 # Each claim's variant and baseline, and the ratio of their costs in the paper.
 CLAIMS: dict[str, list[tuple[str, str, float | None]]] = {
-    "huang2003": [("Set 1", "No types", 0.4635 / 0.4782), ("Set 2", "No types", None)],
+    "huang2003": [
+        ("Set 1", "Set 1, no types", 0.4635 / 0.4782),
+        ("Set 2", "Set 2, no types", None),
+    ],
     "zhao2009": [
         (name, "Cosine", cost / 0.1131)
         for name, cost in zip(
@@ -157,15 +161,15 @@ def verdict(name: str, costs: Column, baseline: Column, published: float | None)
     worse = [row for row in changed if row not in better]
     gain = "the paper's gain" if published else "a gain"
     if ratio > 1 - _SHARE or len(better) <= len(worse):
-        finding = f"**{gain} does not appear**"
+        finding = f"**{gain} does not appear**" if published else "**no gain appears**"
+    elif published and 1 - ratio < (1 - published) / 2:
+        finding = f"**less than half of {gain} appears**"
     else:
-        finding = f"{gain} appears" + (
-            " on some sets only" if 2 * len(better) <= len(costs) else ""
-        )
-    in_paper = f" (in the paper, {published:.2f})" if published else ""
+        finding = f"{gain} appears{' on some sets only' if 2 * len(better) <= len(costs) else ''}"
+    in_paper = f" (in the paper, {published:.3f})" if published else ""
     higher = f"higher on {', '.join(worse)}" if worse else "higher on none"
     return (
-        f"- {name}: {finding}. The cost is multiplied by {ratio:.2f}{in_paper}. "
+        f"- {name}: {finding}. The cost is multiplied by {ratio:.3f}{in_paper}. "
         f"It is lower on {len(better)} of {len(costs)} rows, and {higher}."
     )
 

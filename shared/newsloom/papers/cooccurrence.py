@@ -53,7 +53,9 @@ def cooccurrences(
         near &= ids[step:] != ids[:-step]
         first, second = ids[:-step][near], ids[step:][near]
         pairs.append(np.minimum(first, second) << np.uint64(32) | np.maximum(first, second))
-    return Cooccurrences(np.unique(np.concatenate(pairs)), are_pairs=True)
+    # On a long story's million pairs, this is many times quicker than `np.unique`.
+    codes = np.sort(np.concatenate(pairs))
+    return Cooccurrences(codes[np.diff(codes, prepend=np.uint64(0)) > 0], are_pairs=True)
 
 
 def cooccurrence_similarity(a: Cooccurrences, b: Cooccurrences) -> float:
