@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
+from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -82,14 +83,15 @@ def _commands(inputs: dict[str, Records]) -> Iterator[tuple[str, Usage]]:
 
 
 def _shrunk(split: Path, scale: float) -> dict[str, Records]:
-    """A labelled split's first stories, with their labels and the pairs among them."""
-    stories = _read(split / "stories.jsonl")
-    stories = stories[: scaled(len(stories), scale)]
-    ids = {story["id"] for story in stories}
+    """A share of a labelled split's pairs and stories, and every story that those pairs name."""
+    stories, pairs = _read(split / "stories.jsonl"), _read(split / "event-pairs.jsonl")
+    pairs = Random(0).sample(pairs, scaled(len(pairs), scale))
+    ids = {story["id"] for story in stories[: scaled(len(stories), scale)]}
+    ids |= {pair[side] for pair in pairs for side in "ab"}
     return {
-        "stories": stories,
+        "stories": [story for story in stories if story["id"] in ids],
         "labels": [label for label in _read(split / "labels.jsonl") if label["id"] in ids],
-        "pairs": [p for p in _read(split / "event-pairs.jsonl") if {p["a"], p["b"]} <= ids],
+        "pairs": pairs,
     }
 
 
