@@ -16,6 +16,8 @@ _NAMES = 5
 _BY_RANK = [4 / (4 + rank) for rank in range(32)]
 # A title that holds none of the group's key terms still gets this much for being typical.
 _BARE_TITLE = 0.3
+# Past this share of them a title is on the subject, and only being typical counts.
+_ENOUGH_TERMS = 0.4
 # A name with under this share of the top name's weight is a passing mention.
 _MINOR_NAME = 0.15
 
@@ -41,7 +43,8 @@ def headline_and_terms(cards: Sequence[Card]) -> tuple[str, list[str]]:
 
     def fitness(card: Card) -> float:
         title = card.headline.lower()
-        telling = _BARE_TITLE + sum([share for label, share in shares if label in title])
+        held = sum([share for label, share in shares if label in title])
+        telling = _BARE_TITLE + min(held, _ENOUGH_TERMS)
         # A long title holds more terms by chance, and a real title reads better than a lead.
         brevity = sqrt(min(1, 90 / len(title.encode() or b" "))) * (0.5 if card.lead else 1)
         return sum(map(weights.__getitem__, card.term_ids)) * telling * brevity

@@ -14,6 +14,7 @@ from newsloom.topic_types import TOPIC_TYPES
 CHART_HEIGHT = 100
 _MARGINAL = 0.1
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_HAN = re.compile("[\u3400-\u9fff]")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f/\\][^\x00-\x1f]*", re.IGNORECASE)
 
 
@@ -36,7 +37,7 @@ def environment(*packages: str) -> Environment:
         auto_reload=False,
     )
     templates.filters.update(counted=counted, opening=opening, day=day, minute=minute)
-    templates.filters.update(bars=bars, headlines=headlines)
+    templates.filters.update(bars=bars, headlines=headlines, leading_names=leading_names)
     templates.tests["web_address"] = _WEB_ADDRESS.fullmatch
     templates.globals.update(dates=dates, TYPES=TOPIC_TYPES)
     return templates
@@ -64,6 +65,15 @@ def headlines(group: Group) -> list[tuple[str, str]]:
     marginal = group.languages.get("en", 0) < _MARGINAL * group.story_count
     order = ("zh", "en", "other") if marginal else ("en", "zh", "other")
     return [(code, group.headlines[code]) for code in order if code in group.headlines]
+
+
+def leading_names(group: Group) -> list[str]:
+    """A few names for one line. Beside English stories, a Chinese one often repeats another."""
+    chosen = []
+    for names, count in ((group.people, 1), (group.organisations, 1), (group.places, 2)):
+        legible = [name for name in names if "en" not in group.languages or not _HAN.search(name)]
+        chosen += legible[:count]
+    return chosen
 
 
 def bars(coverage: Coverage) -> list[Bar]:
