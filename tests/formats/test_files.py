@@ -1,6 +1,7 @@
 """Files as people save them give the same stories as clean ones."""
 
 import csv
+import gc
 import gzip
 import io
 import json
@@ -185,10 +186,13 @@ def test_a_faulty_file_is_named_with_the_cause(read, name, content, kept, cause)
     assert cause in refusal
 
 
-def test_by_default_the_first_fault_is_raised(tmp_path):
-    (tmp_path / "a.jsonl").write_text("{}\n")
-    with pytest.raises(NewsloomError, match=r"^[^:]*a\.jsonl, line 1: empty"):
-        list(read_stories(tmp_path / "a.jsonl"))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("name", "content"), [("a.jsonl", "\n{}"), ("a.csv", "id,text\n1,\n2,b")])
+def test_by_default_the_first_fault_is_raised(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(NewsloomError, match=rf"^[^:]*{name}, line 2: .*empty"):
+        list(read_stories(tmp_path / name))
+    gc.collect()
 
 
 def test_a_folder_of_texts_and_pages(tmp_path):

@@ -32,7 +32,9 @@ def read_delimited(source: Source, header: Header | None = None) -> Iterator[Row
             rows = _rows(chain(top[index + 1 :], lines), separator, len(names), index + 2)
             yield from named_rows(header, names, rows)
         finally:
-            lines.detach()
+            # The file is the caller's, who may have closed it on a fault.
+            if not file.closed:
+                lines.detach()
 
 
 def _find_header(lines: list[str], header: Header) -> tuple[int, int, str]:
