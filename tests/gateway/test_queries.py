@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from itertools import takewhile
 
 import pytest
@@ -122,7 +121,8 @@ def test_a_damaged_read_model_is_rebuilt_and_a_watcher_resumes(stack, tmp_path):
 
 
 def test_the_commands_page_and_keep_text_as_text(stack):
-    stack.feed([replace(VOLCANO, id="marmot", title="Marmot \x1b]0;x\x07\x9b", text="\x1b[2J")])
+    title, text = "Marmot wakes early \x1b]\x07\x9b", "Marmots left their burrows.\x1b[2J"
+    stack.feed([Story(id="marmot", title=title, text=text)])
     topic = stack.client.story("marmot").topic
     for arguments in (
         ["search", "marmot"],

@@ -1,5 +1,8 @@
 """A token, TLS and NATS credentials; and two collections on one server."""
 
+import ssl
+from contextlib import closing
+from http.client import HTTPSConnection
 from urllib.request import urlopen
 
 import grpc
@@ -76,6 +79,14 @@ def test_only_health_and_metrics_are_open(guarded, certificate):
 def test_a_call_without_tls_gets_nowhere(guarded):
     with Client(guarded.server, token=TOKEN) as client, pytest.raises(UnavailableError):
         client.status()
+
+
+def test_the_page_has_the_same_certificate_and_token(guarded, certificate):
+    trusting = ssl.create_default_context(cafile=certificate)
+    for token, status in ((TOKEN, 200), ("wrong", 401)):
+        with closing(HTTPSConnection("127.0.0.1", guarded.port + 1, context=trusting)) as page:
+            page.request("GET", "/", headers={"Authorization": f"Bearer {token}"})
+            assert page.getresponse().status == status
 
 
 def test_secrets_stay_out_of_logs_and_arguments(guarded):
