@@ -15,6 +15,9 @@ def extend_path():
     """Find what `make` installed also when pytest is run by hand."""
     first = [Path(sys.executable).parent, ROOT / ".tools/bin", ROOT / ".tools/conda/bin"]
     os.environ["PATH"] = os.pathsep.join([*map(str, first), os.environ["PATH"], "/usr/sbin"])
+    if (libraries := ROOT / ".tools/lib").exists():
+        paths = filter(None, (os.environ.get("LD_LIBRARY_PATH"), str(libraries)))
+        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(paths)
 
 
 def tool(name):
