@@ -28,7 +28,8 @@ def main(corpora: Path) -> None:
     entries |= english_entries(
         chain(english, (story.text[:_READ] for story in background(corpora, "en")))
     )
-    spellings = sorted(entries)
+    # Common words lie together, where they stay in the processor's cache.
+    spellings = sorted(entries, key=lambda word: (entries[word].rarity // 40, word))
     rows = [entries[word] for word in spellings]
     changed = np.array([entries[word].normal_form != word for word in spellings])
     values = np.array([entry.value for entry in rows], np.float64)

@@ -40,7 +40,7 @@ class Sounds:
     def __init__(self) -> None:
         table = load_table(SOUNDS_FILE)
         self._syllables = split_lines(table["syllables"])
-        self._readings = table["readings"]
+        self._readings = table["readings"].tolist()
         self._table = table
 
     def pinyin(self, name: str) -> list[str]:

@@ -16,7 +16,7 @@ class Translated:
 
     # The senses as English words, each ended by a newline.
     senses: str
-    # For each sense: the index of the word that it translates, in ascending order,
+    # For each sense: the index of the word that it translates,
     sources: NDArray[np.uint32]
     # the id of its English term,
     terms: NDArray[np.uint32]

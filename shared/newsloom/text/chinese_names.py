@@ -40,9 +40,9 @@ class NameCharacters(NamedTuple):
         """How rare the characters are as a Chinese person's name, and as a transliteration."""
         codes = [min(ord(character), len(self.given) - 1) for character in name]
         split = max(1, len(name) - 2)
-        parts = [*self.surname[codes[:split]], *self.given[codes[split:]]]
-        chinese = sum(int(part) or _NEVER for part in parts) + _NEVER * (len(name) > 4)
-        return chinese, sum(int(part) or _NEVER for part in self.foreign[codes])
+        parts = [*map(self.surname.item, codes[:split]), *map(self.given.item, codes[split:])]
+        chinese = sum([part or _NEVER for part in parts]) + _NEVER * (len(name) > 4)
+        return chinese, sum([self.foreign.item(code) or _NEVER for code in codes])
 
 
 @cache

@@ -26,6 +26,7 @@ from newsloom.text.segmented import Segmented
 from newsloom.text.sentences import Styles, number_sentences, read_acronyms, sentence_styles
 from newsloom.text.tokens import Shape, Text, Tokens, join_compounds, scan
 
+_HAN = int(Char.HAN)
 _NO_CUTS = np.zeros(0, np.bool_)
 
 
@@ -40,12 +41,12 @@ class Segmenter:
         self._lexicon = load_lexicon(self._own_words)
 
     def __call__(self, story: Story) -> Segmented:
-        title, body = story.title, story.text[: self._settings.max_characters]
+        title, body = story.title, _opening(story.text, self._settings.max_characters)
         if self._settings.remove_boilerplate:
             title, body = without_boilerplate(title, body, story.source)
         codes = encode(f"{title}\n{body}")
         plain, classes = read_characters(codes)
-        has_chinese = Char.HAN in classes.tobytes()
+        has_chinese = _HAN in classes.tobytes()
         text = Text(plain, classes, self._cuts(plain) if has_chinese else _NO_CUTS)
         tokens, styles = _read_tokens(text, len(title), self._lexicon, name_characters())
         language = declared_language(story.lang) or detect_language(classes, tokens)
@@ -83,6 +84,12 @@ class Segmenter:
         for word in sorted(map(spelling, self._own_words)):
             own.add_word(word, max(own.suggest_freq(word), 10_000), None)
         return own.cut
+
+
+def _opening(text: str, limit: int) -> str:
+    opening = text[:limit]
+    mostly_chinese = len(opening.encode()) > 2 * len(opening)
+    return opening[: (limit + 1) // 2] if mostly_chinese else opening
 
 
 @compiled

@@ -8,7 +8,8 @@ Word = Annotated[str, msgspec.Meta(pattern=r"[^\W_]", max_length=32)]
 
 
 class TextSettings(Section, frozen=True):
-    # How much of a story's body is read. News says what happened first.
+    # How much of a story's body is read, since news says what happened first. Chinese says more
+    # in fewer characters, and half as many are read.
     max_characters: Count = 4000
     # Whether bylines, datelines, captions, addresses and footers are left out.
     remove_boilerplate: bool = True

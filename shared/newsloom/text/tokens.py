@@ -10,7 +10,7 @@ from newsloom.compiled import compiled
 from newsloom.text.characters import Char, Classes
 from newsloom.text.keys import EMPTY, extend, extend_by_span, find, may_begin
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
-from newsloom.text.lines import Codes
+from newsloom.text.lines import Codes, encode
 
 LONGEST_WORD = 32
 _LONGEST_COMPOUND = 5
@@ -52,8 +52,8 @@ class Text(NamedTuple):
 
 _APOSTROPHE, _PERIOD, _COMMA, _COLON = map(ord, "'.,:")
 _CLITIC_STARTS = tuple(map(ord, "sdmlrv"))
-_NUMERALS = tuple(map(ord, "零一二两三四五六七八九十百千万亿"))
-_NUMERAL_VALUES = (0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**4, 10**8)
+_NUMERALS = encode("零一二两三四五六七八九十百千万亿")
+_NUMERAL_VALUES = np.array([0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**4, 10**8])
 
 
 @compiled
@@ -176,7 +176,7 @@ def numeral_value(code: int) -> int:
     """The value of a Chinese numeral; -1 for any other character."""
     for at in range(len(_NUMERALS)):
         if _NUMERALS[at] == code:
-            return _NUMERAL_VALUES[at]
+            return int(_NUMERAL_VALUES[at])
     return -1
 
 

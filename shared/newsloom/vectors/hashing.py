@@ -13,4 +13,4 @@ def term_ids(keys: Keys) -> NDArray[np.uint32]:
 
 def term_id(text: str) -> int:
     """The id of a term in its normal form: "protest", "抗议" or "100000"."""
-    return int(term_ids(keys_of(text + "\n"))[0])
+    return int(keys_of(text + "\n")[0]) % TERM_IDS

@@ -43,8 +43,7 @@ def weighted_terms(translated: Translated, words: Words, settings: VectorSetting
     saturation = float(settings.saturation)
     own = _own_terms(story.keys, story.order, story.sentences, story.kinds, weights, saturation)
     opening = story.order[: settings.pair_words]
-    spelt = words.codes[: words.ends[opening.max()] if len(opening) else 0]
-    plain = Words(read_characters(spelt)[0], words.starts, words.ends)
+    plain = Words(read_characters(words.codes)[0], words.starts, words.ends)
     pairs = _pairs(opening, story.sentences, weights, story.keys, story.native, plain)
     return _merged(
         own, story.native, translated.sources, translated.terms, translated.weights, pairs
