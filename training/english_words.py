@@ -25,8 +25,8 @@ _RUN = re.compile(
 )
 _CODE = re.compile(r"\b(?:[A-Z]{1,2}-?\d{1,3}|\d[A-Z])\b")
 _SPEAKS = re.compile(r" (?:said|says|told|wrote|added)$|, (?:who|\d\d)$")
-_BRITISH = (("isation", "ization"), ("is(?=e[ds]?$|ing$)", "iz"), ("(?<=...)our", "or"))
-_BRITISH += (("tre(?=s?$)", "ter"), ("ence(?=s?$)", "ense"), ("mme(?=s?$)", "m"))
+_AMERICAN = {"isation": "ization", "is(?=e[ds]?$|ing$)": "iz", "(?<=...)our": "or"}
+_AMERICAN |= {"tre(?=s?$)": "ter", "ence(?=s?$)": "ense", "mme(?=s?$)": "m"}
 _DEMONYM_ENDINGS = ("n", "an", "ian", "ese", "i", "ean")
 
 
@@ -74,7 +74,7 @@ def _counted(written: Counter[str], runs: Counter[tuple[str, str, str]]) -> dict
         if count >= 3 and word.isascii() and 0 < len(word) < 24
     }
     for word, entry in entries.items():
-        for pattern, replacement in _BRITISH:
+        for pattern, replacement in _AMERICAN.items():
             american = re.sub(pattern, replacement, word)
             if lower[american] > lower[word] > 0 and len(word) > 5:
                 entry.normal_form = _stem(american)

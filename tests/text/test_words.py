@@ -52,10 +52,15 @@ def test_the_two_koreas_share_no_term():
 
 def test_sentences_survive_abbreviations_and_wrapped_lines():
     story = segmented(
-        "Dr. Okafor met J. Lind in the U.S. capital. Prices rose 2.5\npoints! Ships left.\n港口关闭。船停航",
+        "Dr. Okafor met J. Lind in the U.S. capital. Prices rose 2.5\n"
+        "points! Ships left.\n港口关闭。船停航",
         title="Talks end. Markets cheer",
     )
     assert story.sentences.tolist() == [0] * 4 + [1] * 5 + [2] * 4 + [3] * 2 + [4] * 2 + [5] * 2
+
+
+def test_lines_of_a_transcript_in_lower_case_are_sentences():
+    assert segmented("storm hits port\nships wait").sentences.tolist() == [0, 0, 0, 1, 1]
 
 
 def test_capitals_mark_capitalised_words_and_chinese_names():

@@ -27,9 +27,9 @@ class Char(IntEnum):
     INTERPUNCT = 3  # between the parts of a foreign name in Chinese
     COMMA = 4  # and any other symbol
     OPENING = 5  # quotation marks, colons and dashes, after which a capital says nothing
-    PERIOD = 6
-    STOP = 7
-    LINE = 8
+    LINE = 6
+    PERIOD = 7
+    STOP = 8
     HAN = 9
     DIGIT = 10
     LOWER = 11

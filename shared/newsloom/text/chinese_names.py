@@ -59,12 +59,10 @@ def join_unknown_names(tokens: Tokens, plain: Codes, characters: NameCharacters)
         # If the name gains more by starting a token later, this token is no part of it.
         if gains[first] > 0 and gains[first] >= gains[first + 1]:
             following = followers[first]
-            token["end"] = tokens[following - 1]["end"]
-            token["key"] = token["spelling"] = extend_by_span(
-                EMPTY, plain, token["start"], token["end"]
-            )
-            place = tokens[following - 1]["role"] == Role.PLACE_HEAD
-            token["role"], token["kind"] = Role.UNKNOWN, Kind.PLACE if place else Kind.PERSON
+            token.end = tokens[following - 1].end
+            token.key = token.spelling = extend_by_span(EMPTY, plain, token.start, token.end)
+            place = tokens[following - 1].role == Role.PLACE_HEAD
+            token.role, token.kind = Role.UNKNOWN, Kind.PLACE if place else Kind.PERSON
         tokens[kept] = token
         kept, first = kept + 1, following
     return tokens[:kept]
@@ -81,13 +79,13 @@ def _best_names(
         as_words = as_chinese = as_foreign = length = 0
         for at in range(first, len(tokens)):
             token = tokens[at]
-            if token["shape"] != Shape.HAN or (at > first and token["gap"] != Char.NONE):
+            if token.shape != Shape.HAN or (at > first and token.gap != Char.NONE):
                 break
-            if token["kind"] == Kind.NUMBER and token["end"] > token["start"] + 1:
+            if token.kind == Kind.NUMBER and token.end > token.start + 1:
                 break
             # A name seldom stands against another word of a name, unless the two are one.
-            as_words += token["rarity"] + _NAME_PART * (token["kind"] == Kind.PERSON and at > first)
-            for place in range(token["start"], token["end"]):
+            as_words += token.rarity + _NAME_PART * (token.kind == Kind.PERSON and at > first)
+            for place in range(token.start, token.end):
                 code = min(plain[place], len(foreign) - 1)
                 as_chinese += (given[code] if length else surname[code]) or _NEVER
                 as_foreign += foreign[code] or _NEVER
@@ -98,7 +96,7 @@ def _best_names(
             if length < len(_NEW_CHINESE_NAME):
                 as_name = min(as_name, as_chinese + _NEW_CHINESE_NAME[length])
             elif length == 4:  # two surnames, as some married women have: 叶刘淑仪
-                second = min(plain[tokens[first]["start"] + 1], len(foreign) - 1)
+                second = min(plain[tokens[first].start + 1], len(foreign) - 1)
                 as_double = as_chinese - given[second] + (surname[second] or _NEVER)
                 as_name = min(as_name, as_double + _NEW_DOUBLE_SURNAME)
             if at > first and as_words - as_name > gains[first]:

@@ -57,16 +57,16 @@ def _reads_as_english(tokens: Tokens) -> bool:
     """Weigh common English words against strange ones. Names belong to no language."""
     english = foreign = 0.0
     for token in tokens:
-        if token["shape"] < Shape.LOWER or token["end"] == token["start"] + 1:
+        if token.shape < Shape.LOWER or token.end == token.start + 1:
             continue
-        lower = token["shape"] == Shape.LOWER
-        if token["role"] == Role.FOREIGN:
+        lower = token.shape == Shape.LOWER
+        if token.role == Role.FOREIGN:
             foreign += 1.0 if lower else 0.4
-        elif token["role"] == Role.UNKNOWN:
+        elif token.role == Role.UNKNOWN:
             foreign += 1.0 if lower else 0.3
-        elif token["capitalised"] >= 90:
+        elif token.capitalised >= 90:
             foreign += 0.3 * lower
             english += 0.2 * (not lower)
         else:
-            english += 1.0 if token["rarity"] < _COMMON else 0.3
+            english += 1.0 if token.rarity < _COMMON else 0.3
     return foreign < 0.9 or foreign < 0.7 * english

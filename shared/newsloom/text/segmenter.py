@@ -131,8 +131,8 @@ def _unstemmed(tokens: Tokens, plain: Codes, classes: Classes) -> tuple[Indices,
     spellings = np.empty(len(plain) + len(tokens), np.uint32)
     count = size = 0
     for at, token in enumerate(tokens):
-        if token["role"] == Role.UNKNOWN and token["shape"] >= Shape.LOWER:
-            for place in range(token["start"], token["end"]):
+        if token.role == Role.UNKNOWN and token.shape >= Shape.LOWER:
+            for place in range(token.start, token.end):
                 spellings[size] = plain[place]
                 size += classes[place] >= Char.HAN
             unknown[count], spellings[size] = at, ord("\n")
@@ -149,18 +149,18 @@ def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
     capitals = np.empty(size, np.bool_)
     size = 0
     for at, token in enumerate(tokens):
-        if token["role"] < Role.STOP:
-            rows[size], keys[size] = at, token["key"]
-            sentences[size], kinds[size] = token["sentence"], token["kind"]
-            capitals[size] = token["shape"] >= Shape.CAPITALISED or token["kind"] < Kind.CONTENT
+        if token.role < Role.STOP:
+            rows[size], keys[size] = at, token.key
+            sentences[size], kinds[size] = token.sentence, token.kind
+            capitals[size] = token.shape >= Shape.CAPITALISED or token.kind < Kind.CONTENT
             size += 1
     order, firsts = number_distinct(keys[:size])
     starts, ends = np.empty_like(firsts), np.empty_like(firsts)
     native = np.empty(len(firsts), np.bool_)
     for word, first in enumerate(firsts):
         token = tokens[rows[first]]
-        starts[word], ends[word], keys[word] = token["start"], token["end"], token["key"]
-        native[word] = token["shape"] == Shape.HAN and token["kind"] != Kind.NUMBER
+        starts[word], ends[word], keys[word] = token.start, token.end, token.key
+        native[word] = token.shape == Shape.HAN and token.kind != Kind.NUMBER
     words = spans_as_lines(codes, starts, ends), keys[: len(firsts)], native
     return (*words, order.astype(np.uint32), sentences[:size], kinds[:size], capitals[:size])
 
@@ -175,9 +175,9 @@ def _distinct_names(tokens: Tokens, styles: Styles, codes: Codes) -> tuple[Any, 
     prominence = np.zeros(len(firsts))
     for at in range(len(mentions) - 1, -1, -1):
         name, mention = numbers[at], mentions[at]
-        starts[name], ends[name], kinds[name] = mention["start"], mention["end"], mention["kind"]
+        starts[name], ends[name], kinds[name] = mention.start, mention.end, mention.kind
         counts[name] = min(counts[name] + 1, 65535)
-        prominence[name] += 1 + 4 / (1 + mention["sentence"])
+        prominence[name] += 1 + 4 / (1 + mention.sentence)
     return spans_as_lines(codes, starts, ends), kinds, counts, prominence
 
 

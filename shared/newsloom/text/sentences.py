@@ -26,31 +26,30 @@ class Style(IntEnum):
 @compiled
 def number_sentences(tokens: Tokens, title_length: int) -> int:
     """Give each token its sentence, and count them. A title is one, whatever its punctuation."""
-    sentence = 0
+    sentence = opening = 0
     for at in range(1, len(tokens)):
         previous, token = tokens[at - 1], tokens[at]
-        if token["start"] > title_length and (
-            previous["start"] < title_length or _starts_sentence(previous, token)
+        if token.start > title_length and (
+            previous.start < title_length or _starts_sentence(tokens[opening], previous, token)
         ):
-            sentence = min(sentence + 1, LAST_SENTENCE)
-            token["gap"] = Char.LINE
-        elif token["gap"] == Char.LINE or (
-            token["gap"] == Char.PERIOD and is_abbreviation(previous)
-        ):
-            token["gap"] = Char.SPACE
-        token["sentence"] = sentence
+            sentence, opening = min(sentence + 1, LAST_SENTENCE), at
+            token.gap = Char.STOP
+        elif token.gap == Char.LINE or (token.gap == Char.PERIOD and is_abbreviation(previous)):
+            token.gap = Char.SPACE
+        token.sentence = sentence
     return sentence + 1
 
 
 @compiled
-def _starts_sentence(previous: Token, token: Token) -> bool:
-    if token["gap"] < Char.PERIOD:
+def _starts_sentence(opening: Token, previous: Token, token: Token) -> bool:
+    """`opening` is the first token of the sentence that may end here."""
+    if token.gap < Char.LINE or (token.gap == Char.PERIOD and is_abbreviation(previous)):
         return False
-    if token["shape"] == Shape.LOWER and previous["shape"] != Shape.HAN:
-        # A line that goes on in lower case was only wrapped, and "a.m. on" is no ending.
-        closed = token["gap"] < Char.LINE and token["start"] > previous["end"] + 1
-        return bool(closed and not is_abbreviation(previous))
-    return bool(token["gap"] > Char.PERIOD or not is_abbreviation(previous))
+    if token.shape != Shape.LOWER or previous.shape == Shape.HAN:
+        return True
+    # Where sentences start with capitals, lower case goes on: after a wrapped line, or "a.m.".
+    spaced = token.gap == Char.LINE or token.start > previous.end + 1
+    return bool(spaced and opening.shape < Shape.CAPITALISED)
 
 
 @compiled
@@ -61,14 +60,14 @@ def sentence_styles(tokens: Tokens, sentence_count: int) -> Styles:
     mixed = np.zeros(sentence_count, np.int64)
     capitals = np.zeros(sentence_count, np.int64)
     for token in tokens:
-        sentence, shape = token["sentence"], token["shape"]
+        sentence, shape = token.sentence, token.shape
         if shape == Shape.CAPITALS:
             capitals[sentence] += 1
-        elif shape != Shape.DIGITS and token["end"] > token["start"] + 1:
+        elif shape != Shape.DIGITS and token.end > token.start + 1:
             mixed[sentence] += shape != Shape.DOTTED
-            if Role.UNKNOWN < token["role"] < Role.STOP and token["capitalised"] < 50:
+            if Role.UNKNOWN < token.role < Role.STOP and token.capitalised < 50:
                 lower[sentence] += shape == Shape.LOWER
-                raised[sentence] += shape == Shape.CAPITALISED and token["gap"] < Char.OPENING
+                raised[sentence] += shape == Shape.CAPITALISED and token.gap < Char.OPENING
     styles = np.zeros(sentence_count, np.uint8)
     for sentence in range(sentence_count):
         if capitals[sentence] > 1 + 3 * mixed[sentence]:
@@ -86,27 +85,27 @@ def read_acronyms(tokens: Tokens, styles: Styles, lexicon: Lexicon) -> None:
     met = np.zeros(_REMEMBERED, np.uint64)
     for at in range(len(tokens) - 1, -1, -1):
         token = tokens[at]
-        if token["shape"] >= Shape.CAPITALS:
-            entry = entries[find(slots, spellings, extend(token["spelling"], ACRONYM))]
-            if entry["role"] != Role.UNKNOWN and (
-                token["shape"] == Shape.DOTTED
-                or styles[token["sentence"]] != Style.CAPITALS
-                or met[entry["key"] % _REMEMBERED] == entry["key"]
-                or entry["capitalised"] >= 50
-                or (token["role"] == Role.STOP and _stands_as_noun(tokens, at))
+        if token.shape >= Shape.CAPITALS:
+            entry = entries[find(slots, spellings, extend(token.spelling, ACRONYM))]
+            if entry.role != Role.UNKNOWN and (
+                token.shape == Shape.DOTTED
+                or styles[token.sentence] != Style.CAPITALS
+                or met[entry.key % _REMEMBERED] == entry.key
+                or entry.capitalised >= 50
+                or (token.role == Role.STOP and _stands_as_noun(tokens, at))
             ):
                 describe(token, entry)
-        if token["kind"] < Kind.CONTENT:
-            met[token["key"] % _REMEMBERED] = token["key"]
+        if token.kind < Kind.CONTENT:
+            met[token.key % _REMEMBERED] = token.key
 
 
 @compiled
 def _stands_as_noun(tokens: Tokens, at: int) -> bool:
     """True of "US QUITS WHO" and "WHO WARNS"; not of "WHO WILL WIN" or "MAN WHO FLED"."""
-    sentence = tokens[at]["sentence"]
-    if at + 1 == len(tokens) or tokens[at + 1]["sentence"] != sentence:
+    sentence = tokens[at].sentence
+    if at + 1 == len(tokens) or tokens[at + 1].sentence != sentence:
         return True
-    if tokens[at + 1]["role"] >= Role.CONNECTOR or tokens[at + 1]["gap"] > Char.HYPHEN:
+    if tokens[at + 1].role >= Role.CONNECTOR or tokens[at + 1].gap > Char.HYPHEN:
         return True
-    opens = tokens[at]["gap"] >= Char.OPENING or tokens[at - 1]["role"] >= Role.STOP
-    return bool(opens and tokens[at + 1]["role"] < Role.STOP)
+    opens = tokens[at].gap >= Char.OPENING or tokens[at - 1].role >= Role.STOP
+    return bool(opens and tokens[at + 1].role < Role.STOP)

@@ -1,12 +1,12 @@
 """Cut text into tokens, look each up, and join those that spell one word."""
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import compiled
+from newsloom.compiled import Record, Table, compiled
 from newsloom.text.characters import Char, Classes
 from newsloom.text.keys import EMPTY, extend, extend_by_span, find, may_begin
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
@@ -39,8 +39,8 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
-Tokens = NDArray[Any]
-Token = Any
+Tokens = Table
+Token = Record
 
 
 class Text(NamedTuple):
@@ -68,17 +68,17 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
             at += 1
             continue
         token = tokens[count]
-        token["start"], token["sentence"] = at, 0
+        token.start, token.sentence = at, 0
         # A hyphen with spaces around it is a dash.
-        token["gap"] = Char.OPENING.value if gap == Char.HYPHEN and at > gap_start + 1 else gap
+        token.gap = Char.OPENING.value if gap == Char.HYPHEN and at > gap_start + 1 else gap
         if classes[at] == Char.HAN:
             numerals, at = _read_chinese(at, plain, classes, cuts)
             # Cut the numeral from 三人, or from the 万人 that follows 10.
-            if token["start"] < numerals < at:
+            if token.start < numerals < at:
                 rest = extend_by_span(EMPTY, plain, numerals, at)
-                at = numerals if entries[find(slots, spellings, rest)]["unit"] else at
-            token["end"], token["shape"] = at, Shape.HAN
-            token["spelling"] = extend_by_span(EMPTY, plain, token["start"], at)
+                at = numerals if entries[find(slots, spellings, rest)].unit else at
+            token.end, token.shape = at, Shape.HAN
+            token.spelling = extend_by_span(EMPTY, plain, token.start, at)
         elif classes[at] == Char.DIGIT:
             at = _read_digits(token, plain, classes)
         else:
@@ -86,17 +86,17 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
         count, gap, gap_start = count + 1, Char.NONE.value, at
     # In a loop of their own, the look-ups wait for memory side by side.
     for token in tokens[:count]:
-        describe(token, entries[find(slots, spellings, token["spelling"])])
+        describe(token, entries[find(slots, spellings, token.spelling)])
     return tokens[:count]
 
 
 @compiled
-def describe(token: Token, entry: Any) -> None:
-    token["key"] = token["spelling"] if entry["role"] == Role.UNKNOWN else entry["key"]
-    token["value"], token["role"], token["kind"] = entry["value"], entry["role"], entry["kind"]
-    token["capitalised"], token["rarity"] = entry["capitalised"], entry["rarity"]
-    token["abbreviation"], token["unit"] = entry["abbreviation"], entry["unit"]
-    token["compound"] = entry["compound"]
+def describe(token: Token, entry: Record) -> None:
+    token.key = token.spelling if entry.role == Role.UNKNOWN else entry.key
+    token.value, token.role, token.kind = entry.value, entry.role, entry.kind
+    token.capitalised, token.rarity = entry.capitalised, entry.rarity
+    token.abbreviation, token.unit = entry.abbreviation, entry.unit
+    token.compound = entry.compound
 
 
 @compiled
@@ -107,7 +107,7 @@ def _class_at(classes: Classes, at: int) -> int:
 @compiled
 def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     """Read letters and digits, across the marks in "O'Neill" and "U.S". Returns where to go on."""
-    start = at = token["start"]
+    start = at = token.start
     key, length, capitals, dotted, clitic = EMPTY, 0, 0, False, 0
     while at < len(plain) and at - start < LONGEST_WORD:
         if classes[at] >= Char.DIGIT:
@@ -127,20 +127,20 @@ def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
             break
         at += 1
     if classes[start] != Char.UPPER:
-        token["shape"] = Shape.LOWER
+        token.shape = Shape.LOWER
     elif dotted:
-        token["shape"] = Shape.DOTTED
+        token.shape = Shape.DOTTED
         at += at < len(plain) and plain[at] == _PERIOD
     else:
-        token["shape"] = Shape.CAPITALS if capitals == length > 1 else Shape.CAPITALISED
-    token["end"], token["spelling"] = at, key
+        token.shape = Shape.CAPITALS if capitals == length > 1 else Shape.CAPITALISED
+    token.end, token.spelling = at, key
     return int(at + clitic)
 
 
 @compiled
 def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     """Read "1,200.5" or "11:20"."""
-    start = at = token["start"]
+    start = at = token.start
     while at < len(plain) and at - start < LONGEST_WORD:
         if classes[at] != Char.DIGIT:
             digits = 0
@@ -153,8 +153,8 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
             ):
                 break
         at += 1
-    token["end"], token["shape"] = at, Shape.DIGITS
-    token["spelling"] = extend_by_span(EMPTY, plain, start, at)
+    token.end, token.shape = at, Shape.DIGITS
+    token.spelling = extend_by_span(EMPTY, plain, start, at)
     return int(at)
 
 
@@ -187,23 +187,23 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
     slots, spellings, entries, compounds = lexicon
     kept = first = 0
     while first < len(tokens):
-        token, last, key = tokens[first], first, tokens[first]["spelling"]
-        spaced, named = False, token["shape"] >= Shape.CAPITALISED or token["capitalised"] > 40
+        token, last, key = tokens[first], first, tokens[first].spelling
+        spaced, named = False, token.shape >= Shape.CAPITALISED or token.capitalised > 40
         for other in range(first + 1, min(first + _LONGEST_COMPOUND, len(tokens))):
             part = tokens[other]
-            initial = part["gap"] == Char.PERIOD and is_abbreviation(tokens[other - 1])
-            spaced |= part["gap"] == Char.SPACE or initial
-            if (part["gap"] > Char.HYPHEN and not initial) or (spaced and not named):
+            initial = part.gap == Char.PERIOD and is_abbreviation(tokens[other - 1])
+            spaced |= part.gap == Char.SPACE or initial
+            if (part.gap > Char.HYPHEN and not initial) or (spaced and not named):
                 break
-            for at in range(part["start"], part["end"]):
+            for at in range(part.start, part.end):
                 if classes[at] >= Char.HAN:
                     key = extend(key, plain[at])
             if not may_begin(compounds, key):
                 break
             entry = entries[find(slots, spellings, key)]
             # Only names are written with spaces: "Health Care" is two words, as "health care" is.
-            if entry["compound"] and (not spaced or entry["capitalised"] >= 90):
-                last, token["end"], token["spelling"] = other, part["end"], key
+            if entry.compound and (not spaced or entry.capitalised >= 90):
+                last, token.end, token.spelling = other, part.end, key
                 describe(token, entry)
         tokens[kept] = token
         kept, first = kept + 1, last + 1
@@ -212,5 +212,5 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
 
 @compiled
 def is_abbreviation(token: Token) -> bool:
-    initial = token["shape"] == Shape.CAPITALISED and token["end"] == token["start"] + 1
-    return bool(token["abbreviation"] or initial)
+    initial = token.shape == Shape.CAPITALISED and token.end == token.start + 1
+    return bool(token.abbreviation or initial)

@@ -30,9 +30,9 @@ def _merits(terms: Terms, rarities: NDArray[np.uint8]) -> Indices:
     merits = np.empty(len(terms), np.int64)
     size = 0
     for row, term in enumerate(terms):
-        merit = min(term["weight"] * rarities[term["id"]] * 256, 2.0**38)
+        merit = min(term.weight * rarities[term.id] * 256, 2.0**38)
         merits[size] = (-int(merit) << _ROW_BITS) | row
-        size += term["weight"] > 0
+        size += term.weight > 0
     return merits[:size]
 
 
@@ -45,7 +45,7 @@ def _group(kind: int) -> int:
 def _fair_choice(terms: Terms, by_merit: Indices, limit: int) -> Indices:
     sizes, places = np.zeros(3, np.int64), np.zeros(3, np.int64)
     for entry in by_merit:
-        sizes[_group(terms[entry & _ROW]["kind"])] += 1
+        sizes[_group(terms[entry & _ROW].kind)] += 1
     chosen = np.empty(min(limit, len(by_merit)), np.int64)
     turn = size = 0
     while size < len(chosen):
@@ -56,8 +56,8 @@ def _fair_choice(terms: Terms, by_merit: Indices, limit: int) -> Indices:
         turn += 1
     for entry in by_merit:
         term = terms[entry & _ROW]
-        if places[_group(term["kind"])]:
-            places[_group(term["kind"])] -= 1
+        if places[_group(term.kind)]:
+            places[_group(term.kind)] -= 1
             size -= 1
-            chosen[size] = (np.int64(term["id"]) << _ROW_BITS) | (entry & _ROW)
+            chosen[size] = (np.int64(term.id) << _ROW_BITS) | (entry & _ROW)
     return chosen

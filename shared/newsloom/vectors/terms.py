@@ -1,12 +1,12 @@
 """A story's terms with their weights: its own words, their glosses, and its opening pairs."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind
-from newsloom.compiled import compiled
+from newsloom.compiled import Table, compiled
 from newsloom.gloss.translated import Translated
 from newsloom.text.characters import read_characters
 from newsloom.text.keys import EMPTY, Keys, extend, number_distinct
@@ -17,7 +17,7 @@ from newsloom.vectors.settings import VectorSettings
 TERM = np.dtype(
     [("weight", "f8"), ("id", "u8"), ("word", "i4"), ("kind", "u1"), ("sentence", "u1")], align=True
 )
-Terms = NDArray[Any]
+Terms = Table
 Weights = NDArray[np.float64]
 
 _ID_MASK = np.uint64(TERM_IDS - 1)
@@ -71,21 +71,21 @@ def _own_terms(
     saturation: float,
 ) -> Terms:
     """A term a word. It is a name if it is one in most of its occurrences, or in half."""
-    terms = np.zeros(len(keys), TERM)
+    terms: Terms = np.zeros(len(keys), TERM)
     as_name = np.zeros(len(keys), np.int64)
     for at in range(len(order) - 1, -1, -1):
         word = order[at]
         term = terms[word]
-        term["id"], term["word"] = keys[word] & _ID_MASK, word
-        term["weight"] += weights[at]
-        term["sentence"] = min(sentences[at], 255)
+        term.id, term.word = keys[word] & _ID_MASK, word
+        term.weight += weights[at]
+        term.sentence = min(sentences[at], 255)
         as_name[word] += -1 if kinds[at] == Kind.CONTENT else 1
         if kinds[at] != Kind.CONTENT:
-            term["kind"] = kinds[at]
+            term.kind = kinds[at]
     for word, term in enumerate(terms):
-        term["weight"] **= saturation
+        term.weight **= saturation
         if as_name[word] < 0:
-            term["kind"] = Kind.CONTENT
+            term.kind = Kind.CONTENT
     return terms
 
 
@@ -112,9 +112,9 @@ def _pairs(
             unit = extend(EMPTY, words.codes[place]) if native[word] else keys[word]
             if previous != EMPTY:
                 pair = pairs[size]
-                pair["id"] = extend(extend(previous, ord(" ")), unit) & _ID_MASK
-                pair["weight"], pair["sentence"] = weights[at], min(sentences[at], 255)
-                pair["word"], pair["kind"] = -1, Kind.PAIR
+                pair.id = extend(extend(previous, ord(" ")), unit) & _ID_MASK
+                pair.weight, pair.sentence = weights[at], min(sentences[at], 255)
+                pair.word, pair.kind = -1, Kind.PAIR
                 size += 1
             previous = unit
     return pairs[:size]
@@ -130,31 +130,31 @@ def _merged(
     pairs: Terms,
 ) -> Terms:
     """One term an id, with the kind and label of whichever word gave it the most weight."""
-    parts = np.empty(len(own) + len(glosses) + len(pairs), TERM)
+    parts: Terms = np.empty(len(own) + len(glosses) + len(pairs), TERM)
     for at in range(len(own)):
         parts[at] = own[at]
         if native[at]:
-            named = own[at]["kind"] < Kind.CONTENT
-            parts[at]["kind"] = Kind.NATIVE_NAME if named else Kind.NATIVE
+            named = own[at].kind < Kind.CONTENT
+            parts[at].kind = Kind.NATIVE_NAME if named else Kind.NATIVE
     for at in range(len(glosses)):
         parts[len(own) + at] = own[sources[at]]
-        parts[len(own) + at]["id"] = glosses[at]
-        parts[len(own) + at]["weight"] *= shares[at]
+        parts[len(own) + at].id = glosses[at]
+        parts[len(own) + at].weight *= shares[at]
     for at in range(len(pairs)):
         parts[len(own) + len(glosses) + at] = pairs[at]
     keys = np.empty(len(parts), np.uint64)
     for at, part in enumerate(parts):
-        keys[at] = extend(EMPTY, part["id"])
+        keys[at] = extend(EMPTY, part.id)
     numbers, firsts = number_distinct(keys)
-    terms = np.zeros(len(firsts), TERM)
+    terms: Terms = np.zeros(len(firsts), TERM)
     heaviest = np.zeros(len(firsts))
     for at, part in enumerate(parts):
         number = numbers[at]
         term = terms[number]
         first = firsts[number] == at
-        term["weight"] += part["weight"]
-        term["sentence"] = part["sentence"] if first else min(term["sentence"], part["sentence"])
-        if first or (part["weight"] > heaviest[number] and part["kind"] != Kind.PAIR):
-            heaviest[number] = part["weight"]
-            term["id"], term["word"], term["kind"] = part["id"], part["word"], part["kind"]
+        term.weight += part.weight
+        term.sentence = part.sentence if first else min(term.sentence, part.sentence)
+        if first or (part.weight > heaviest[number] and part.kind != Kind.PAIR):
+            heaviest[number] = part.weight
+            term.id, term.word, term.kind = part.id, part.word, part.kind
     return terms

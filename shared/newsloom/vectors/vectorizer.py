@@ -49,8 +49,8 @@ def _columns(terms: Terms, rows: Indices, words: Words) -> tuple[Any, ...]:
     starts, ends = np.zeros(size, np.int64), np.zeros(size, np.int64)
     for at, row in enumerate(rows):
         term = terms[row]
-        ids[at], weights[at] = term["id"], term["weight"]
-        kinds[at], sentences[at] = term["kind"], term["sentence"]
-        if term["word"] >= 0:
-            starts[at], ends[at] = words.starts[term["word"]], words.ends[term["word"]]
+        ids[at], weights[at] = term.id, term.weight
+        kinds[at], sentences[at] = term.kind, term.sentence
+        if term.word >= 0:
+            starts[at], ends[at] = words.starts[term.word], words.ends[term.word]
     return ids, weights, kinds, sentences, spans_as_lines(words.codes, starts, ends)
