@@ -1,6 +1,8 @@
 """The services: start-up, memory, throughput, latency, and link calls when idle and when busy."""
 
 import asyncio
+import os
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -44,7 +46,8 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
 
     with System(folder / "data") as system:
         yield Figure("`up` is ready in", system.start_seconds, "s", at_most=10)
-        yield Figure("Idle memory", system.resident_megabytes(), "MB", at_most=1200)
+        yield Figure("Idle memory, proportional", system.megabytes(), "MB", at_most=1200)
+        yield Figure("Idle memory, sum of resident sets", system.megabytes("Rss"), "MB", None, 1200)
         before = system.cpu_seconds()
         seconds = _seconds(system.feed_command(path))
         yield Figure(f"`run`, {count:,} stories", count / run_seconds, "stories/s")
@@ -57,6 +60,9 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
         delays = asyncio.run(_delays(system, lone[: scaled(30 * _RATE, scale)]))
         yield Figure(f"Assigned at {_RATE} stories/s, median", median(delays), "ms")
         yield Figure("The same, 99th percentile", quantiles(delays, n=100)[98], "ms", at_most=100)
+
+        pauses = [_pause_after_killing(system, pid) for pid in system.children()]
+        yield Figure("Longest pause after a SIGKILL of one process", max(pauses), "s", at_most=15)
 
     with System(folder / "grown") as system:
         path = workload_file(corpora, grown)
@@ -74,7 +80,7 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
             busy = links.time()
         for name, key in (("Link by id", "id"), ("Link of raw stories", "raw"), ("Batch", "batch")):
             yield Figure(f"{name} during a feed", busy[key] / idle[key], "times as long", at_most=3)
-        yield Figure(f"Memory with {grown:,} stories", system.resident_megabytes(), "MB")
+        yield Figure(f"Memory with {grown:,} stories", system.megabytes(), "MB")
     with System(folder / "grown") as system:
         yield Figure(f"Restart with {grown:,} stories", system.start_seconds, "s", at_most=15)
 
@@ -82,6 +88,14 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
 def _seconds(command: list[str]) -> float:
     start = time.perf_counter()
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def _pause_after_killing(system: System, pid: int) -> float:
+    """Until a story that is submitted just after is known to queries and links."""
+    start = time.perf_counter()
+    os.kill(pid, signal.SIGKILL)
+    system.client.wait(system.client.submit([Story(text=f"Process {pid} has died.")]).position)
     return time.perf_counter() - start
 
 

@@ -42,11 +42,16 @@ class System:
     def feed_command(self, path: Path) -> list[str]:
         return [*NEWSLOOM, "feed", str(path), "--wait", "--server", self.server]
 
-    def resident_megabytes(self) -> float:
-        """Of `up` and its children. Libraries that they share count once for each."""
-        table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-        rows = (list(map(int, line.split())) for line in table.splitlines())
-        return sum(size for *family, size in rows if self._up.pid in family) * 1024 / 1e6
+    def children(self) -> list[int]:
+        table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
+        rows = (map(int, line.split()) for line in table.splitlines())
+        return [pid for pid, parent in rows if parent == self._up.pid]
+
+    def megabytes(self, measure: str = "Pss") -> float:
+        """Of `up` and its children, on Linux. Pss counts a shared page once; Rss does not."""
+        files = (Path(f"/proc/{pid}/smaps_rollup") for pid in (self._up.pid, *self.children()))
+        rows = (line.split() for file in files for line in file.read_text().splitlines())
+        return sum(int(row[1]) for row in rows if row[0] == f"{measure}:") * 1024 / 1e6
 
     def cpu_seconds(self) -> dict[str, float]:
         return {

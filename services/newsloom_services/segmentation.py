@@ -1,6 +1,5 @@
 """Stage 1 as a service."""
 
-
 from newsloom.text.segmenter import Segmenter
 from newsloom.v1 import bus_pb2, segmentation_pb2, segmentation_pb2_grpc
 from newsloom.wire.analysis import write_segmented

@@ -13,7 +13,7 @@ from tests.support.stack import Stack, wait_until
 
 
 def padded(stories):
-    return [Story(id=s.id, text=s.text, metadata={"padding": "x" * 100_000}) for s in stories]
+    return [Story(id=s.id, text=s.text, metadata={"padding": "x" * 250_000}) for s in stories]
 
 
 def submit_until_refused(client, stories):
@@ -27,18 +27,18 @@ def submit_until_refused(client, stories):
 
 
 def test_a_full_queue_and_a_full_disk(tmp_path):
-    stack = Stack(tmp_path, "--queue-mib", "1")
+    stack = Stack(tmp_path, "--queue-mib", "4")
     stack.options += ["--nats", stack.nats]
     stories = padded(stream(40))
     hasty = Client(stack.server, patience=0)
     with NatsServer(tmp_path / "nats", stack.port + 3, "jetstream { max_file: 200MB }"), hasty:
         # With only a gateway, nothing takes from the queue.
-        gateway = stack.serve("gateway", "--queue-mib", "1", "--port", stack.port)
+        gateway = stack.serve("gateway", "--queue-mib", "4", "--port", stack.port)
         wait_until(hasty.status)
         taken = submit_until_refused(hasty, stories)
-        assert 5 < taken < 12
+        assert taken == 16
         with pytest.raises(APIError, match="maximum bytes"):
-            publish(stack.nats, b" " * 200_000)
+            publish(stack.nats, b" " * 300_000)
         rest = write_stories(tmp_path / "rest.jsonl", stories[taken:20])
         assert "full" in stack.cli("feed", rest, "--patience", "0", status=1).stderr
         assert "no" in stack.cli("status", status=1).stdout

@@ -37,6 +37,13 @@ def test_json_whose_length_makes_it_look_like_protobuf():
         assert unpack_submission(payload, 1, 0.0)[0].story.text == "a" * length
 
 
+def test_a_deletion_cannot_travel_with_text():
+    mixed = bus_pb2.Submission(stories=[{"text": "A word."}], edits=[{"delete": {"story_id": "a"}}])
+    story, edit = unpack_submission(mixed.SerializeToString(), 1, 0.0)
+    assert story.digest
+    assert "cannot share" in edit.failure.message
+
+
 def test_a_faulty_story_is_marked_and_its_text_dropped():
     stories = [{"id": "big", "text": "x" * 300_000}, {"id": "fine", "text": "A word."}]
     big, fine = unpack_submission(bus_pb2.Submission(stories=stories).SerializeToString(), 1, 0.0)

@@ -15,12 +15,11 @@ def notices(system, prefix):
 
 def test_json_and_protobuf_are_taken_in_order(system):
     story = {"id": "bus1", "title": "渡轮沉没", "published": "2025-09-03", "desk": {"n": 1}}
-    batch = bus_pb2.Submission(
-        stories=[{"id": "bus2", "text": "A ferry sank."}, {"id": "bus3"}],
-        edits=[{"delete": {"story_id": "bus2"}}],
-    )
+    batch = bus_pb2.Submission(stories=[{"id": "bus2", "text": "A ferry sank."}, {"id": "bus3"}])
+    edit = bus_pb2.Submission(edits=[{"delete": {"story_id": "bus2"}}])
     first, revised = json.dumps(story).encode(), json.dumps(story | {"text": "更正"}).encode()
-    system.client.wait(publish(system.nats, first, first, batch.SerializeToString(), revised))
+    payloads = (first, first, batch.SerializeToString(), edit.SerializeToString(), revised)
+    system.client.wait(publish(system.nats, *payloads))
     found = notices(system, "bus")
     assert [(notice["id"], notice["outcome"]) for notice in found] == [
         ("bus1", "assigned"),
@@ -58,6 +57,9 @@ def test_faulty_payloads_are_rejected_with_their_causes(system):
 
 def test_the_streams_between_the_stages_are_trimmed(system):
     system.client.wait(publish(system.nats, b'{"text": "Soon trimmed."}'))
-    for name in ("SUBMITTED", "SEGMENTED", "TRANSLATED", "VECTORIZED"):
-        stream = f"NEWSLOOM_default_{name}"
-        wait_until(lambda stream=stream: stream_state(system.nats, stream).messages == 0)
+    names = ("SUBMITTED", "SEGMENTED", "TRANSLATED", "VECTORIZED")
+
+    def held():
+        return [stream_state(system.nats, f"NEWSLOOM_default_{name}").messages for name in names]
+
+    wait_until(lambda: held() == [1, 0, 0, 0])

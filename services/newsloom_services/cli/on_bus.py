@@ -22,10 +22,10 @@ def on_bus(
     settings: Settings, job: Callable[["Bus"], Awaitable[Result]], *, existing: bool = True
 ) -> Result:
     """Run a job on --nats, else on the data in --data, whether or not `up` is running."""
+    import nats.errors
+
     from newsloom_services.runtime.bus import Bus, explain_outage
     from newsloom_services.runtime.local_stack import reach_bus
-
-    import nats.errors
 
     if existing and not (settings.nats or (settings.data / "nats").is_dir()):
         raise InvalidSettingError(f"{settings.data} holds no data: give --data or --nats")

@@ -35,8 +35,17 @@ def main(arguments: argparse.Namespace) -> int:
         for one in client.rejections():
             time = one.reject_time.ToJsonString()
             if arguments.json:
-                print(json.dumps({field: getattr(one, field) for field in _FIELDS} | {"time": time}))
+                print(
+                    json.dumps({field: getattr(one, field) for field in _FIELDS} | {"time": time})
+                )
             else:
-                row = (one.number, f"{time[:19]}Z", one.id or "-", one.stage, one.cause, one.message)
+                row = (
+                    one.number,
+                    f"{time[:19]}Z",
+                    one.id or "-",
+                    one.stage,
+                    one.cause,
+                    one.message,
+                )
                 print("  ".join(map(printable, row)))
     return 0

@@ -1,8 +1,6 @@
 """Clustering's part in the fold: an item in, a record of the event log out."""
 
-import asyncio
 import logging
-import time
 
 from newsloom.analysed import Analysed
 from newsloom.decisions import Edit
@@ -13,15 +11,14 @@ from newsloom.wire.edits import read_edit
 from newsloom.wire.notices import REJECTED
 from newsloom.wire.stories import read_checked_story
 from newsloom_services.clustering.order import Order
+from newsloom_services.clustering.trimmer import Trimmer
 from newsloom_services.runtime.follower import EventLog, position_after
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.rejections import publish_rejection
 from newsloom_services.runtime.replica import Replica
-from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS, SUBMITTED, VECTORIZED
-
-_TRIM_SECONDS = 1.0
+from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +33,7 @@ class EventFold:
         self.order = Order(process.bus, self._analyse)
         self._batch = bus_pb2.EventBatch()
         self._items: list[bus_pb2.Item] = []
-        self._trimmed = (0, 0)
-        self._last_trim = 0.0
+        self.trimmer = Trimmer(process)
 
     async def load(self) -> None:
         await self._replica.load()
@@ -54,10 +50,9 @@ class EventFold:
         sequence = self._process.progress.sequence
         last = (await self.log.batch(sequence)).records[-1].place if sequence else None
         await self.order.start(after=last)
-        self._trimmed = (0, 0)
 
     async def has_input(self) -> bool:
-        await self._trim()
+        self.trimmer.needed_from = self.order.needed_from
         return await self.order.wait()
 
     async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
@@ -110,18 +105,6 @@ class EventFold:
                 metrics.count(item.analysis.language, REJECTED)
                 metrics.reject(item.failure.cause)
         self._items = []
-
-    async def _trim(self) -> None:
-        """Drop what has been decided on from the streams before this stage."""
-        if time.monotonic() - self._last_trim < _TRIM_SECONDS:
-            return
-        self._last_trim = time.monotonic()
-        bus = self._process.bus
-        bounds = (self._process.progress.position + 1, self.order.needed_from)
-        if bounds != self._trimmed:
-            trims = map(bus.trim, (SUBMITTED, VECTORIZED), bounds)
-            if not any(await asyncio.gather(*trims, return_exceptions=True)):
-                self._trimmed = bounds
 
     async def _analyse(self, item: bus_pb2.Item) -> None:
         analyser = await self._raw.analyser()

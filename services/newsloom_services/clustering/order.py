@@ -108,7 +108,9 @@ class Order:
             items = unpack_submission(message.data or b"", sequence, submitted)
         else:
             index = self._wanted[1]
-            item = bus_pb2.Item(place=bus_pb2.Place(sequence=sequence, index=index, count=index + 1))
+            item = bus_pb2.Item(
+                place=bus_pb2.Place(sequence=sequence, index=index, count=index + 1)
+            )
             fail(item, "clustering", "invalid", "it was removed from the bus before its turn")
             items = [item]
             self._early = {key: one for key, one in self._early.items() if key[0] != sequence}

@@ -4,7 +4,7 @@ from newsloom.v1 import clustering_pb2, clustering_pb2_grpc
 from newsloom.wire.stories import read_story
 from newsloom_services.clustering.fold import EventFold
 from newsloom_services.runtime.fold import run_fold
-from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.process import Process, first_of
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.rehearsal import rehearse_trackers
 from newsloom_services.runtime.replica import Replica
@@ -18,17 +18,17 @@ class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
         self._replica = replica = Replica(process, with_topics=False)
         self._raw = RawStories(process.config)
         self._fold = EventFold(process, replica, self._raw)
-        process.metrics.gauge(
-            "active_events",
-            "Events in memory",
-            lambda: process.started.is_set() and replica.events.active,
-        )
+        process.metrics.gauge("active_events", "Events in memory", self._active)
         process.server.expose(clustering_pb2.DESCRIPTOR.services_by_name["ClusteringService"], self)
+
+    def _active(self) -> int:
+        return self._replica.events.active if self._process.started.is_set() else 0
 
     async def run(self) -> None:
         await self._fold.log.open()
         await self._fold.order.input.open()
-        await run_fold(self._process, self._replica, self._fold.log, self._fold)
+        fold = run_fold(self._process, self._replica, self._fold.log, self._fold)
+        await first_of(fold, self._fold.trimmer.keep())
 
     async def pending(self) -> int:
         behind = max(self._fold.log.head - self._process.progress.sequence, 0)

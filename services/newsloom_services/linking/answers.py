@@ -6,12 +6,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from newsloom.links.linker import Linker
-
 from newsloom.analysed import Analysed
 from newsloom.config import PRESETS
 from newsloom.errors import InvalidConfigError
 from newsloom.links.link import Link
+from newsloom.links.linker import Linker
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
 from newsloom.wire.links import check_batch, read_ref, write_link

@@ -168,4 +168,4 @@ async def _skip_positions(bus: Bus, count: int) -> None:
     """Use up the positions that are decided. NATS 2.9 cannot start a stream at a given number."""
     for done in range(0, count, _SKIP):
         blanks = [bus.publish(SUBMITTED, b"{}") for _ in range(min(_SKIP, count - done))]
-        await bus.trim(SUBMITTED, max(await asyncio.gather(*blanks)) + 1)
+        await bus.trim(SUBMITTED, max(await asyncio.gather(*blanks)))

@@ -71,7 +71,7 @@ def _submitted_items(payload: bytes) -> Iterator[bus_pb2.Item]:
     for story in submission.stories:
         yield _checked(bus_pb2.Item(story=story), _check_story)
     for edit in submission.edits:
-        yield _checked(bus_pb2.Item(edit=edit), lambda item: read_edit(item.edit))
+        yield _checked(bus_pb2.Item(edit=edit), _refuse_mix if submission.stories else _check_edit)
 
 
 def _is_json(payload: bytes) -> bool:
@@ -105,6 +105,15 @@ def _check_json(item: bus_pb2.Item, payload: bytes) -> None:
 
 def _check_story(item: bus_pb2.Item) -> None:
     _keep(item, read_story(item.story))
+
+
+def _check_edit(item: bus_pb2.Item) -> None:
+    read_edit(item.edit)
+
+
+def _refuse_mix(item: bus_pb2.Item) -> None:
+    # The last submission stays on the bus, so one that deletes must hold no text.
+    raise NewsloomError("edits cannot share a submission with stories")
 
 
 def _keep(item: bus_pb2.Item, story: Story) -> None:

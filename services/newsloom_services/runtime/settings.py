@@ -90,7 +90,7 @@ class Settings:
         None, _duration, "PERIOD", "delete each story this long after it came, such as 90d"
     )
     queue_mib: int = _setting(
-        256, _between(1, 1 << 20), "MIB", "undecided submissions to hold before refusing more"
+        256, _between(4, 1 << 20), "MIB", "undecided submissions to hold before refusing more"
     )
     stream_replicas: int = _setting(1, _between(1, 5), "K", "copies of each stream on a cluster")
     page_hosts: str = _setting("", str, "NAMES", "other host names of the web page, with commas")

@@ -17,12 +17,11 @@ class Topics(topics_pb2_grpc.TopicsServiceServicer):
         self._replica = replica = Replica(process)
         self._snapshotter = Snapshotter(process, replica)
         self._fold = TopicFold(process, replica, self._snapshotter)
-        process.metrics.gauge(
-            "active_topics",
-            "Topics in memory",
-            lambda: process.started.is_set() and replica.topics.active,
-        )
+        process.metrics.gauge("active_topics", "Topics in memory", self._active)
         process.server.expose(topics_pb2.DESCRIPTOR.services_by_name["TopicsService"], self)
+
+    def _active(self) -> int:
+        return self._replica.topics.active if self._process.started.is_set() else 0
 
     async def run(self) -> None:
         await self._fold.logs.open()

@@ -23,7 +23,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Submission(_message.Message):
-    """The protobuf payload of `stories.submitted`. Its stories are decided in order, then its edits."""
+    """The protobuf payload of `stories.submitted`. Its items are decided in order."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -35,7 +35,7 @@ class Submission(_message.Message):
 
     @_builtins.property
     def edits(self) -> _containers.RepeatedCompositeFieldContainer[_decision_pb2.Edit]:
-        """Deletions and corrections."""
+        """Deletions and corrections. They are rejected if the submission has stories too."""
 
     def __init__(
         self,
