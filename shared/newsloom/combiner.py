@@ -1,42 +1,54 @@
-"""A combiner turns rows of signals into probabilities: a small perceptron, kept as plain arrays."""
+"""A combiner turns rows of signals into probabilities.
 
-from dataclasses import dataclass
+It averages the logits of a small perceptron and of boosted trees, which err in different places.
+"""
+
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import compiled
+from newsloom.compiled import Table, compiled
 
 FOLDER = Path(__file__).with_name("combiners")
+DEPTH = 5
+FORKS = 2**DEPTH - 1
+
+# A complete binary tree, level by level: a signal above a fork's cut goes to its second child.
+TREE = np.dtype(
+    [("signals", "<u2", FORKS + 1), ("cuts", "<f4", FORKS), ("leaves", "<f4", FORKS + 1)]
+)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Combiner:
+class Combiner(NamedTuple):
     # A row for each signal, then the biases; a column for each hidden unit.
     hidden: NDArray[np.float32]
     # A weight for each hidden unit, then the bias.
     output: NDArray[np.float32]
+    trees: Table
 
     @classmethod
     @cache
     def shipped(cls, name: str) -> Self:
         with np.load(FOLDER / f"{name}.npz") as arrays:
-            return cls(arrays["hidden"], arrays["output"])
+            return cls(**arrays)
 
     def ship(self, name: str) -> None:
-        np.savez(FOLDER / f"{name}.npz", hidden=self.hidden, output=self.output)
+        np.savez_compressed(FOLDER / f"{name}.npz", **self._asdict())
 
     def __call__(self, signals: NDArray[np.float32]) -> NDArray[np.float32]:
-        return _combine(signals, self.hidden, self.output)
+        return _combine(signals, *self)
 
 
 # Not a matrix product, whose rounding would depend on the size of the batch.
 @compiled
 def _combine(
-    signals: NDArray[np.float32], hidden: NDArray[np.float32], output: NDArray[np.float32]
+    signals: NDArray[np.float32],
+    hidden: NDArray[np.float32],
+    output: NDArray[np.float32],
+    trees: Table,
 ) -> NDArray[np.float32]:
     count, units = hidden.shape[0] - 1, hidden.shape[1]
     if signals.shape[1] != count:
@@ -53,5 +65,10 @@ def _combine(
         logit = output[units]
         for unit in range(units):
             logit += max(sums[unit], np.float32(0)) * output[unit]
+        for tree in trees:
+            fork = 0
+            for _ in range(DEPTH):
+                fork = 2 * fork + 1 + (signals[row, tree.signals[fork]] > tree.cuts[fork])
+            logit += tree.leaves[fork - FORKS]
         probabilities[row] = 1 / (1 + np.exp(-logit))
     return probabilities

@@ -12,10 +12,20 @@ Table = NDArray[Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk.
 
     No fast-math: replicas on different processors must agree to the last bit.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def lean(function: Function) -> Function:
+    """As `compiled`, for a function that neither makes nor returns an array.
+
+    It then need not count references, which in a small function costs more than the work.
+    """
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))

@@ -1,8 +1,8 @@
 """Fitting the judges of events and topics on the choices that they themselves run into.
 
 Each round clusters the streams with the last round's judges and labels every candidate that they
-were shown. The judges therefore learn to recover from their own mistakes (DAgger: Ross, Gordon and
-Bagnell, 2011).
+were shown, so that they learn to recover from their own mistakes. The first rounds are reluctant
+to join and to merge: only a stream that is left in fragments shows which fragments are one.
 """
 
 from collections.abc import Sequence
@@ -10,47 +10,51 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.combiner import Combiner
+from newsloom.combiner import TREE, Combiner
 from newsloom.compiled import Record
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.stream.affinity import AFFINITY_SIGNALS
 from newsloom.stream.graph import GUESTS
 from newsloom.stream.judge import LearnedJudge
-from training.combiners.perceptron import Examples, fit
+from training.combiners.examples import Examples
+from training.combiners.fitting import fit
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 
-_ROUNDS = 3
-_EXCERPTS = 20
+# The threshold and the merge threshold of each round.
+_ROUNDS = ((0.5, 0.9), (0.8, 0.7), (0.5, 0.35))
+_EXCERPTS = 8
 # What a stream's excerpts count for together, beside the whole of it.
-_EXCERPT_SAY = 0.2
+_EXCERPT_SAY = 0.17
+# Merges are seldom weighed, and cannot be undone.
+_MERGE_SAY = 2.0
 
 
 def by_similarity(threshold: float) -> Combiner:
     """The judge to start from: a threshold on similarity alone."""
     hidden = np.zeros((len(AFFINITY_SIGNALS) + 1, 1), np.float32)
     hidden[AFFINITY_SIGNALS.index("similarity")] = 1
-    return Combiner(hidden, np.array([20, -20 * threshold**0.5], np.float32))
+    return Combiner(hidden, np.array([20, -20 * threshold**0.5], np.float32), np.zeros(0, TREE))
 
 
-def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
-    judges = {Level.EVENT: by_similarity(0.3), Level.TOPIC: by_similarity(0.2)}
+def fit_judges(streams: Sequence[Stream], config: Config) -> tuple[Judges, dict[Level, Examples]]:
+    """The judges, and the examples that they were fitted on."""
+    judges = {Level.EVENT: by_similarity(0.45), Level.TOPIC: by_similarity(0.35)}
     random = np.random.default_rng(0)
     seen: dict[Level, list[Examples]] = {level: [] for level in Level}
-    for round_ in range(_ROUNDS):
+    for threshold, merge_threshold in _ROUNDS:
+        rules = {"threshold": threshold, "merge_threshold": merge_threshold}
+        reluctant = config.changed({"events": rules, "topics": rules})
         for stream in (stream for stream in streams if stream.labels):
-            whole = observe(stream, judges, config)
-            excerpts = [
-                observe(part, judges, config) for part in stream.excerpts(_EXCERPTS, random)
-            ]
+            whole = observe(stream, judges, reluctant)
+            parts = [observe(p, judges, reluctant) for p in stream.excerpts(_EXCERPTS, random)]
             for level in Level:
-                # Later rounds are nearer to what the finished judges will meet.
-                say = stream.say(level) * 2**round_
-                short = Examples.joined(excerpt[level] for excerpt in excerpts)
+                say, short = stream.say(level), Examples.joined(part[level] for part in parts)
                 seen[level] += [whole[level].weighing(say), short.weighing(say * _EXCERPT_SAY)]
-        judges = {level: fit(Examples.joined(seen[level])) for level in Level}
-    return judges
+        examples = {level: Examples.joined(seen[level]) for level in Level}
+        judges = {level: fit(examples[level], AFFINITY_SIGNALS) for level in Level}
+    return judges, examples
 
 
 def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examples]:
@@ -72,7 +76,7 @@ class _Witness(LearnedJudge):
             np.empty((0, len(AFFINITY_SIGNALS)), np.float32)
         ]
         # The positions of the stories on either side of each row of signals.
-        self._sides: list[tuple[NDArray[np.intp], NDArray[np.intp]]] = []
+        self._sides: list[tuple[NDArray[np.intp], NDArray[np.intp], float]] = []
 
     def score(
         self, subject: Record, profile: Record, candidates: NDArray[np.int64]
@@ -83,15 +87,25 @@ class _Witness(LearnedJudge):
         members = np.where(numbers < 0, window.latest, numbers - 1)
         slots = self._clusters.slot_of_row[GUESTS : window.used]
         self._signals.append(signals)
-        self._sides += [(members, np.flatnonzero(slots == slot)) for slot in candidates.tolist()]
+        self._sides += [self._side(subject["size"], members, slots == slot) for slot in candidates]
         return self._combiner(signals)
+
+    @staticmethod
+    def _side(
+        size: int, members: NDArray[np.intp], held: NDArray[np.bool_]
+    ) -> tuple[NDArray[np.intp], NDArray[np.intp], float]:
+        others = np.flatnonzero(held)
+        # A wrong choice costs B-cubed about the harmonic mean of the two sizes.
+        return members, others, 2 * size * len(others) / (size + len(others))
 
     def examples(self) -> Examples:
         targets, weights = np.zeros((2, len(self._sides)), np.float32)
-        for row, (members, others) in enumerate(self._sides):
+        for row, (members, others, stake) in enumerate(self._sides):
             same, sure = self._stream.truth(self._level, members[:, None], others)
             if total := sure.sum():
                 targets[row] = (same * sure).sum() / total
-                weights[row] = total / sure.size * len(members) ** 0.5
+                weights[row] = (
+                    total / sure.size * stake**0.5 * (_MERGE_SAY if len(members) > 1 else 1)
+                )
         known = weights > 0
         return Examples(np.concatenate(self._signals)[known], targets[known], weights[known])

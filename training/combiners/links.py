@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.stream.graph import GUESTS
-from training.combiners.perceptron import Examples
+from training.combiners.examples import Examples
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 
 # C_norm = P_miss + 4.9 P_fa.
 _FALSE_ALARM_COST = 4.9
 # Guests are measured a pair at a time, so at most this many of each label are.
-_GUEST_PAIRS = 1200
-_EXCERPTS = 30
+_GUEST_PAIRS = 1000
+_EXCERPTS = 20
 _EXCERPT_SAY = 0.1
 
 Positions = NDArray[np.intp]

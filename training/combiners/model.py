@@ -7,18 +7,25 @@ from newsloom.config import Config
 from newsloom.decisions import Level
 from training.combiners.judges import fit_judges
 from training.combiners.links import guest_examples, stored_examples
-from training.combiners.perceptron import Examples, fit
+from newsloom.links.signals import LINK_SIGNALS
+from newsloom.topics.watchlist import TRACKING_SIGNALS
+from training.combiners.examples import Examples
+from training.combiners.fitting import fit
 from training.combiners.streams import Stream
 from training.combiners.tracking import tracking_examples
 
 
 def fit_model(streams: Sequence[Stream], config: Config) -> dict[str, Combiner]:
-    judges = fit_judges(streams, config)
+    judges, _ = fit_judges(streams, config)
     model = {f"{level}-fit": judge for level, judge in judges.items()}
     for name, gather in ("link", stored_examples), ("link-guests", guest_examples):
         gathered = [pair for stream in streams for pair in gather(stream, judges, config)]
         for level in Level:
-            model[f"{level}-{name}"] = fit(Examples.joined(e for of, e in gathered if of == level))
+            model[f"{level}-{name}"] = fit(
+                Examples.joined(e for of, e in gathered if of == level), LINK_SIGNALS
+            )
     tracked = [stream for stream in streams if Level.TOPIC in stream.labels]
-    model["tracking"] = fit(Examples.joined(tracking_examples(s, judges, config) for s in tracked))
+    model["tracking"] = fit(
+        Examples.joined(tracking_examples(s, judges, config) for s in tracked), TRACKING_SIGNALS
+    )
     return model

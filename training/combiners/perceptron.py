@@ -1,48 +1,24 @@
-"""Fitting a combiner: several small perceptrons side by side, whose logits are averaged."""
-
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+"""Fitting several small perceptrons side by side, whose logits are averaged."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsloom.combiner import Combiner
+from training.combiners.examples import Examples, Floats
 
-Floats = NDArray[np.float32]
-
-_MEMBERS, _UNITS = 4, 24
+_MEMBERS, _UNITS = 4, 16
 _BATCH = 256
 _RATE = 4e-3
 
 
-class Examples(NamedTuple):
-    signals: Floats
-    # From 0 to 1.
-    targets: Floats
-    weights: Floats
-
-    @classmethod
-    def joined(cls, parts: Iterable[Self]) -> Self:
-        return cls(
-            *(np.concatenate(column).astype(np.float32) for column in zip(*parts, strict=True))
-        )
-
-    def weighing(self, total: float) -> Self:
-        return self._replace(weights=self.weights * (total / self.weights.sum()))
-
-
-def fit(
-    examples: Examples, *, steps: int = 4000, decay: float = 1e-3, noise: float = 0.1
-) -> Combiner:
-    """Minimise the weighted log loss by Adam.
+def fit_perceptron(
+    examples: Examples, *, steps: int = 3000, decay: float = 1e-3, noise: float = 0.15
+) -> tuple[Floats, Floats]:
+    """A combiner's `hidden` and `output`, which minimise the log loss by Adam.
 
     The labelled sets hold few distinct happenings, so weights decay and signals are jittered.
     """
     random = np.random.default_rng(0)
-    chances = examples.weights / examples.weights.sum(dtype=np.float64)
-    mean = chances @ examples.signals
-    spread = np.sqrt(chances @ (examples.signals - mean) ** 2) + 0.02
-    signals = ((examples.signals - mean) / spread).astype(np.float32)
+    signals, targets = examples.draw(steps * _BATCH, random)
+    mean, spread = signals[:50_000].mean(0), signals[:50_000].std(0) + 0.02
     count = signals.shape[1]
 
     shapes = [(count, _MEMBERS * _UNITS), (_MEMBERS * _UNITS,), (_MEMBERS, _UNITS), (_MEMBERS,)]
@@ -53,12 +29,11 @@ def fit(
     ]
     momenta = [np.zeros_like(parameter) for parameter in parameters]
     variances = [np.zeros_like(parameter) for parameter in parameters]
-    batches = random.choice(len(signals), (steps, _BATCH), p=chances / chances.sum())
     jitter = random.normal(0, noise, (64 * _BATCH, count)).astype(np.float32)
-    for step, batch in enumerate(batches):
-        start = random.integers(len(jitter) - _BATCH)
-        jittered = signals[batch] + jitter[start : start + _BATCH]
-        gradients = _gradients(parameters, jittered, examples.targets[batch], decay)
+    for step in range(steps):
+        batch, start = slice(step * _BATCH, (step + 1) * _BATCH), random.integers(63 * _BATCH)
+        jittered = (signals[batch] - mean) / spread + jitter[start : start + _BATCH]
+        gradients = _gradients(parameters, jittered, targets[batch], decay)
         rate = _RATE * min(1, (step + 1) / 100) * (1 - step / steps)
         for parameter, gradient, momentum, variance in zip(
             parameters, gradients, momenta, variances, strict=True
@@ -71,7 +46,7 @@ def fit(
 
     hidden, hidden_bias, output, output_bias = parameters
     hidden = hidden / spread[:, None]
-    return Combiner(
+    return (
         np.vstack([hidden, hidden_bias - mean @ hidden]).astype(np.float32),
         np.append(output.ravel() / _MEMBERS, output_bias.mean()).astype(np.float32),
     )

@@ -8,7 +8,7 @@ from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
 from newsloom.stream.graph import GUESTS
 from training.combiners.links import costed
-from training.combiners.perceptron import Examples
+from training.combiners.examples import Examples
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 

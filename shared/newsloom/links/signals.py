@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.links.expansion import EXPANSION_SIGNALS, measure_expansion, new_sketches
 from newsloom.stream.affinity import remoteness
 from newsloom.stream.clusters import profile_of
@@ -71,13 +71,13 @@ def measure_links(
     return signals
 
 
-@compiled
+@lean
 def _put_both(out: NDArray[np.float32], index: int, a: float, b: float) -> None:
     """Signals must not depend on which story is named first."""
     out[index], out[index + 1] = min(a, b), max(a, b)
 
 
-@compiled
+@lean
 def _measure_standing(a: Record, b: Record, close: float, out: NDArray[np.float32]) -> None:
     """How each story compares with the other's neighbours in its language."""
     of_a, of_b = a.closeness[b.side], b.closeness[a.side]
@@ -88,7 +88,7 @@ def _measure_standing(a: Record, b: Record, close: float, out: NDArray[np.float3
     _put_both(out, 8, _rank(a, b, close), _rank(b, a, close))
 
 
-@compiled
+@lean
 def _rank(story: Record, other: Record, close: float) -> float:
     closer = 0
     for rank in range(NEIGHBOURS):
@@ -97,7 +97,7 @@ def _rank(story: Record, other: Record, close: float) -> float:
     return float(np.log1p(closer))
 
 
-@compiled
+@lean
 def _tie(story: Record, other: Record) -> float:
     """The closeness of `other` if it is a neighbour of `story`, else 0."""
     for rank in range(NEIGHBOURS):
@@ -138,7 +138,7 @@ def _steps(stories: Table, story: Record) -> tuple[NDArray[np.int64], NDArray[np
     return rows[:count], chances[:count] / (chances[:count].sum() + 1e-3)
 
 
-@compiled
+@lean
 def _measure_clusters(
     stories: Table,
     profiles: Table,

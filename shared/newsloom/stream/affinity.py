@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.clusters import member_rows, profile_of
 from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
@@ -19,6 +19,8 @@ AFFINITY_SIGNALS = (
     "time: mean gap",
     "time: gap of centres",
     "same source",
+    "time: span of the subject",
+    "time: span of the candidate",
     "subject: size",
     "subject: single",
     "subject: cohesion",
@@ -56,9 +58,9 @@ def measure_affinity(
         _measure_pull(stories, slot_of_row, candidate, slot, own_slot, out[OVERLAP + _PULL :])
         rest = out[OVERLAP + 2 * _PULL :]
         _measure_circumstances(stories, subject, candidate, rest)
-        _measure_shape(subject, subject_profile, rest[5:])
-        _measure_shape(candidate, profile, rest[8:])
-        rest[11] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
+        _measure_shape(subject, subject_profile, rest[7:])
+        _measure_shape(candidate, profile, rest[10:])
+        rest[13] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
     for index in range(len(candidates)):
         for other in range(len(candidates)):
             if other != index:
@@ -112,22 +114,29 @@ def _measure_pull(
 @compiled
 def _measure_circumstances(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
     least, total, dated, same_source, pairs = np.inf, 0.0, 0, 0, 0
-    rows_b = member_rows(stories, b)
-    for row_a in member_rows(stories, a):
+    rows_a, rows_b = member_rows(stories, a), member_rows(stories, b)
+    for row_a in rows_a:
         for row_b in rows_b:
             story_a, story_b = stories[row_a], stories[row_b]
             pairs += 1
             same_source += story_a.source != 0 and story_a.source == story_b.source
             days = days_apart(story_a, story_b)
             if not np.isnan(days):
-                least, total, dated = min(least, days), total + remoteness(days), dated + 1
+                least, total, dated = min(least, days), total + days, dated + 1
     if dated:
-        out[0], out[1], out[2] = 1, remoteness(least), total / dated
+        out[0], out[1], out[2] = 1, remoteness(least), remoteness(total / dated)
         out[3] = remoteness(abs(a.time_sum / a.dated - b.time_sum / b.dated) / DAY)
     out[4] = same_source / max(pairs, 1)
+    out[5], out[6] = _span(stories, rows_a), _span(stories, rows_b)
 
 
-@compiled
+@lean
+def _span(stories: Table, rows: NDArray[np.int64]) -> float:
+    days = days_apart(stories[rows[0]], stories[rows[-1]]) if len(rows) else 0.0
+    return 0.0 if np.isnan(days) else remoteness(days)
+
+
+@lean
 def _measure_shape(cluster: Record, profile: Record, out: NDArray[np.float32]) -> None:
     out[0] = np.log(min(cluster.size, 64))
     out[1] = profile.voices == 1

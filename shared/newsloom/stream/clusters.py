@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.decisions import Merge
 from newsloom.stream.graph import GUESTS, NEIGHBOURS, find
 from newsloom.stream.index import rank_among
@@ -198,7 +198,7 @@ class Clusters:
         self._successors = array("q", state["successors"].tobytes())
 
 
-@compiled
+@lean
 def profile_of(cluster: Record, centroids: Table, stories: Table, profiles: Table) -> Record:
     if cluster.centroid:
         return centroids[cluster.centroid]
@@ -224,17 +224,23 @@ def _host(
     cluster.members[0] = story.number
     _count(cluster, story)
 
-    slots, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
-    for rank in range(NEIGHBOURS):
-        for side in range(2):
+    met, pulls = np.zeros(2 * NEIGHBOURS, np.int64), np.zeros(2 * NEIGHBOURS, np.float32)
+    for side in range(2):
+        for rank in range(NEIGHBOURS):
             other = find(stories, story.neighbours[side, rank])
-            slot = slot_of_row[other] if other >= 0 else 0
-            if slot != 0 and slot not in slots:
-                rank_among(slots, scores, slot, story.closeness[side, rank])
+            if other >= 0 and slot_of_row[other]:
+                place = 0
+                while met[place] and met[place] != slot_of_row[other]:
+                    place += 1
+                met[place] = slot_of_row[other]
+                pulls[place] += story.closeness[side, rank] ** 3
+    slots, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
+    for place in range(len(met)):
+        rank_among(slots, scores, met[place], pulls[place])
     return slots[: np.count_nonzero(slots)]
 
 
-@compiled
+@lean
 def _start_centroid(
     table: Table, centroids: Table, stories: Table, profiles: Table, slot: int, centroid: int
 ) -> None:
@@ -264,7 +270,7 @@ def _add(
         absorb(centroids[cluster.centroid], profiles[row])
 
 
-@compiled
+@lean
 def _merge(table: Table, slot: int, other_slot: int) -> None:
     cluster, other = table[slot], table[other_slot]
     cluster.size += other.size

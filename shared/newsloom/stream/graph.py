@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.index import key_terms, rank_among, search
 from newsloom.stream.profile import new_matches, similarity
 
@@ -34,13 +34,13 @@ STORY = np.dtype(
 NEIGHBOUR = np.dtype([("number", "<i8"), ("similarity", "<f4")])
 
 
-@compiled
+@lean
 def row_for(stories: Table, number: int) -> int:
     """The row that story `number` has while it is in the window."""
     return -1 - number if number < 0 else GUESTS + (number - 1) % (len(stories) - GUESTS)
 
 
-@compiled
+@lean
 def find(stories: Table, number: int) -> int:
     """The row of story `number`, or -1 if it has left the window."""
     row = row_for(stories, number)
@@ -86,7 +86,7 @@ def nearest(
     return found[:count]
 
 
-@compiled
+@lean
 def connect(stories: Table, row: int, found: Table) -> None:
     """Give a story its neighbours, and, unless it is a guest, offer it to them as one."""
     story = stories[row]
@@ -102,6 +102,6 @@ def connect(stories: Table, row: int, found: Table) -> None:
                 _offer(other, story, score)
 
 
-@compiled
+@lean
 def _offer(story: Record, other: Record, score: float) -> None:
     rank_among(story.neighbours[other.side], story.closeness[other.side], other.number, score)

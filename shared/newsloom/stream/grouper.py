@@ -13,7 +13,8 @@ from newsloom.stream.state import State, pack_values, unpack_values
 
 _CANDIDATES = 4
 # A cluster is worth listing, and testing for a merge, from this share of the threshold.
-_PLAUSIBLE = 0.3
+_PLAUSIBLE = 0.15
+_MERGES_TRIED = 2
 
 
 class Choice(NamedTuple):
@@ -54,13 +55,15 @@ class Grouper:
         return Fit(self.clusters.next_id, 1.0)
 
     def choose(self, home: Fit, fits: list[Fit]) -> Choice:
-        """Settle in `home`, merging it with the runner-up if the two turn out to be one."""
+        """Settle in `home`, merging it with a runner-up if the two turn out to be one."""
         floor = self.threshold * _PLAUSIBLE
-        others = tuple(fit for fit in fits if fit.id != home.id and fit.score >= floor)
-        if others and self._are_one(home.id, others[0].id):
-            merge = self.merger(home.id, others[0].id)
-            return Choice(Fit(merge.into, home.score), (merge,), others[1:])
-        return Choice(home, (), others)
+        others = [fit for fit in fits if fit.id != home.id and fit.score >= floor]
+        for other in others[:_MERGES_TRIED]:
+            if self._are_one(home.id, other.id):
+                merge = self.merger(home.id, other.id)
+                others.remove(other)
+                return Choice(Fit(merge.into, home.score), (merge,), tuple(others))
+        return Choice(home, (), tuple(others))
 
     def fit(self, subject: Record, profile: Record, cluster: int) -> float:
         slots = np.array([self.clusters.slots[cluster]])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.profile import CHANNEL, COMMON, kth_largest
 from newsloom.stream.state import State, pack_sparse, unpack_rows, unpack_sparse
 
@@ -107,7 +107,7 @@ def search(
     return best[: min(count, limit)]
 
 
-@compiled
+@lean
 def rank_among(
     items: NDArray[np.int64], scores: NDArray[np.float32], item: int, score: float
 ) -> None:

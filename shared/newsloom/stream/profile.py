@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, Kind
-from newsloom.compiled import Record, compiled
+from newsloom.compiled import Record, compiled, lean
 
 # A term's cell is its kind and the zone of the story in which it first occurs.
 TITLE, LEAD, BODY = range(ZONES := 3)
@@ -20,9 +20,9 @@ _CHANNEL_OF_KIND = {Kind.NATIVE: NATIVE, Kind.NATIVE_NAME: NATIVE, Kind.PAIR: PA
 CHANNEL = np.repeat([_CHANNEL_OF_KIND.get(kind, COMMON) for kind in Kind], ZONES)
 
 _NATIVE_WEIGHT = 1.0
-_PAIRS_WEIGHT = 0.4
+_PAIRS_WEIGHT = 0.3
 # A gloss finds only some of a translation's words; this puts both on one scale.
-_CROSS_LANGUAGE_GAIN = 1.4
+_CROSS_LANGUAGE_GAIN = 1.25
 # A centroid counts as this many stories at most, so that it can follow a running story.
 _MAX_VOICES = 24.0
 
@@ -46,7 +46,7 @@ def cell_of(kind: int, sentence: int) -> int:
     return int(kind * ZONES + _ZONE_OF_SENTENCE[sentence])
 
 
-@compiled
+@lean
 def normalise(profile: Record) -> None:
     """Scale each channel to unit length, noting the length that it had."""
     weights, cells, mass = profile.weights, profile.cells, profile.mass
@@ -72,7 +72,7 @@ def new_matches() -> NDArray[np.int32]:
     return np.empty((MAX_TERMS + 1, 2), np.int32)
 
 
-@compiled
+@lean
 def match(a: Record, b: Record, matches: NDArray[np.int32]) -> int:
     """Put the positions in `a` and `b` of their shared terms in `matches`, and count them."""
     ids_a, ids_b, length_a, length_b = a.ids, b.ids, a.length, b.length
@@ -103,7 +103,7 @@ def channel_shares(a: Record, b: Record) -> tuple[float, float, float]:
     return (1 + (_CROSS_LANGUAGE_GAIN - 1) * gap) / total, native / total, pairs / total
 
 
-@compiled
+@lean
 def similarity(a: Record, b: Record, matches: NDArray[np.int32]) -> float:
     """A blend of the cosines in the channels that both profiles have."""
     shares = channel_shares(a, b)
@@ -139,7 +139,7 @@ def absorb(centroid: Record, other: Record) -> None:
     normalise(centroid)
 
     voices = centroid.voices + other.voices
-    centroid.chinese = (centroid.chinese * centroid.voices + other.chinese * other.voices) / voices
+    centroid.chinese += (other.chinese - centroid.chinese) * other.voices / voices
     centroid.voices = min(voices, _MAX_VOICES)
     for channel in range(CHANNELS):
         centroid.magnitudes[channel] *= centroid.voices / voices
@@ -164,7 +164,7 @@ def _sum(a: Record, b: Record) -> tuple[NDArray[np.uint32], NDArray[np.float32],
     return ids[:count], weights[:count], cells[:count]
 
 
-@compiled
+@lean
 def kth_largest(values: NDArray[np.float32], k: int) -> float:
     """The `k`th largest of some positive values, to a part in a million; 0 if there are fewer.
 
@@ -172,7 +172,9 @@ def kth_largest(values: NDArray[np.float32], k: int) -> float:
     """
     if len(values) < k:
         return 0.0
-    low, high = np.float32(0), values.max()
+    low = high = np.float32(0)
+    for index in range(len(values)):
+        high = max(high, values[index])
     for _ in range(20):
         middle = (low + high) / np.float32(2)
         above = np.int32(0)

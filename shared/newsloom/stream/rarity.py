@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS, Language
-from newsloom.compiled import Record, compiled
-from newsloom.stream.profile import CHANNELS, normalise
+from newsloom.analysed import TERM_IDS, Kind, Language
+from newsloom.compiled import Record, compiled, lean
+from newsloom.stream.profile import CHANNELS, ZONES, normalise
 from newsloom.stream.state import State, pack_sparse, unpack_sparse
 from newsloom.vectors.prior import document_frequencies
 
@@ -23,6 +23,8 @@ _UNKNOWN_FREQUENCY = 2e-5
 _STEP = -np.log(_UNKNOWN_FREQUENCY) / 255
 _PRIOR_LOG = np.log(_UNKNOWN_FREQUENCY) + _STEP * np.arange(256)
 _PRIOR_COUNT = _PRIOR_STORIES * np.exp(_PRIOR_LOG)
+# Where a thing happened tells more than the rarity of the place's name suggests.
+_EMPHASIS = np.repeat([1.3 if kind == Kind.PLACE else 1.0 for kind in Kind], ZONES)
 
 
 @cache
@@ -51,7 +53,7 @@ class Rarity:
         unpack_sparse(state, self.counts)
 
 
-@compiled
+@lean
 def tally(counts: NDArray[np.int32], profile: Record, change: int) -> None:
     counts[TERM_IDS] += change
     for term in range(profile.length):
@@ -68,7 +70,7 @@ def weigh(
     """Set a story's weights from its term frequencies."""
     idf = _idf(prior, counts, profile.ids[: profile.length])
     for term in range(profile.length):
-        profile.weights[term] = frequencies[term] * idf[term]
+        profile.weights[term] = frequencies[term] * idf[term] * _EMPHASIS[profile.cells[term]]
     normalise(profile)
     for channel in range(CHANNELS):
         profile.magnitudes[channel] = profile.magnitudes[channel] > 0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Language
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.decisions import Placement
 from newsloom.stream.graph import GUESTS, NEIGHBOUR, STORY, connect, find, nearest, row_for
 from newsloom.stream.index import Index, insert
@@ -167,13 +167,13 @@ def _write(
     weigh(profile, story.frequencies, prior[language], counts[language])
 
 
-@compiled
+@lean
 def _stamp(stories: Table, row: int, number: int, original: int, time: float) -> None:
     story = stories[row]
     story.number, story.original, story.time = number, original, time
 
 
-@compiled
+@lean
 def _original(stories: Table, row: int, found: Table) -> int:
     for neighbour in found:
         other = stories[find(stories, neighbour.number)]

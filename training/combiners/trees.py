@@ -1,0 +1,60 @@
+"""Fitting boosted trees, and laying them out as a combiner reads them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from newsloom.combiner import DEPTH, FORKS, TREE
+from newsloom.compiled import Record, Table
+from training.combiners.examples import Examples
+
+_DRAWS = 120_000
+# More of these can only speak for belonging together, and more of a gap only against.
+_RISING = (
+    "similarity", "cosine", "covered", "shared", "expansion", "to the closest", "to the other's",
+    "paths", "bridge", ": share", "same day", "pull of the candidate: closest", "event: same",
+    "topic: same",
+)  # fmt: skip
+_FALLING = ("time: gap", "least gap", "mean gap", "rank", "best other candidate")
+
+
+def fit_trees(examples: Examples, names: Sequence[str], count: int = 100) -> tuple[Table, float]:
+    """The trees, and the logit from which they start."""
+    random = np.random.default_rng(0)
+    signals, targets = examples.draw(_DRAWS, random)
+    model = HistGradientBoostingClassifier(
+        max_iter=count,
+        learning_rate=0.1,
+        max_depth=DEPTH,
+        max_leaf_nodes=16,
+        min_samples_leaf=150,
+        max_features=0.3,
+        max_bins=63,
+        l2_regularization=10,
+        monotonic_cst=[_direction(name) for name in names],
+        early_stopping=False,
+        random_state=0,
+    ).fit(signals, targets > random.random(len(targets)))
+    trees = np.zeros(count, TREE)
+    for tree, (predictor,) in zip(trees, model._predictors, strict=True):
+        _lay_out(predictor.nodes, 0, tree, 0)
+    return trees, float(model._baseline_prediction.item())
+
+
+def _direction(name: str) -> int:
+    if any(part in name for part in _FALLING):
+        return -1
+    return int(any(part in name for part in _RISING))
+
+
+def _lay_out(nodes: Table, index: int, tree: Record, place: int) -> None:
+    node = nodes[index]
+    if place >= FORKS:
+        tree["leaves"][place - FORKS] = node["value"]
+        return
+    # A leaf that comes early is copied down to the last level.
+    children = (index, index) if node["is_leaf"] else (node["left"], node["right"])
+    tree["signals"][place], tree["cuts"][place] = node["feature_idx"], node["num_threshold"]
+    for offset, child in enumerate(children, 1):
+        _lay_out(nodes, child, tree, 2 * place + offset)
