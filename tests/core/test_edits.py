@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import pytest
+
+from newsloom import Config, Level, Pipeline
+from newsloom.decisions import Delete, Merge, Move, Outcome, Track
+from newsloom.errors import NotFoundError
+
+
+def other_topic(labels):
+    return next(id_ for id_, label in labels.items() if label["topic"] != labels["en-01"]["topic"])
+
+
+def test_a_revision_keeps_its_assignment_and_is_compared_by_its_new_text(pipeline, stories, labels):
+    other, before = stories[other_topic(labels)], pipeline.assignment("en-01")
+    update = pipeline.add(replace(other, id="en-01"))
+    assert update.events.outcome == Outcome.REVISED
+    assert pipeline.assignment("en-01") == before
+    assert pipeline.link("en-01", other.id).evidence.similarity > 0.95
+    assert pipeline.add(stories["en-01"]).events.outcome == Outcome.REPEATED
+
+
+@pytest.mark.parametrize("level", Level)
+def test_the_later_is_merged_into_the_earlier_and_keeps_resolving(pipeline, labels, level):
+    other = other_topic(labels)
+    first, second = (getattr(pipeline.assignment(id_), level) for id_ in ("en-01", other))
+    pipeline.edit(Merge(level, into=second, absorbed=first))
+    assert getattr(pipeline.assignment(other), level) == first
+    assert getattr(pipeline, f"{level}s").resolve(second) == first
+
+
+def test_a_story_that_was_moved_out_is_never_merged_back(pipeline, stories):
+    pipeline.edit(Move("en-03", 0))
+    for copy in range(8):
+        story = stories["en-03" if copy % 2 else "en-01"]
+        pipeline.add(replace(story, id=f"copy-{copy}", text=story.text[: 150 + 30 * copy]))
+    assert pipeline.assignment("en-03").event != pipeline.assignment("en-01").event
+
+
+def test_a_deleted_story_is_unknown_and_a_feed_cannot_bring_it_back(pipeline, stories):
+    pipeline.edit(Delete("en-01"))
+    assert pipeline.add(stories["en-01"]).events.outcome == Outcome.REPEATED
+    with pytest.raises(NotFoundError):
+        pipeline.link("en-01", "zh-02")
+
+
+@pytest.mark.parametrize(
+    ("edit", "reason"),
+    [
+        (Delete("nothing"), "no story 'nothing'"),
+        (Move("en-01", 999), "no event 999"),
+        (Merge(Level.EVENT, 1, -1), "no event -1"),
+        (Merge(Level.TOPIC, 999, 1), "no topic 999"),
+        (Track("storm", ("nothing",)), "no story 'nothing'"),
+    ],
+)
+def test_an_edit_of_what_does_not_exist_is_refused_by_name(pipeline, edit, reason):
+    update = pipeline.edit(edit)
+    assert reason in update.events.reason + update.topics.reason
+
+
+@pytest.mark.parametrize("window", [16, 1000])
+def test_one_english_example_tracks_a_topic_in_both_languages(stories, labels, window):
+    pipeline = Pipeline(Config().changed({"stream": {"window": window}}))
+    first, *rest = stories.values()
+    pipeline.add(first)
+    pipeline.edit(Track("storm", (first.id,)))
+    flagged = {story.id for story in rest if pipeline.add(story).topics.tracked}
+    on_topic = {
+        story.id for story in rest if labels[story.id]["topic"] == labels[first.id]["topic"]
+    }
+    assert flagged <= on_topic
+    assert len(flagged) >= 0.7 * len(on_topic)
+    assert {id_[:2] for id_ in flagged} == {"en", "zh"}

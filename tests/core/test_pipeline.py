@@ -1,0 +1,84 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsloom import Config, Level, Pipeline, Story
+from newsloom import pipeline as pipeline_module
+from newsloom.evaluation import bcubed
+from newsloom.stream import snapshot
+from newsloom.stream.clock import Clock
+
+
+@pytest.mark.parametrize("level", Level)
+def test_the_sample_falls_into_its_groups(pipeline, labels, level):
+    found = {id_: getattr(pipeline.assignment(id_), level) for id_ in labels}
+    assert bcubed({id_: label[level] for id_, label in labels.items()}, found).f1 > 0.85
+
+
+def test_reprints_speak_with_one_voice(pipeline, stories):
+    event = pipeline.assignment("en-01").event
+    before = pipeline.events.clusters.view(event)[1].copy()
+    for copy in range(10):
+        update = pipeline.add(replace(stories["en-01"], id=f"copy-{copy}", source=f"Paper {copy}"))
+        assert (update.events.event, update.events.placement.original) == (event, 1)
+    assert pipeline.events.clusters.view(event)[1] == before
+
+
+def test_a_second_process_changes_nothing(pipeline, stories, monkeypatch):
+    monkeypatch.setattr(pipeline_module, "_WORTH_A_PROCESS", 10)
+    parallel = Pipeline()
+    updates = list(parallel.extend(stories.values(), parallel=True))
+    assert "analyser" not in vars(parallel)
+    for update in updates:
+        sent, local = update.events.analysed, pipeline.analyser(update.events.analysed.story)
+        assert (sent.names, sent.types) == (local.names, local.types)
+    assert list(map(parallel.assignment, stories)) == list(map(pipeline.assignment, stories))
+
+
+def test_a_saved_pipeline_goes_on_as_if_it_had_not_stopped(pipeline, stories, tmp_path):
+    halfway = Pipeline()
+    list(halfway.extend(list(stories.values())[:30]))
+    halfway.save(tmp_path / "saved")
+    resumed = Pipeline.load(tmp_path / "saved")
+    list(resumed.extend(stories.values()))
+    assert list(map(resumed.assignment, stories)) == list(map(pipeline.assignment, stories))
+    assert resumed.link("en-01", "zh-02") == pipeline.link("en-01", "zh-02")
+
+
+def test_a_raw_story_is_not_saved(pipeline, tmp_path):
+    pipeline.link(Story(text="Quokkas overrun the harbour."), "en-01")
+    pipeline.save(tmp_path / "saved")
+    assert b"uokka" not in (tmp_path / "saved").read_bytes()
+
+
+def test_a_state_cannot_be_read_into_another_size_of_window(pipeline, tmp_path):
+    pipeline.save(tmp_path / "saved")
+    with pytest.raises(snapshot.DamagedSnapshotError, match="window is 250000 stories, not 16"):
+        Pipeline.load(tmp_path / "saved", Config().changed({"stream": {"window": 16}}))
+
+
+@given(st.data())
+def test_a_damaged_snapshot_is_refused_or_reads_whole(data):
+    clock, file = Clock(), io.BytesIO()
+    clock.observe(1234.5)
+    snapshot.save(file, clock)
+    damaged = bytearray(file.getvalue())
+    place = data.draw(st.integers(0, len(damaged) - 1))
+    damaged[place] ^= data.draw(st.integers(1, 255))
+    restored = Clock()
+    try:
+        snapshot.load(io.BytesIO(damaged[: data.draw(st.sampled_from([place, None]))]), restored)
+    except snapshot.DamagedSnapshotError:
+        return
+    assert restored.now == 1234.5
+
+
+def test_a_snapshot_from_a_later_release_is_refused():
+    file = io.BytesIO()
+    np.savez(file, version=snapshot.FORMAT_VERSION + 1)
+    with pytest.raises(snapshot.NewerFormatError, match="upgrade"):
+        snapshot.load(io.BytesIO(file.getvalue()), Clock())

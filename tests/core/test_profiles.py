@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
+from newsloom.stream.overlap import OVERLAP, measure_overlap
+from newsloom.stream.profile import (
+    PROFILE,
+    absorb,
+    cell_of,
+    cohesion,
+    match,
+    new_matches,
+    normalise,
+    similarity,
+)
+
+# Crowded at both ends, so that many ids share an entry in the table of `match`.
+ids = st.one_of(st.integers(0, 700), st.integers(TERM_IDS - 300, TERM_IDS - 1))
+terms = st.dictionaries(ids, st.floats(0.125, 8, width=32), max_size=MAX_TERMS // 2)
+# Shared between examples, as it is between comparisons.
+MATCHES = new_matches()
+
+
+def profile(weights):
+    record = np.zeros(1, PROFILE)[0]
+    record["length"], record["voices"] = len(weights), 1
+    record["ids"][: len(weights)] = sorted(weights)
+    record["weights"][: len(weights)] = [weights[term] for term in sorted(weights)]
+    record["cells"] = cell_of(Kind.CONTENT, 9)
+    normalise(record)
+    record["magnitudes"] = record["magnitudes"] > 0
+    return record
+
+
+def unit(weights):
+    length = np.linalg.norm(list(weights.values()))
+    return {term: weight / length for term, weight in weights.items()}
+
+
+def cosine(a, b):
+    return sum(weight * unit(b).get(term, 0) for term, weight in unit(a).items())
+
+
+@given(terms, terms)
+def test_match_finds_exactly_the_shared_terms(a, b):
+    count = match(profile(a), profile(b), MATCHES)
+    found = [(sorted(a)[i], sorted(b)[j]) for i, j in MATCHES[:count]]
+    assert found == [(term, term) for term in sorted(a.keys() & b.keys())]
+
+
+@given(terms, terms)
+def test_similarity_in_one_channel_is_the_cosine(a, b):
+    assert similarity(profile(a), profile(b), MATCHES) == pytest.approx(cosine(a, b), abs=1e-4)
+
+
+@given(terms, terms)
+def test_overlap_is_finite_and_the_same_in_either_order(a, b):
+    forth, back = np.zeros((2, OVERLAP), np.float32)
+    measure_overlap(profile(a), profile(b), MATCHES, forth)
+    measure_overlap(profile(b), profile(a), MATCHES, back)
+    assert np.isfinite(forth).all()
+    assert forth == pytest.approx(back, abs=1e-5)
+
+
+@given(terms.filter(bool), terms.filter(bool))
+def test_a_centroid_is_the_direction_of_the_sum(a, b):
+    centroid = profile(a)
+    absorb(centroid, profile(b))
+    total = {term: unit(a).get(term, 0) + unit(b).get(term, 0) for term in a | b}
+    assert similarity(centroid, profile(total), MATCHES) == pytest.approx(1, abs=1e-4)
+    assert cohesion(centroid) == pytest.approx(cosine(a, b), abs=1e-4)
+
+
+def test_a_full_centroid_keeps_its_weightiest_terms():
+    centroid = profile({term: 1 + term for term in range(MAX_TERMS)})
+    absorb(centroid, profile({5000: 1}))
+    assert centroid["ids"].tolist() == [*range(1, MAX_TERMS), 5000]
+
+
+def test_a_full_centroid_of_equal_weights_is_not_emptied():
+    centroid = profile(dict.fromkeys(range(MAX_TERMS), 1))
+    absorb(centroid, profile(dict.fromkeys(range(1000, 1000 + MAX_TERMS), 1)))
+    assert centroid["length"] == MAX_TERMS
