@@ -27,13 +27,13 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):/usr/sbin
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
-install: .venv/installed nats-server ## install Newsloom into .venv, and nats-server if it is missing
+install: .venv/installed .venv/compiled nats-server ## install Newsloom into .venv, and nats-server if it is missing
 	@[ ! -e .tools/bin/nats-server ] || ln -sf ../../.tools/bin/nats-server $(BIN)/
 
 demo: install ## start everything, feed the invented sample and show its topics, until Ctrl-C
 	@exec $(BIN)/newsloom demo --port $(PORT)
 
-test: lint nats-server prometheus chromium ## lint, check types and run the tests
+test: lint .venv/compiled nats-server prometheus chromium ## lint, check types and run the tests
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev ## check style, types, import direction and that the stubs are current
@@ -62,10 +62,10 @@ monitor: prometheus ## run Prometheus on 127.0.0.1:9090 for the `newsloom up` th
 	exec prometheus --config.file="$(DATA)/local.yml" --storage.tsdb.path="$(DATA)/prometheus" \
 		--web.listen-address=127.0.0.1:$(PROMETHEUS_PORT)
 
-bench: .venv/installed-dev nats-server ## time everything on CORPORA, beside the peer and the targets
+bench: .venv/installed-dev .venv/compiled nats-server ## time everything on CORPORA, beside the peer and the targets
 	$(BIN)/python -m benchmarks $(CORPORA) $(ARGS)
 
-train: .venv/installed-dev ## retrain every shipped weight from CORPORA
+train: .venv/installed-dev .venv/compiled ## retrain every shipped weight from CORPORA
 	$(BIN)/python -m training $(CORPORA) $(ARGS)
 
 clean: ## remove what make installed, and the caches; data and .env stay
@@ -88,6 +88,11 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(PIP) --editable '.[dev]'
 	@touch $@ .venv/installed
+
+# numba's cache does not notice a change to a function that compiled code calls in another file.
+.venv/compiled: $(shell grep -rl --include='*.py' newsloom.compiled shared) | $(BIN)/pip
+	find shared -name '*.nb[ic]' -delete
+	@touch $@
 
 .tools/conda/installed:
 	$(if $(CONDA),,$(error This needs micromamba, mamba or conda, to install $(CONDA_TOOLS)))

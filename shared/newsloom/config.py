@@ -1,6 +1,7 @@
 """Every parameter of the model: the defaults, then a preset, then a user's TOML file."""
 
 import tomllib
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -82,12 +83,18 @@ class Config(Section, frozen=True):
         return dict(msgspec.to_builtins(self, enc_hook=str))
 
     def fingerprint(self) -> str:
-        """Equal for configurations that give equal results. It reads every file that they name."""
+        """Equal where results are: it covers the shipped weights, and every file that is named."""
         try:
             encoded = msgspec.json.encode(self, order="sorted", enc_hook=content_digest)
         except OSError as error:
             raise InvalidConfigError(f"configuration: {error}") from error
-        return sha256(encoded).hexdigest()[:16]
+        return sha256(encoded + _shipped_weights()).hexdigest()[:16]
+
+
+@cache
+def _shipped_weights() -> bytes:
+    paths = sorted(Path(__file__).parent.rglob("*.npz"))
+    return b"".join(sha256(path.read_bytes()).digest() for path in paths)
 
 
 def _overlay(base: Any, changes: Any) -> Any:

@@ -1,6 +1,8 @@
 """The six stages, chained in one process."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -16,6 +18,10 @@ from newsloom.story import Story
 from newsloom.stream import snapshot
 from newsloom.stream.archive import StoryArchive
 from newsloom.topics.tracker import TopicTracker
+from newsloom.worker import analyse_ahead
+
+# With fewer stories, starting a process takes longer than it saves.
+_WORTH_A_PROCESS = 3000
 
 
 class Assignment(NamedTuple):
@@ -32,17 +38,33 @@ class Pipeline:
 
     def __init__(self, config: Config | None = None, *, keep_text: bool = True) -> None:
         self.config = config or Config()
-        self.analyser = Analyser(self.config)
         self.events = EventTracker(self.config)
         self.topics = TopicTracker(self.config, self.events)
         self._archive, self._keep_text = StoryArchive(), keep_text
-        self.linker = Linker(self.config, self.topics, self.analyser, self._archive.get)
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        return Analyser(self.config)
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.config, self.topics, self.analyser, self._archive.get)
 
     def add(self, story: Story) -> Update:
         return self.fold(self.analyser(story))
 
-    def extend(self, stories: Iterable[Story]) -> Iterator[Update]:
-        """Add stories as the result is iterated."""
+    def extend(self, stories: Iterable[Story], *, parallel: bool = False) -> Iterator[Update]:
+        """Add stories as the result is iterated.
+
+        With `parallel`, a long input is read ahead and analysed in a second process. As with any
+        use of `multiprocessing`, a script then needs an `if __name__ == "__main__"` guard.
+        """
+        if parallel:
+            stories = iter(stories)
+            first = list(islice(stories, _WORTH_A_PROCESS))
+            if len(first) == _WORTH_A_PROCESS:
+                return map(self.fold, analyse_ahead(self.config, chain(first, stories)))
+            stories = first
         return map(self.add, stories)
 
     def edit(self, edit: Edit) -> Update:

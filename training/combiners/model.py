@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from newsloom.combiner import Combiner
 from newsloom.config import Config
 from newsloom.decisions import Level
-from training.combiners.judges import fit_judges
-from training.combiners.links import guest_examples, stored_examples
 from newsloom.links.signals import LINK_SIGNALS
 from newsloom.topics.watchlist import TRACKING_SIGNALS
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
+from training.combiners.judges import fit_judges
+from training.combiners.links import guest_examples, stored_examples
 from training.combiners.streams import Stream
 from training.combiners.tracking import tracking_examples
 

@@ -7,8 +7,8 @@ import numpy as np
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
 from newsloom.stream.graph import GUESTS
-from training.combiners.links import costed
 from training.combiners.examples import Examples
+from training.combiners.links import costed
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 

@@ -53,7 +53,8 @@ def main(arguments: argparse.Namespace) -> int:
     from newsloom.pipeline import Pipeline
 
     pipeline = Pipeline(config)
-    known = {update.events.story_id for update in progress(pipeline.extend(inputs), inputs.found)}
+    updates = pipeline.extend(inputs, parallel=True)
+    known = {update.events.story_id for update in progress(updates, inputs.found)}
     answerable = []
     for pair in pairs:
         if unknown := [story_id for story_id in (pair.a, pair.b) if story_id not in known]:

@@ -52,7 +52,8 @@ def main(arguments: argparse.Namespace) -> int:
         state = arguments.state and stack.enter_context(SavedRun.open(arguments.state))
         earlier = state and state.load(config, reconfigure=arguments.reconfigure)
         pipeline, catalog = earlier or (Pipeline(config, keep_text=False), Catalog())
-        catalog.extend(_counted(progress(pipeline.extend(inputs), inputs.found), outcomes))
+        updates = pipeline.extend(inputs, parallel=True)
+        catalog.extend(_counted(progress(updates, inputs.found), outcomes))
         if inputs.refused and not outcomes:
             raise NewsloomError("no story could be read, so nothing was written")
         if state:

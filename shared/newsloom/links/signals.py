@@ -146,7 +146,7 @@ def _measure_clusters(
     centroids: Table,
     rows: NDArray[np.int64],
     slots: NDArray[np.int64],
-    matches: NDArray[np.int32],
+    matches: NDArray[np.uint16],
     out: NDArray[np.float32],
 ) -> None:
     a, b = profiles[rows[0]], profiles[rows[1]]

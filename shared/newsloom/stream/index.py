@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
 from newsloom.compiled import Record, Table, compiled, lean
-from newsloom.stream.profile import CHANNEL, COMMON, kth_largest
+from newsloom.stream.profile import CHANNEL, COMMON, weightiest
 from newsloom.stream.state import State, pack_sparse, unpack_rows, unpack_sparse
 
 _KEY_TERMS = 48
+_KEY_BITS = 6
 # How many of a term's latest postings a search reads.
 _DEPTH = 48
 # Pairs are all rare, so that by weight alone they would crowd out words.
@@ -25,15 +26,16 @@ class Index:
     """English and Chinese stories are indexed apart, so that neither hides the other."""
 
     def __init__(self, capacity: int) -> None:
-        # The address of each term's latest posting: its story's number times _KEY_TERMS, and on.
+        # The address of each term's latest posting: its story's number, then its place there.
         self.heads = np.zeros((2, TERM_IDS), np.int64)
-        self.postings = np.zeros((capacity + 1) * _KEY_TERMS, _POSTING)
+        # A power of two, so that a mask finds a story's place in the ring.
+        places = 1 << capacity.bit_length()
+        self.postings = np.zeros((places, _KEY_TERMS), _POSTING)
         # Room for a search to sum in; all zero between searches.
-        self.totals = np.zeros(capacity + 1, np.float32)
+        self.totals = np.zeros(places, np.float32)
 
     def state(self, stories: int) -> State:
-        used = self.postings[: (stories + 1) * _KEY_TERMS]
-        return {"heads": pack_sparse(self.heads), "postings": used}
+        return {"heads": pack_sparse(self.heads), "postings": self.postings[: stories + 1]}
 
     def restore(self, state: State) -> None:
         unpack_sparse(state["heads"], self.heads)
@@ -48,28 +50,15 @@ def key_terms(profile: Record, common_only: bool) -> NDArray[np.int64]:
         cell = profile.cells[term]
         wanted = CHANNEL[cell] == COMMON or not common_only
         priorities[term] = profile.weights[term] * _KEY_PRIORITY[cell] * wanted
-    floor = kth_largest(priorities, _KEY_TERMS + 1)
-    keys = np.empty(_KEY_TERMS, np.int64)
-    count = 0
-    # Ties at the floor fill what room is left, or a story of equal weights would have no keys.
-    for above in (True, False):
-        for term in range(profile.length):
-            priority = priorities[term]
-            chosen = priority > floor if above else floor * 0.999 < priority <= floor
-            if chosen and count < _KEY_TERMS:
-                keys[count] = term
-                count += 1
-    return keys[:count]
+    return weightiest(priorities, _KEY_TERMS)
 
 
 @compiled
 def insert(heads: NDArray[np.int64], postings: Table, profile: Record, number: int) -> None:
-    address = number * _KEY_TERMS
-    for term in key_terms(profile, False):
-        posting = postings[address % len(postings)]
+    for key, term in enumerate(key_terms(profile, False)):
+        posting = postings[number & (len(postings) - 1), key]
         posting.previous, posting.weight = heads[profile.ids[term]], profile.weights[term]
-        heads[profile.ids[term]] = address
-        address += 1
+        heads[profile.ids[term]] = number << _KEY_BITS | key
 
 
 @compiled
@@ -83,27 +72,32 @@ def search(
     limit: int,
 ) -> NDArray[np.int64]:
     """The numbers of the stories that share most weight with `profile` in its `keys`."""
-    oldest = max(1, latest - len(totals) + 2) * _KEY_TERMS
-    addresses = np.empty(len(keys), np.int64)
+    oldest, mask = max(1, latest - len(postings) + 1) << _KEY_BITS, len(postings) - 1
+    addresses, weights = np.empty(len(keys), np.int64), np.empty(len(keys), np.float32)
     for key in range(len(keys)):
-        addresses[key] = heads[profile.ids[keys[key]]]
+        addresses[key], weights[key] = heads[profile.ids[keys[key]]], profile.weights[keys[key]]
     found = np.empty(len(keys) * _DEPTH, np.int64)
-    count = 0
+    count, chains = 0, len(keys)
     # All chains advance together, so that the processor can overlap their cache misses.
     for _ in range(_DEPTH):
-        for key in range(len(keys)):
-            if addresses[key] >= oldest:
-                posting = postings[addresses[key] % len(postings)]
-                number = addresses[key] // _KEY_TERMS
-                found[count] = number
-                count += totals[number % len(totals)] == 0
-                totals[number % len(totals)] += posting.weight * profile.weights[keys[key]]
-                addresses[key] = posting.previous
+        going = 0
+        for chain in range(chains):
+            addresses[going], weights[going] = addresses[chain], weights[chain]
+            going += addresses[chain] >= oldest
+        chains = going
+        for chain in range(chains):
+            number, key = addresses[chain] >> _KEY_BITS, addresses[chain] & (2**_KEY_BITS - 1)
+            posting = postings[number & mask, key]
+            found[count] = number
+            count += totals[number & mask] == 0
+            totals[number & mask] += posting.weight * weights[chain]
+            addresses[chain] = posting.previous
 
     best, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
     for number in found[:count]:
-        rank_among(best, scores, number, totals[number % len(totals)])
-        totals[number % len(totals)] = 0
+        if totals[number & mask] > scores[-1]:
+            rank_among(best, scores, number, totals[number & mask])
+        totals[number & mask] = 0
     return best[: min(count, limit)]
 
 

@@ -35,7 +35,11 @@ _FACETS = {
     "lead names": np.isin(_KIND, _NAME_KINDS) & (_ZONE != BODY),
 }
 _FACET_COUNT = len(_FACETS)
-_IN_FACET = np.stack(list(_FACETS.values()), axis=1).astype(np.float32)
+_IN_FACET = np.stack(list(_FACETS.values()), axis=1)
+# The cell in which a shared term counts: as a name if either side says so, in the later zone.
+_MEETING = (np.minimum.outer(_KIND, _KIND) * ZONES + np.maximum.outer(_ZONE, _ZONE)).astype(
+    np.uint8
+)
 
 OVERLAP_SIGNALS = (
     "similarity",
@@ -57,46 +61,46 @@ OVERLAP = len(OVERLAP_SIGNALS)
 
 @compiled
 def measure_overlap(
-    a: Record, b: Record, matches: NDArray[np.int32], out: NDArray[np.float32]
+    a: Record, b: Record, matches: NDArray[np.uint16], out: NDArray[np.float32]
 ) -> float:
     """Fill `out` with `OVERLAP_SIGNALS`, the same in either order. Returns the similarity.
 
     Roots spread out the small values among which most decisions are made.
     """
     shares = channel_shares(a, b)
-    sums = np.zeros((5, _FACET_COUNT), np.float32)
-    product, covered_a, covered_b, mass_a, mass_b = sums[0], sums[1], sums[2], sums[3], sums[4]
-    total = in_english = weightiest = 0.0
+    # By cell: the products of the shared terms, and how much of each side's mass they are.
+    cells = np.zeros((3, CELLS), np.float32)
+    total = in_english = greatest = 0.0
     count = match(a, b, matches)
     for index in range(count):
         i, j = matches[index, 0], matches[index, 1]
-        cell_a, cell_b = a.cells[i], b.cells[j]
-        weight_a, weight_b = a.weights[i], b.weights[j]
-        share = np.float32(shares[CHANNEL[cell_a]])
-        total += share * weight_a * weight_b
-        weightiest = max(weightiest, share * weight_a * weight_b)
-        in_english += weight_a * weight_b * (CHANNEL[cell_a] == COMMON)
-        for facet in range(_FACET_COUNT):
-            in_a, in_b = weight_a * _IN_FACET[cell_a, facet], weight_b * _IN_FACET[cell_b, facet]
-            product[facet] += share * (in_a * in_b)
-            covered_a[facet] += share * (in_a * in_a)
-            covered_b[facet] += share * (in_b * in_b)
+        cell_a, cell_b, weight_a, weight_b = a.cells[i], b.cells[j], a.weights[i], b.weights[j]
+        cells[0, _MEETING[cell_a, cell_b]] += weight_a * weight_b
+        cells[1, cell_a] += weight_a * weight_a
+        cells[2, cell_b] += weight_b * weight_b
+        greatest = max(greatest, shares[CHANNEL[cell_a]] * weight_a * weight_b)
+
+    sums = np.zeros((_FACET_COUNT, 5), np.float32)
     for cell in range(CELLS):
         share = np.float32(shares[CHANNEL[cell]])
+        total += share * cells[0, cell]
+        in_english += cells[0, cell] * (CHANNEL[cell] == COMMON)
+        values = cells[0, cell], cells[1, cell], cells[2, cell], a.mass[cell], b.mass[cell]
         for facet in range(_FACET_COUNT):
-            mass_a[facet] += share * a.mass[cell] * _IN_FACET[cell, facet]
-            mass_b[facet] += share * b.mass[cell] * _IN_FACET[cell, facet]
+            if _IN_FACET[cell, facet]:
+                for column in range(5):
+                    sums[facet, column] += share * values[column]
 
-    out[0], out[1], out[2] = np.sqrt(total), np.sqrt(in_english), np.sqrt(weightiest)
+    out[0], out[1], out[2] = np.sqrt(total), np.sqrt(in_english), np.sqrt(greatest)
     out[3] = np.sqrt(count / (1 + np.sqrt(a.length * b.length)))
     out[4], out[5] = language_gap(a, b), min(a.chinese, b.chinese)
     out[6] = np.sqrt(min(a.length, b.length) / MAX_TERMS)
     out[7] = np.sqrt(max(a.length, b.length) / MAX_TERMS)
     for facet in range(_FACET_COUNT):
-        of_a, of_b = mass_a[facet] + 1e-6, mass_b[facet] + 1e-6
-        cover_a, cover_b = covered_a[facet] / of_a, covered_b[facet] / of_b
+        product, of_a, of_b = sums[facet, 0], sums[facet, 3] + 1e-6, sums[facet, 4] + 1e-6
+        cover_a, cover_b = sums[facet, 1] / of_a, sums[facet, 2] / of_b
         first = 8 + 4 * facet
-        out[first] = np.sqrt(product[facet] / np.sqrt(of_a * of_b))
+        out[first] = np.sqrt(product / np.sqrt(of_a * of_b))
         out[first + 1] = np.sqrt(min(cover_a, cover_b))
         out[first + 2] = np.sqrt(max(cover_a, cover_b))
         out[first + 3] = np.sqrt(min(of_a, of_b))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import MAX_TERMS, Kind
+from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
 from newsloom.compiled import Record, compiled, lean
 
 # A term's cell is its kind and the zone of the story in which it first occurs.
@@ -25,6 +25,8 @@ _PAIRS_WEIGHT = 0.3
 _CROSS_LANGUAGE_GAIN = 1.25
 # A centroid counts as this many stories at most, so that it can follow a running story.
 _MAX_VOICES = 24.0
+# How many consecutive ids share an entry in the table of `match`.
+_BUCKET = np.uint32(256)
 
 PROFILE = np.dtype(
     [
@@ -67,23 +69,32 @@ def normalise(profile: Record) -> None:
 
 
 @compiled
-def new_matches() -> NDArray[np.int32]:
-    """Room for the result of `match`."""
-    return np.empty((MAX_TERMS + 1, 2), np.int32)
+def new_matches() -> NDArray[np.uint16]:
+    """Room for the result of `match`, and after that for it to work in."""
+    return np.empty((MAX_TERMS + 1 + TERM_IDS // _BUCKET, 2), np.uint16)
 
 
 @lean
-def match(a: Record, b: Record, matches: NDArray[np.int32]) -> int:
-    """Put the positions in `a` and `b` of their shared terms in `matches`, and count them."""
-    ids_a, ids_b, length_a, length_b = a.ids, b.ids, a.length, b.length
-    i = j = count = np.uint64(0)
-    # Free of branches, which a processor could not predict here.
-    while i < length_a and j < length_b:
-        id_a, id_b = ids_a[i], ids_b[j]
+def match(a: Record, b: Record, matches: NDArray[np.uint16]) -> int:
+    """Put the positions in `a` and `b` of their shared terms in `matches`, and count them.
+
+    Each term of `b` looks up where its range of ids starts in `a`. Unlike the steps of a merge,
+    those look-ups do not wait for each other. The table is never cleared: a stale start leads to
+    some other id.
+    """
+    ids_a, ids_b, starts = a.ids, b.ids, matches[MAX_TERMS + 1 :, 0]
+    if a.length == 0:
+        return 0
+    for place in range(a.length - 1, -1, -1):
+        starts[ids_a[np.uint64(place)] // _BUCKET] = place
+    last, count, one = np.uint64(a.length - 1), np.uint64(0), np.uint64(1)
+    for j in range(np.uint64(b.length)):
+        term = ids_b[j]
+        i = min(np.uint64(starts[term // _BUCKET]), last)
+        while np.uint32(term - ids_a[i] - one) < term % _BUCKET and i < last:
+            i += one
         matches[count, 0], matches[count, 1] = i, j
-        count += np.uint64(id_a == id_b)
-        i += np.uint64(id_a <= id_b)
-        j += np.uint64(id_b <= id_a)
+        count += np.uint64(ids_a[i] == term)
     return np.int64(count)  # type: ignore[return-value]
 
 
@@ -104,7 +115,7 @@ def channel_shares(a: Record, b: Record) -> tuple[float, float, float]:
 
 
 @lean
-def similarity(a: Record, b: Record, matches: NDArray[np.int32]) -> float:
+def similarity(a: Record, b: Record, matches: NDArray[np.uint16]) -> float:
     """A blend of the cosines in the channels that both profiles have."""
     shares = channel_shares(a, b)
     total = 0.0
@@ -127,15 +138,12 @@ def cohesion(profile: Record) -> float:
 def absorb(centroid: Record, other: Record) -> None:
     """Add `other` to `centroid`, keeping the weightiest terms of the two."""
     ids, weights, cells = _sum(centroid, other)
-    floor = kth_largest(weights, MAX_TERMS + 1)
-    length = 0
-    for term in range(len(ids)):
-        if weights[term] > floor:
-            centroid.ids[length] = ids[term]
-            centroid.weights[length] = weights[term]
-            centroid.cells[length] = cells[term]
-            length += 1
-    centroid.length = length
+    kept = weightiest(weights, MAX_TERMS)
+    for place, term in enumerate(kept):
+        centroid.ids[place] = ids[term]
+        centroid.weights[place] = weights[term]
+        centroid.cells[place] = cells[term]
+    centroid.length = len(kept)
     normalise(centroid)
 
     voices = centroid.voices + other.voices
@@ -164,21 +172,28 @@ def _sum(a: Record, b: Record) -> tuple[NDArray[np.uint32], NDArray[np.float32],
     return ids[:count], weights[:count], cells[:count]
 
 
-@lean
-def kth_largest(values: NDArray[np.float32], k: int) -> float:
-    """The `k`th largest of some positive values, to a part in a million; 0 if there are fewer.
+@compiled
+def weightiest(weights: NDArray[np.float32], limit: int) -> NDArray[np.int64]:
+    """The positions, in order, of the `limit` greatest positive weights; of near ties, the first.
 
-    Bisection only counts, which is several times quicker here than partitioning.
+    The cut is found by bisection, which only counts, and is several times quicker than sorting.
     """
-    if len(values) < k:
-        return 0.0
     low = high = np.float32(0)
-    for index in range(len(values)):
-        high = max(high, values[index])
-    for _ in range(20):
-        middle = (low + high) / np.float32(2)
-        above = np.int32(0)
-        for index in range(len(values)):
-            above += np.int32(values[index] > middle)
-        low, high = (middle, high) if above >= k else (low, middle)
-    return float(high)
+    for index in range(len(weights)):
+        high = max(high, weights[index])
+    room = limit
+    for _ in range(16 if len(weights) > limit else 0):
+        middle, above = (low + high) / np.float32(2), np.int32(0)
+        for index in range(len(weights)):
+            above = np.int32(above + (weights[index] > middle))
+        if above > limit:
+            low = middle
+        else:
+            high, room = middle, limit - above
+    kept, count = np.empty(limit + 1, np.int64), 0
+    for index in range(len(weights)):
+        tied = (low < weights[index]) & (weights[index] <= high) & (room > 0)
+        kept[count] = index
+        count += tied | (weights[index] > high)
+        room -= tied
+    return kept[:count]
