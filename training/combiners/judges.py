@@ -26,7 +26,7 @@ from training.combiners.streams import Stream
 _ROUNDS = ((0.5, 0.9), (0.8, 0.7), (0.5, 0.35))
 _EXCERPTS = 8
 # What a stream's excerpts count for together, beside the whole of it.
-_EXCERPT_SAY = 0.17
+_EXCERPT_SAY = 0.25
 # Merges are seldom weighed, and cannot be undone.
 _MERGE_SAY = 2.0
 

@@ -18,6 +18,8 @@ _FALSE_ALARM_COST = 4.9
 _GUEST_PAIRS = 1000
 _EXCERPTS = 20
 _EXCERPT_SAY = 0.1
+# What a set counts for at the level for which it has no pairs.
+_INFERRED_SAY = 0.15
 
 Positions = NDArray[np.intp]
 
@@ -31,30 +33,37 @@ def stored_examples(
     stream: Stream, judges: Judges, config: Config
 ) -> Iterator[tuple[Level, Examples]]:
     """Pairs of stories that the system has read, in a long stream and in short ones."""
-    rollout = Rollout(stream, judges, config).run()
-    for level in stream.pairs:
-        pairs, linked = _pairs(stream, level)
-        yield level, costed(rollout.links.signals((pairs + GUESTS).tolist()), linked)
-
     random = np.random.default_rng(0)
+    whole = Rollout(stream, judges, config).run()
     excerpts = [Rollout(part, judges, config).run() for part in stream.excerpts(_EXCERPTS, random)]
-    for level in stream.labels:
+    for level in Level:
+        pairs, linked = _pairs(stream, level)
+        if linked.all() or not linked.any():
+            continue
+        say = 1 if level in stream.pairs else _INFERRED_SAY
+        yield level, costed(whole.links.signals(pairs + GUESTS), linked).weighing(say)
+
         signals, labels = [], []
         for excerpt in excerpts:
-            pairs = random.integers(len(excerpt.stream.stories), size=(150, 2))
-            same, sure = excerpt.stream.truth(level, pairs[:, 0], pairs[:, 1])
-            signals.append(excerpt.links.signals((pairs[sure > 0] + GUESTS).tolist()))
-            labels.append(same[sure > 0] > 0)
-        yield level, costed(np.concatenate(signals), np.concatenate(labels)).weighing(_EXCERPT_SAY)
+            drawn = random.integers(len(excerpt.stream.stories), size=(150, 2))
+            pairs, linked = _judged(excerpt.stream, level, drawn)
+            signals.append(excerpt.links.signals(pairs + GUESTS))
+            labels.append(linked)
+        if excerpts:
+            examples = costed(np.concatenate(signals), np.concatenate(labels))
+            yield level, examples.weighing(_EXCERPT_SAY)
 
 
 def guest_examples(
     stream: Stream, judges: Judges, config: Config
 ) -> Iterator[tuple[Level, Examples]]:
     """Pairs sent to an empty system, sent before either is read, and sent when one of them is."""
-    for level in stream.pairs:
+    for level in Level:
         pairs, linked = _pairs(stream, level)
-        chosen = np.concatenate([_sample(linked), _sample(~linked)])
+        if linked.all() or not linked.any():
+            continue
+        share = 1 if level in stream.pairs else _INFERRED_SAY
+        chosen = np.concatenate([_sample(linked, share), _sample(~linked, share)])
         pairs, linked = np.sort(pairs[chosen]), linked[chosen]
         rollout = Rollout(stream, judges, config)
         moments = np.column_stack([np.zeros(len(pairs), np.intp), pairs])
@@ -69,13 +78,22 @@ def guest_examples(
             len(pairs), 3, -1
         )
         for moment, say in enumerate((1, 0.4, 0.4)):
-            yield level, costed(by_moment[:, moment], linked).weighing(say)
+            yield level, costed(by_moment[:, moment], linked).weighing(say * share)
 
 
 def _pairs(stream: Stream, level: Level) -> tuple[Positions, NDArray[np.bool_]]:
-    ids, linked = stream.pairs[level]
-    return np.array([(stream.positions[a], stream.positions[b]) for a, b in ids]), linked
+    """The set's pairs at this level; else what can be inferred from those at the other."""
+    ids, linked = stream.pairs.get(level) or stream.pairs[max(stream.pairs)]
+    pairs = np.array([(stream.positions[a], stream.positions[b]) for a, b in ids])
+    if level in stream.pairs:
+        return pairs, linked
+    return _judged(stream, level, pairs) if stream.labels else (pairs[:0], linked[:0])
 
 
-def _sample(wanted: NDArray[np.bool_]) -> Positions:
-    return np.random.default_rng(0).permutation(np.flatnonzero(wanted))[:_GUEST_PAIRS]
+def _judged(stream: Stream, level: Level, pairs: Positions) -> tuple[Positions, NDArray[np.bool_]]:
+    same, sure = stream.truth(level, pairs[:, 0], pairs[:, 1])
+    return pairs[sure > 0], same[sure > 0] > 0.5
+
+
+def _sample(wanted: NDArray[np.bool_], share: float) -> Positions:
+    return np.random.default_rng(0).permutation(np.flatnonzero(wanted))[: int(_GUEST_PAIRS * share)]

@@ -16,7 +16,7 @@ from training.corpora import Pairs, Split
 # Sets whose events have nothing to do with each other, so that each is also a topic.
 _UNRELATED_EVENTS = {"incidents", "lookalikes", "zh-events"}
 # A label that is inferred from the other level counts for this much.
-_INFERRED = 0.3
+_INFERRED = 0.4
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,9 @@ class Stream:
             return same, sure
         if level == Level.TOPIC:
             return same, sure * same
-        # Stories of a topic are mostly of one event on the same day, and rarely weeks apart.
+        # Stories of a topic are mostly of one event on the same day, and rarely days apart.
         days = abs(self._times[a] - self._times[b]) / DAY
-        return same * np.where(days <= 1, 0.8, 0.1), sure * ~((same > 0) & (days > 1) & (days < 10))
+        return same * np.where(days <= 1, 0.8, 0.1), sure * ~((same > 0) & (days > 1) & (days < 3))
 
     @cached_property
     def positions(self) -> dict[str, int]:

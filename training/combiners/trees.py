@@ -19,13 +19,13 @@ _RISING = (
 _FALLING = ("time: gap", "least gap", "mean gap", "rank", "best other candidate")
 
 
-def fit_trees(examples: Examples, names: Sequence[str], count: int = 100) -> tuple[Table, float]:
+def fit_trees(examples: Examples, names: Sequence[str], count: int = 160) -> tuple[Table, float]:
     """The trees, and the logit from which they start."""
     random = np.random.default_rng(0)
     signals, targets = examples.draw(_DRAWS, random)
     model = HistGradientBoostingClassifier(
         max_iter=count,
-        learning_rate=0.1,
+        learning_rate=0.08,
         max_depth=DEPTH,
         max_leaf_nodes=16,
         min_samples_leaf=150,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from newsloom.combiner import Combiner
 from newsloom.decisions import Level
@@ -24,7 +24,7 @@ class LearnedLinks:
     ) -> list[tuple[float, Evidence | None]]:
         room = self._room
         rows = [(room.stored_row(a), room.stored_row(b)) for a, b in pairs]
-        stored = [pair for pair in rows if None not in pair]
+        stored = [(a, b) for a, b in rows if a is not None and b is not None]
         # Stories in memory are scored in one batch; there is room for one pair of guests at a time.
         batch = iter(Combiner.shipped(f"{level}-link")(self.signals(stored)).tolist())
         results = []
@@ -38,7 +38,7 @@ class LearnedLinks:
             results.append((score, explain(room.window, row_a, row_b) if evidence else None))
         return results
 
-    def signals(self, rows: Sequence[object]) -> NDArray[np.float32]:
+    def signals(self, rows: ArrayLike) -> NDArray[np.float32]:
         """For pairs of stored rows."""
         return self._measure(self._seats(rows))
 
@@ -52,9 +52,10 @@ class LearnedLinks:
                     seat[column] = tracker.clusters.slots.get(home.id, guest)
         return self._measure(seats)
 
-    def _seats(self, pairs: Sequence[object]) -> NDArray[np.int64]:
-        seats = np.empty((len(pairs), 2, 3), np.int64)
-        seats[..., ROW] = rows = np.array(pairs, np.int64).reshape(-1, 2)
+    def _seats(self, pairs: ArrayLike) -> NDArray[np.int64]:
+        rows = np.array(pairs, np.int64).reshape(-1, 2)
+        seats = np.empty((len(rows), 2, 3), np.int64)
+        seats[..., ROW] = rows
         seats[..., EVENT] = self._room.events.clusters.slot_of_row[rows]
         seats[..., TOPIC] = self._room.topics.clusters.slot_of_row[rows]
         return seats
