@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from opencc import OpenCC
 
-from newsloom.text.characters import CHARACTERS_FILE, CODE_POINTS, Char
+from newsloom.text.character_table import CHARACTERS_FILE, CODE_POINTS
+from newsloom.text.characters import Char
 from newsloom.text.tables import save_table
 
 _SEPARATORS = {

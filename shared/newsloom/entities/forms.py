@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from newsloom.text.characters import fold
+from newsloom.text.character_table import plain_form
 
 _IGNORED = ".'’·•‧・．"
 
@@ -15,7 +15,7 @@ class _PlainCharacters(dict[int, str]):
         if character in _IGNORED or unicodedata.combining(character):
             plain = ""
         else:
-            plain = fold(character) if character.isalnum() else " "
+            plain = plain_form(character) if character.isalnum() else " "
         self[code] = plain
         return plain
 

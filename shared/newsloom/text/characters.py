@@ -1,19 +1,13 @@
 """What each character is, and its plain form: lower case, unaccented, half width, simplified."""
 
 from enum import IntEnum
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.compiled import compiled
+from newsloom.text.character_table import CODE_POINTS, character_table
 from newsloom.text.lines import Codes, decode, encode
-from newsloom.text.tables import load_table
-
-CHARACTERS_FILE = Path(__file__).with_name("characters.npz")
-# Unicode's first four planes. Later code points are read as the last of these, a symbol.
-CODE_POINTS = 0x40000
 
 Classes = NDArray[np.uint8]
 
@@ -38,15 +32,9 @@ class Char(IntEnum):
     LETTER = 14  # of any other script
 
 
-@cache
-def _table() -> tuple[Codes, Classes]:
-    table = load_table(CHARACTERS_FILE)
-    return np.arange(CODE_POINTS, dtype=np.uint32) ^ table["changes"], table["classes"]
-
-
 def read_characters(codes: Codes) -> tuple[Codes, Classes]:
     """The plain form and the class of each character."""
-    return _looked_up(codes, *_table())
+    return _looked_up(codes, *character_table())
 
 
 @compiled
