@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from newsloom.errors import NewsloomError
-from newsloom_services.runtime.local_stack import LocalStack, compile_command, own_folder
+from newsloom_services.runtime.local_stack import LocalStack, compiled_stamp, own_folder
 from newsloom_services.runtime.logs import start_logging, without_credentials
 from newsloom_services.runtime.settings import SERVICES, Settings, address
-from newsloom_services.runtime.supervisor import Child, stop
+from newsloom_services.runtime.supervisor import stop
 
 _TICK_SECONDS = 0.1
 _HOPELESS_FAILURES = 4
@@ -81,17 +81,16 @@ class _Run:
         self._stopping = True
 
     def _compile(self) -> None:
-        if not (needed := compile_command()):
+        stamp = compiled_stamp()
+        if stamp.exists():
             return
-        command, stamp = needed
         print("Compiling, which only the first start needs to.", file=sys.stderr, flush=True)
-        log_file = self._stack.settings.data / "logs" / "compile.log"
-        compiler = Child("compile", command, log_file)
-        compiler.start()
-        while compiler.process and compiler.process.poll() is None and not self._stopping:
+        compilers = self._stack.compilers()
+        running = [compiler.start() for compiler in compilers]
+        while any(process.poll() is None for process in running) and not self._stopping:
             time.sleep(_TICK_SECONDS)
-        stop([compiler])
-        if compiler.process and compiler.process.returncode == 0:
+        stop(compilers)
+        if not any(process.returncode for process in running):
             with suppress(OSError):
                 stamp.parent.mkdir(exist_ok=True)
                 stamp.touch()

@@ -76,6 +76,12 @@ class LocalStack:
             children.append(Child(name, command, log_file, environment, niceness))
         return children
 
+    def compilers(self) -> list[Child]:
+        """They fill numba's cache once, so that the services do not each compile the same code."""
+        command = [sys.executable, "-P", "-m", "newsloom_services.runtime.rehearsal"]
+        parts = ("analysis", "trackers")
+        return [Child(part, [*command, part], self._logs / "compile.log") for part in parts]
+
     def write_targets(self) -> None:
         """For Prometheus's `file_sd_configs`."""
         targets = [address(self.host, port + METRICS_OFFSET) for port in self.ports.values()]
@@ -127,14 +133,13 @@ def reach_bus(settings: Settings) -> Iterator[Settings]:
         yield replace(settings, nats=url)
 
 
-def compile_command() -> tuple[list[str], Path] | None:
-    """How to fill numba's cache and the file that says it is done; None if it is."""
+def compiled_stamp() -> Path:
+    """The file whose presence says that numba's cache has been filled for this code."""
     package = Path(newsloom.__file__).parent
     sources = sorted((str(path), path.stat().st_mtime_ns) for path in package.rglob("*.py"))
     version = sha256(repr((sys.version, sources)).encode()).hexdigest()[:16]
-    stamp = package / "__pycache__" / f"compiled-{version}"
-    command = [sys.executable, "-P", "-m", "newsloom_services.runtime.rehearsal"]
-    return None if stamp.exists() else (command, stamp)
+    folder = os.environ.get("NUMBA_CACHE_DIR") or package / "__pycache__"
+    return Path(folder, f"compiled-{version}")
 
 
 def _check_port(host: str, port: int) -> None:

@@ -1,8 +1,10 @@
 """Made-up input for each stage, so that it loads its compiled code before the first real story.
 
-Only `compile_all` runs one stage for the sake of the next, which would load its dictionaries.
+No stage is run for the sake of the next, whose process would then hold its dictionaries. Run as a
+module, it fills numba's cache for the parts that its arguments name, or for all.
 """
 
+import sys
 from datetime import UTC, datetime
 
 import numpy as np
@@ -78,17 +80,20 @@ def rehearse_trackers(config: Config, *, links: bool = False) -> None:
             linker.similar("0", level, 1)
 
 
-def compile_all() -> None:
-    """Fill numba's cache once, so that the services do not each compile the same code."""
+def _compile_analysis() -> None:
+    from newsloom.analyser import Analyser
     from newsloom.formats.reading import read_stories
-    from newsloom.pipeline import Pipeline
     from newsloom.sample import STORIES as SAMPLE
 
-    pipeline = Pipeline()
-    for story in read_stories(SAMPLE):
-        pipeline.add(story)
-    rehearse_trackers(Config(), links=True)
+    analyser = Analyser(Config())
+    for story in (*STORIES, *read_stories(SAMPLE)):
+        analyser(story)
 
 
 if __name__ == "__main__":
-    compile_all()
+    parts = {
+        "analysis": _compile_analysis,
+        "trackers": lambda: rehearse_trackers(Config(), links=True),
+    }
+    for part in sys.argv[1:] or parts:
+        parts[part]()

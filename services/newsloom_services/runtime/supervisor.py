@@ -34,7 +34,7 @@ class Child:
     failures: int = 0
     refused: bool = False
 
-    def start(self) -> None:
+    def start(self) -> subprocess.Popen[bytes]:
         with self.log_file.open("ab") as output:
             self.process = subprocess.Popen(
                 self.command,
@@ -45,6 +45,7 @@ class Child:
                 preexec_fn=self._prepare,
             )
         self.start_time = time.monotonic()
+        return self.process
 
     def _prepare(self) -> None:
         # Ctrl-C reaches the supervisor alone, which stops the services before their bus.
