@@ -2,7 +2,7 @@
 
 import argparse
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -64,7 +64,7 @@ def main(arguments: argparse.Namespace) -> int:
         for level in labels.scored(arguments.level):
             judged = labels.labels(level, ids)
             _require(ids, list(judged), arguments.labels)
-            config, before, after = fit_clusters(config, level, stories, judged)
+            config, before, after = fit_clusters(config, level, stories, judged, _watched)
             print(f"{level}s: B-cubed F1 on these stories was {before:.4f}, and is {after:.4f}")
     if key:
         topics = labels if arguments.weight == Weighting.TOPIC else None
@@ -74,6 +74,10 @@ def main(arguments: argparse.Namespace) -> int:
     _write(config, arguments)
     print(f"wrote {printable(arguments.out)}; use it with --config")
     return 1 if inputs.refused else 0
+
+
+def _watched(stories: Sequence[Analysed]) -> Iterator[Analysed]:
+    return progress(stories, lambda: len(stories))
 
 
 def _require(known: list[str], named: list[str], path: Path) -> None:
@@ -93,7 +97,7 @@ def _fit_links(
     from newsloom.pipeline import Pipeline
 
     pipeline = Pipeline(config)
-    for item in progress(stories, lambda: len(stories)):
+    for item in _watched(stories):
         pipeline.fold(item)
     links = pipeline.linker.link([(trial.a, trial.b) for trial in key], level)
     english = {item.story.id: item.language != Language.CHINESE for item in stories}

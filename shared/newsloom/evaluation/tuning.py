@@ -1,6 +1,6 @@
 """Fitting thresholds and language factors to labelled stories."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -74,25 +74,38 @@ def _best_threshold(trials: Trials, part: NDArray[np.bool_], model: CostModel) -
 
 
 def fit_clusters(
-    config: Config, level: Level, stories: Sequence[Analysed], labels: Mapping[str, str | None]
+    config: Config,
+    level: Level,
+    stories: Sequence[Analysed],
+    labels: Mapping[str, str | None],
+    watch: Callable[[Sequence[Analysed]], Iterable[Analysed]] = iter,
 ) -> tuple[Config, float, float]:
-    """The configuration of best B-cubed F1 near `config`; and the F1 before and after."""
+    """The configuration of best B-cubed F1 near `config`; and the F1 before and after.
+
+    Each run of the stream passes through `watch`, which may show its progress.
+    """
     steps: list[Step] = [partial(threshold_step, level)]
     chinese = [item.language == Language.CHINESE for item in stories if labels.get(item.story.id)]
     if level == Level.EVENT and min(sum(chinese), len(chinese) - sum(chinese)) >= _ENOUGH:
         steps += [partial(_factor_step, pairing) for pairing in PAIRINGS]
-    return climb(config, steps, lambda tried: bcubed(labels, cluster(tried, level, stories)).f1)
+
+    def merit(tried: Config) -> float:
+        return bcubed(labels, cluster(tried, level, watch(stories))).f1
+
+    return climb(config, steps, merit)
 
 
-def cluster(config: Config, level: Level, stories: Sequence[Analysed]) -> dict[str, int]:
+def cluster(config: Config, level: Level, stories: Iterable[Analysed]) -> dict[str, int]:
     """Each story's event or topic at the end of the stream."""
     events = EventTracker(config)
     topics = TopicTracker(config, events) if level == Level.TOPIC else None
+    ids = []
     for item in stories:
+        ids.append(item.story.id)
         events.apply(decision := events.decide(item))
         if topics:
             topics.apply(decision, topics.decide(decision))
-    homes = {item.story.id: events.event_of(item.story.id) for item in stories}
+    homes = {story: events.event_of(story) for story in ids}
     return {story: topics.topic_of(event) for story, event in homes.items()} if topics else homes
 
 
