@@ -22,6 +22,10 @@ _TAGS = {"nr": Kind.PERSON, "nrt": Kind.PERSON, "nrfg": Kind.PERSON}
 _TAGS |= {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
 # A name's characters are no rarer than this, on average.
 _PLAUSIBLE = 62
+# Peoples, weekdays, money, and pairs of countries have capitals in CC-CEDICT, or tags in jieba.
+_NO_NAME = re.compile(
+    ".*[人币皇式语杀独]|.家|(?:周|星期|礼拜).|.元|[中美英法德俄日韩朝印欧港台]{2}"
+)
 _PLACE_ENDINGS = "省市县区镇乡村州岛郡山河湖江海湾港峡路街桥场园寺门城洲邦原"
 _ORGANISATION_ENDINGS = "司团行学院会所心织盟部局厅署处社报台党队军府馆厂委办校站"
 
@@ -64,10 +68,11 @@ def chinese_entries(
         # Two characters that jieba leaves apart are mostly two words, unless they are a name.
         entry.compound = word not in tagged and (len(word) > 2 or word in names)
         if word in names:
-            entry.kind = names[word]
-        elif len(word) > 1 and word not in ordinary and word[-1] != "人":
+            no_person = names[word] == Kind.PERSON and _NO_NAME.fullmatch(word)
+            entry.kind = Kind.CONTENT if no_person else names[word]
+        elif len(word) > 1 and word not in ordinary and not _NO_NAME.fullmatch(word):
             kind = _TAGS.get(tag, Kind.PERSON if word in foreign else Kind.CONTENT)
-            listed = word in foreign or (word in proper and kind != Kind.PERSON)
+            listed = (word in foreign and tag in _TAGS) or (word in proper and kind != Kind.PERSON)
             # 高|水平 only looks like a surname and a given name.
             phrase = len(word) == 3 and word[1:] in ordinary and counts[word[1:]] > 200
             if listed or (not phrase and _is_plausible(word, kind, characters)):
@@ -85,9 +90,9 @@ def _is_plausible(word: str, kind: Kind, characters: NameCharacters) -> bool:
     """jieba's tags are noisy: it has 安全法 as a person, and 香港市民 as a place."""
     as_chinese, as_foreign = characters.rarities(word)
     if kind == Kind.PERSON:
-        chinese = (
-            len(word) <= 3 and as_chinese <= _PLAUSIBLE * len(word) and word[-1] not in "法方裔"
-        )
+        # Almost any two characters could be a name, so they must be very like one.
+        limit = {2: 105, 3: 3 * _PLAUSIBLE}.get(len(word), 0)
+        chinese = as_chinese <= limit and word[-1] not in "法方裔区周"
         return chinese or as_foreign <= _PLAUSIBLE * len(word)
     if len(word) < 3:
         return False
@@ -100,7 +105,9 @@ def _add_closed_classes(entries: dict[str, Entry]) -> None:
     lists = word_lists("chinese")
     for role, members in lists["roles"].items():
         for word in members.split():
-            entries.setdefault(word, Entry(word)).role = Role[role.upper()]
+            entry = entries.setdefault(word, Entry(word))
+            entry.role = Role[role.upper()]
+            entry.kind = Kind.CONTENT if entry.role == Role.STOP else entry.kind
     for word in lists["lists"]["units"].split():
         entries.setdefault(word, Entry(word)).unit = True
 

@@ -23,7 +23,7 @@ def main(corpora: Path) -> None:
     chinese, english = zip(*sentence_pairs(corpora), strict=True)
     entries, characters = chinese_entries(
         chain(chinese, (story.text[:_READ] for story in background(corpora, "zh"))),
-        (name for name, _ in transliterations(corpora)),
+        transliterations(corpora),
     )
     entries |= english_entries(
         chain(english, (story.text[:_READ] for story in background(corpora, "en")))

@@ -28,6 +28,7 @@ Model = dict[str, dict[str, float]]
 _ROUNDS = 7
 _LONGEST_SPELLING = 5
 _MOST_SPELLINGS = 24
+_USUAL = 0.02
 # These may stand for no letter at all: 恩 only closes the syllable before it.
 _SILENT = ("er", "en", "yi", "wu")
 # How these are read in names, which is not their commonest reading.
@@ -46,8 +47,7 @@ def main(corpora: Path) -> None:
     characters = map(chr, range(FIRST_CHARACTER, 0xA000))
     readings = [_syllable(character) for character in characters]
     syllables, numbers = np.unique(readings, return_inverse=True)
-    examples = [([*map(_syllable, chinese)], name) for chinese, name in transliterations(corpora)]
-    model = learn_spellings(examples)
+    model = learn_spellings(list(_examples(corpora).values()))
     names = _english_names(corpora)
     save_table(
         SOUNDS_FILE,
@@ -70,8 +70,24 @@ def _syllable(character: str) -> str:
     return reading.replace("v", "u") if reading.isascii() else ""
 
 
-def transliterations(corpora: Path) -> list[tuple[str, str]]:
-    """Words of foreign names, in Chinese and in English. A few are translations, not sounds."""
+def transliterations(corpora: Path) -> set[str]:
+    """The Chinese words that sound like their English names: 伦敦, but not 周一."""
+    examples = _examples(corpora)
+    model = learn_spellings(list(examples.values()))
+    return {
+        chinese
+        for (chinese, _), example in examples.items()
+        # Any pair teaches the model its own spellings, but a true one has the usual spellings.
+        if sum(
+            share * (model[syllable].get(letters, 0) > _USUAL)
+            for syllable, letters, share in _expected_pieces(*example, model)
+        )
+        > 0.6 * len(chinese)
+    }
+
+
+def _examples(corpora: Path) -> dict[tuple[str, str], Example]:
+    """Capitalised words in Chinese and in English. Some are translations, not sounds."""
     pairs = set()
     for chinese, english in _full_names(corpora):
         parts, words = re.split("[·・‧-]", chinese), re.split("[ -]", english)
@@ -81,7 +97,11 @@ def transliterations(corpora: Path) -> list[tuple[str, str]]:
             foreign = re.fullmatch("[\u4e00-\u9fff]{2,7}", part) and re.fullmatch("[a-z]+", word)
             if len(parts) == len(words) and foreign and word not in "".join(lazy_pinyin(part)):
                 pairs.add((part, word))
-    return sorted(pair for pair in pairs if len(pair[0]) <= len(pair[1]) <= 4 * len(pair[0]))
+    return {
+        (chinese, name): ([*map(_syllable, chinese)], name)
+        for chinese, name in sorted(pairs)
+        if len(chinese) <= len(name) <= 4 * len(chinese)
+    }
 
 
 def _full_names(corpora: Path) -> Iterator[tuple[str, str]]:

@@ -23,6 +23,12 @@ PERSON, PLACE, ORGANISATION = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION
             {"Ferry Holdings Inc": ORGANISATION, "Ports and Canals Agency": ORGANISATION},
         ),
         ("It pleased Democrat Ilse Varnhagen.", {"Ilse Varnhagen": PERSON}),
+        ("It pleased Chief Justice David Varnhagen.", {"David Varnhagen": PERSON}),
+        (
+            "The Justice Department wrote to the Ministry of Justice.",
+            {"Justice Department": ORGANISATION, "Ministry of Justice": ORGANISATION},
+        ),
+        ("周一和星期五，美元兑港元下跌，时报称韩朝会谈", {}),
         ("French growers saw GDP fall before Election Day.", {}),
         ("Obama Visits Flooded Towns In Texas", {"Obama": PERSON, "Texas": PLACE}),
         ("OBAMA VISITS FLOODED TOWNS IN TEXAS", {"OBAMA": PERSON, "TEXAS": PLACE}),

@@ -50,10 +50,10 @@ def _pairs(source: Source, lines: list[str]) -> Iterator[tuple[str, str]]:
             yield _checked(place, str(record["zh"] or ""), str(record["en"] or ""))
         return
     for number, cells in rows:
-        if len(cells) != 2:
+        if len(cells) < 2 or _HAN.search(" ".join(cells[2:])):
             raise InvalidFileError(f"line {number}: give two texts with one tab between them")
-        chinese, english = sorted(cells, key=lambda cell: -len(_HAN.findall(cell)))
-        yield chinese.strip(), english.strip()
+        chinese, english = sorted(cells[:2], key=lambda cell: -len(_HAN.findall(cell)))
+        yield chinese.strip('" '), english.strip('" ')
 
 
 def _checked(place: str, chinese: str, english: str) -> tuple[str, str]:

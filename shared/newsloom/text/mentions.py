@@ -76,8 +76,8 @@ def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
         if token.shape < Shape.LOWER or token.role > Role.FOREIGN:
             continue
         if token.role == Role.TITLE:
-            continue
-        if token.shape == Shape.LOWER:
+            proper[at] = token.shape != Shape.LOWER and _names_an_office(tokens, at)
+        elif token.shape == Shape.LOWER:
             proper[at] = token.capitalised >= 99 and token.role != Role.FOREIGN
         else:
             # "Harbour Authority" is a name even where it starts a sentence.
@@ -86,6 +86,15 @@ def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
             follows = at > 0 and proper[at - 1] and _heads(token)
             proper[at] = telling[at] or token.role == Role.UNKNOWN or likely or follows or headed
     return proper
+
+
+@compiled
+def _names_an_office(tokens: Tokens, title: int) -> bool:
+    """True of the title in "Justice Department" and "Ministry of Justice"."""
+    if title + 1 < len(tokens) and _heads(tokens[title + 1]):
+        return bool(tokens[title + 1].role == Role.ORGANISATION_HEAD)
+    connected = title > 1 and tokens[title - 1].role == Role.CONNECTOR
+    return bool(connected and tokens[title - 2].role == Role.ORGANISATION_HEAD)
 
 
 @compiled
