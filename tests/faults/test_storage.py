@@ -80,6 +80,11 @@ def test_a_start_reads_the_snapshot_or_else_the_whole_log(stack, config):
     log, links = new_replica(stack, config)
     assert ([entry["after"] for entry in log if "after" in entry], links) == ([head], expected)
 
+    (local_copy,) = stack.data.rglob("*.snapshot")
+    local_copy.write_bytes(local_copy.read_bytes()[:-100])
+    log, links = new_replica(stack, config)
+    assert ([entry["after"] for entry in log if "after" in entry], links) == ([head], expected)
+
     async def damage(jetstream):
         chunk = await jetstream.get_msg(SNAPSHOTS, stream_state_now.first_seq)
         data = [bytes(255 - byte for byte in chunk.data)]

@@ -85,12 +85,22 @@ class Process:
         return config
 
     @cached_property
-    def folder(self) -> Path:
-        """A folder for what can be rebuilt from the logs, which no other live replica has."""
+    def common_folder(self) -> Path:
+        """For what can be rebuilt from these logs. Processes on the same disk share it."""
         logs = f"{self.settings.collection}-{self.collection.identity}"
-        for slot in itertools.count(1):
-            folder = self.settings.data / "replicas" / logs / f"{self.name}-{slot}"
+        folder = self.settings.data / "replicas" / logs
+        try:
             folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InvalidSettingError(f"cannot keep data in {folder}: {error.strerror}") from None
+        return folder
+
+    @cached_property
+    def folder(self) -> Path:
+        """A part of that which no other live process has."""
+        for slot in itertools.count(1):
+            folder = self.common_folder / f"{self.name}-{slot}"
+            folder.mkdir(exist_ok=True)
             descriptor = os.open(folder, os.O_RDONLY)
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -5,8 +5,8 @@ import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from io import BufferedRandom
 from tempfile import TemporaryFile
+from typing import IO
 
 from newsloom.decisions import Update
 from newsloom.events.tracker import EventTracker
@@ -63,16 +63,20 @@ class Replica:
     async def _restore(self, store: SnapshotStore, latest: Snapshot) -> None:
         if latest.fingerprint != self._process.fingerprint:
             return
-        trackers = (self.events, self.topics) if self._with_topics else (self.events,)
-        with self.scratch_file() as file:
-            await store.download(latest, file)
-            await asyncio.to_thread(snapshot.load, file, *trackers)
+        folder = self._process.common_folder
+        try:
+            with latest.local_copy(folder).open("rb") as copy:
+                await self._read(copy)
+        except (OSError, snapshot.DamagedSnapshotError):
+            self._reset()
+            with TemporaryFile(dir=folder) as file:
+                await store.download(latest, file)
+                await self._read(file)
         self.origin = latest
 
-    def scratch_file(self) -> BufferedRandom:
-        folder = self._process.settings.data
-        folder.mkdir(parents=True, exist_ok=True)
-        return TemporaryFile(dir=folder)
+    async def _read(self, file: IO[bytes]) -> None:
+        trackers = (self.events, self.topics) if self._with_topics else (self.events,)
+        await asyncio.to_thread(snapshot.load, file, *trackers)
 
     def apply(self, update: Update) -> None:
         self.events.apply(update.events)

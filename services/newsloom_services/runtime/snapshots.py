@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedRandom
+from pathlib import Path
 
 from nats.js import api
 from nats.js.errors import APIError
@@ -21,9 +22,17 @@ class Snapshot:
     sequence: int
     position: int
     fingerprint: str
-    size: int
+    size: int = 0
     # What the object store calls its chunks.
-    chunks: str
+    chunks: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.sequence}-{self.position}-{self.fingerprint}"
+
+    def local_copy(self, folder: Path) -> Path:
+        """Where its writer leaves it, which spares the processes on that disk a long download."""
+        return folder / f"{self.name}.snapshot"
 
 
 class SnapshotStore:
@@ -61,14 +70,12 @@ class SnapshotStore:
                 raise
             return None
 
-    async def upload(
-        self, file: BufferedRandom, sequence: int, position: int, fingerprint: str
-    ) -> None:
+    async def upload(self, snapshot: Snapshot, file: BufferedRandom) -> None:
         """Store a snapshot, then overwrite all before it: they may hold deleted stories' words."""
         bus = self._bus
         store = await bus.jetstream.object_store(bus.topology.snapshots.bucket or "")
         before = await bus.state(SNAPSHOTS)
-        name = f"{sequence}-{position}-{fingerprint}"
+        name = snapshot.name
         meta = api.ObjectMeta(name, options=api.ObjectMetaOptions(max_chunk_size=_CHUNK_BYTES))
         await store.put(name, file, meta)
         for old in range(max(before.first_seq, 1), before.last_seq + 1):

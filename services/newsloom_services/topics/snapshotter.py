@@ -2,14 +2,17 @@
 
 import asyncio
 import logging
+import math
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from newsloom.decisions import Delete, EventDecision
 from newsloom.stream import snapshot
 from newsloom_services.runtime.bus import OUTAGES
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.replica import Replica
-from newsloom_services.runtime.snapshots import SnapshotStore
+from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 
 # The most that a restart has to replay, counting each decision and each message.
 _MAX_BACKLOG = 20_000
@@ -48,7 +51,9 @@ class Snapshotter:
         await process.started.wait()
         while True:
             await asyncio.sleep(1)
-            if process.leader and not process.stopping.is_set() and self._is_due():
+            if not process.leader:
+                await self._remove_stale_copies()
+            elif not process.stopping.is_set() and self._is_due():
                 try:
                     await self._save()
                 except OUTAGES as error:
@@ -68,16 +73,33 @@ class Snapshotter:
 
     async def _save(self) -> None:
         process, replica = self._process, self._replica
-        with replica.scratch_file() as file:
-            # The fold waits only while the file is written, and not for the upload.
-            async with replica.lock:
-                sequence, position = process.progress.sequence, process.progress.position
-                decisions, deletions = self._decisions, self._deletions
-                await asyncio.to_thread(snapshot.save, file, replica.events, replica.topics)
-            size = file.seek(0, 2)
-            file.seek(0)
-            await self._store.upload(file, sequence, position, process.fingerprint)
-        self._saved_sequence, self._saved_time, self._size = sequence, time.monotonic(), size
+        # The fold waits only while the file is written, and not for the upload.
+        async with replica.lock:
+            progress = process.progress
+            taken = Snapshot(progress.sequence, progress.position, process.fingerprint)
+            decisions, deletions = self._decisions, self._deletions
+            self._remove_copies()
+            path = taken.local_copy(process.common_folder)
+            await asyncio.to_thread(self._write, path)
+        with path.open("r+b") as file:
+            await self._store.upload(taken, file)
+            self._size = file.tell()
+        self._saved_sequence, self._saved_time = taken.sequence, time.monotonic()
         self._decisions = max(self._decisions - decisions, 0)
         self._deletions = max(self._deletions - deletions, 0)
-        log.info("saved a snapshot", extra={"position": position, "bytes": size})
+        log.info("saved a snapshot", extra={"position": taken.position, "bytes": self._size})
+
+    def _write(self, path: Path) -> None:
+        with path.open("wb") as file:
+            snapshot.save(file, self._replica.events, self._replica.topics)
+
+    def _remove_copies(self, before: float = math.inf) -> None:
+        for path in self._process.common_folder.glob("*.snapshot"):
+            if int(path.name.partition("-")[0]) < before:
+                path.unlink(missing_ok=True)
+
+    async def _remove_stale_copies(self) -> None:
+        """A former leader's copy would keep the words of stories that were deleted since."""
+        with suppress(snapshot.DamagedSnapshotError):
+            if latest := await self._store.latest():
+                self._remove_copies(before=latest.sequence)
