@@ -1,6 +1,8 @@
 """Stories that a stage cannot process, and outages that only look like them."""
 
 import json
+import os
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +10,11 @@ import pytest
 
 from newsloom.errors import NotFoundError
 from tests.support.exports import exported
-from tests.support.nats import on_nats, publish, stream_state
+from tests.support.nats import consume, on_nats, publish, stream_state
 from tests.support.news import stream, write_stories
 from tests.support.stack import Stack, wait_until
+
+VECTORIZED = "NEWSLOOM_default_VECTORIZED"
 
 
 @pytest.fixture(scope="module")
@@ -73,17 +77,45 @@ def test_an_outage_of_the_disk_is_not_the_story_s_fault(stack):
 
 
 def test_what_is_lost_between_the_stages_is_made_again(stack):
+    wait_until(lambda: not stream_state(stack.nats, VECTORIZED).messages)
     stack.sabotage.touch()
     stories = with_ids("l", ["clustering-outage"])
     stack.client.submit(stories[1:2])
     wait_until(lambda: any(one.get("story") == stories[1].id for one in stack.log("clustering")))
     position = publish(stack.nats, b'{"id": "lost", "text": "Gone astray."}')
-    name = "NEWSLOOM_default_VECTORIZED"
-    wait_until(lambda: stream_state(stack.nats, name).messages >= 2)
-    on_nats(stack.nats, lambda jetstream: jetstream.purge_stream(name))
+    wait_until(lambda: stream_state(stack.nats, VECTORIZED).messages >= 2)
+    on_nats(stack.nats, lambda jetstream: jetstream.purge_stream(VECTORIZED))
     stack.sabotage.unlink()
     stack.client.wait(position)
     assert "lost" in assigned(stack)
+
+
+def test_a_writer_that_is_replaced_in_mid_batch_takes_back_its_decisions(stack):
+    wait_until(lambda: not stream_state(stack.nats, VECTORIZED).messages)
+    stack.sabotage.touch()
+    held = replace(stream(1, "held")[0], id="clustering-outage-2")
+    stack.client.submit([held])
+    wait_until(lambda: any(one.get("story") == held.id for one in stack.log("clustering")))
+    (writer,) = stack.processes("clustering")
+    os.kill(writer.pid, signal.SIGSTOP)
+    try:
+        # Its successor finds both stories waiting, and so writes another batch than it would.
+        position = stack.client.submit(stream(1, "behind")).position
+        wait_until(lambda: stream_state(stack.nats, VECTORIZED).messages >= 2)
+        successor = stack.serve("clustering")
+        stack.client.wait(position)
+        wait_until(lambda: not stream_state(stack.nats, VECTORIZED).messages)
+    finally:
+        stack.sabotage.unlink()
+        os.kill(writer.pid, signal.SIGCONT)
+    wait_until(lambda: any("wrote first" in one["message"] for one in stack.log("clustering")))
+    successor.terminate()
+    successor.wait()
+
+    stack.feed(stream(2, "next"))
+    messages = consume(stack.nats, "newsloom.default.topics.updated")
+    ids = [update["id"] for message in messages for update in message["updates"]]
+    assert ids[-4:] == [held.id, "behind0", "next0", "next1"]
 
 
 def test_a_story_that_topics_fails_on_holds_nothing_up(stack):

@@ -1,6 +1,6 @@
 """Planted in the services by PYTHONPATH: a stage fails on a story whose id says how.
 
-An id is "SERVICE-HOW". It has its effect only while the file named by SABOTAGE exists.
+An id starts "SERVICE-HOW". It has its effect only while the file named by SABOTAGE exists.
 """
 
 import os
@@ -21,7 +21,7 @@ def plant(service, module, name, method, id_of):
     sound = getattr(stage, method)
 
     def faulty(self, subject):
-        target, _, how = id_of(subject).partition("-")
+        target, how, *_ = f"{id_of(subject)}-".split("-")
         if target == service and Path(os.environ["SABOTAGE"]).exists():
             if how == "dies":
                 os.kill(os.getpid(), signal.SIGKILL)
