@@ -73,6 +73,9 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
         yield Figure("Health check", idle["health"], "ms")
         yield Figure("Link by id", idle["id"] / idle["health"], "health checks", at_most=2)
         yield Figure("Link of raw stories", idle["raw"] / idle["health"], "health checks", None, 10)
+        yield Figure(
+            "Link by id through the gateway", idle["relayed"] / idle["health"], "health checks"
+        )
         yield Figure("Batch by id", _BATCH / idle["batch"] * 1e3, "pairs/s", at_least=20_000)
         with subprocess.Popen(system.feed_command(path), stdout=subprocess.DEVNULL):
             # Past the stories that are repeats.
@@ -122,12 +125,13 @@ async def _delays(system: System, stories: list[Story]) -> list[float]:
 
 
 class _Links:
-    """Calls to the linking service itself, all on one channel."""
+    """Calls to the linking service itself, on one channel, and one through the gateway."""
 
     def __init__(self, system: System, stories: list[Story]) -> None:
         channel = grpc.insecure_channel(system.processes["linking"].grpc)
-        stub, health = linking_pb2_grpc.LinkingServiceStub(channel), health_pb2_grpc.HealthStub
-        check, random = health(channel).Check, Random(0)
+        stub = linking_pb2_grpc.LinkingServiceStub(channel)
+        relay = linking_pb2_grpc.LinkingServiceStub(system.client.channel)
+        check, random = health_pb2_grpc.HealthStub(channel).Check, Random(0)
         pairs = [random.sample(stories, 2) for _ in range(_BATCH)]
         batch = linking_pb2.BatchLinkRequest()
         for a, b in pairs:
@@ -139,6 +143,7 @@ class _Links:
         self._calls: dict[str, tuple[int, Callable[[], object]]] = {
             "health": (100, lambda: check(health_pb2.HealthCheckRequest())),
             "id": (100, lambda: stub.Link(next(by_id))),
+            "relayed": (30, lambda: relay.Link(next(by_id))),
             "raw": (30, lambda: stub.Link(next(raw))),
             "batch": (1, lambda: stub.BatchLink(batch)),
         }

@@ -149,12 +149,15 @@ def test_a_restore_gives_the_same_system(stack, config, tmp_path):
 def test_a_new_pin_keeps_the_ids_and_retention_ends_the_stories(stack):
     before = exported(stack)
     stack.stop()
+    for database in stack.data.glob("replicas/*/*/*.sqlite"):
+        database.write_bytes(b"damaged" * 1000)
     stack.options = []
     arguments = ("--data", stack.data, "--port", stack.port)
     assert "newsloom pin" in stack.cli("up", *arguments, status=1).stderr
     stack.cli("pin", "--data", stack.data)
     stack.start()
     assert exported(stack) == before
+    assert some_links(stack.client)
 
     stack.serve("linking", "--retention", "1s")
     stack.feed([Story(id="fleeting", text="Ephemeroptera live for a day.")])

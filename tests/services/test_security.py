@@ -104,7 +104,7 @@ def test_wrong_nats_credentials_are_named(guarded, tmp_path):
         "NEWSLOOM_NATS_PASSWORD": "not-it",
     }
     result = run("newsloom", "backup", tmp_path / "b", env=environment, status=1)
-    assert "authorization" in result.stderr.lower()
+    assert "refuses the credentials" in result.stderr
     assert "not-it" not in result.stderr
     run(
         "newsloom", "backup", tmp_path / "b", env=environment | {"NEWSLOOM_NATS_PASSWORD": PASSWORD}

@@ -30,7 +30,7 @@ def on_bus(
     if existing and not (settings.nats or (settings.data / "nats").is_dir()):
         raise InvalidSettingError(f"{settings.data} holds no data: give --data or --nats")
     # A server that is only just starting refuses the first tries.
-    logging.getLogger("newsloom_services").setLevel(logging.ERROR)
+    logging.disable(logging.WARNING)
 
     async def run(bus: Bus) -> Result:
         await bus.connect(patience=15)

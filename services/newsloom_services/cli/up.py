@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from newsloom.errors import NewsloomError
+from newsloom_services.cli.terminal import warn
 from newsloom_services.runtime.local_stack import LocalStack, compiled_stamp, own_folder
 from newsloom_services.runtime.logs import start_logging, without_credentials
 from newsloom_services.runtime.settings import SERVICES, Settings, address
@@ -96,7 +97,7 @@ class _Run:
                 stamp.touch()
 
     def _start(self) -> None:
-        slow = time.monotonic() + 30
+        slow = time.monotonic() + 15
         while not self._stopping:
             self._tend()
             for child in (*self._bus, *self._services):
@@ -106,8 +107,9 @@ class _Run:
                 return self._announce()
             if time.monotonic() > slow:
                 slow = float("inf")
-                logs = self._services[0].log_file.parent
-                print(f"Still starting; the logs are in {logs}.", file=sys.stderr, flush=True)
+                gateway = self._services[0]
+                logs, news = gateway.log_file.parent, gateway.last_words() or "nothing yet"
+                warn(f"still starting; see the logs in {logs}. The gateway says: {news}")
         return None
 
     def _tend(self) -> None:

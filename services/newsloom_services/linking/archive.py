@@ -1,9 +1,9 @@
 """Where in the event log each story's text lies. It can be rebuilt from that log."""
 
 import asyncio
-import logging
 import sqlite3
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from newsloom.story import Story
 from newsloom.v1 import bus_pb2
@@ -33,8 +33,6 @@ _LIVE = """NOT EXISTS (
 )"""
 _PATIENCE_SECONDS = 10
 
-log = logging.getLogger(__name__)
-
 
 class Archive:
     def __init__(self, process: Process) -> None:
@@ -42,20 +40,21 @@ class Archive:
         self.log = EventLog(process.bus)
         self.progress = Progress()
 
-    def open(self) -> None:
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Damage to the index ends the process, whose next start rebuilds it."""
         path = self._process.folder / f"archive-{FORMAT}.sqlite"
         try:
-            self._open(path)
+            with closing(sqlite3.connect(path)) as self._index:
+                self._index.executescript(_SCHEMA)
+                self.progress.advance(*self._index.execute("SELECT * FROM progress").fetchone())
+                yield
         except sqlite3.DatabaseError as error:
-            log.warning("the archive's index is damaged; rebuilding", extra={"error": str(error)})
-            for file in path.parent.glob(f"{path.name}*"):
-                file.unlink()
-            self._open(path)
-
-    def _open(self, path: Path) -> None:
-        self._index = sqlite3.connect(path)
-        self._index.executescript(_SCHEMA)
-        self.progress.advance(*self._index.execute("SELECT * FROM progress").fetchone())
+            # Not for such things as a full disk.
+            if not isinstance(error, sqlite3.OperationalError):
+                for file in path.parent.glob(f"{path.name}*"):
+                    file.unlink()
+            raise
 
     async def keep(self) -> None:
         """Follow the replica, so that nothing is erased before topics has decided on it."""

@@ -28,8 +28,11 @@ class Linking:
         process.server.expose(_SERVICE, self._answers)
 
     async def run(self) -> None:
+        with self._archive.opened():
+            await self._work()
+
+    async def _work(self) -> None:
         process = self._process
-        self._archive.open()
         eraser = Eraser(process, self._archive)
         jobs = [self._follow(), self._answer(), self._archive.keep(), eraser.erase_deleted()]
         if retention := process.settings.retention:

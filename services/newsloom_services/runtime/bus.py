@@ -17,7 +17,12 @@ from nats.js.errors import APIError, NotFoundError
 from newsloom.errors import NewsloomError
 from newsloom.wire.status import QueueFullError, UnavailableError
 from newsloom_services.runtime.logs import without_credentials
-from newsloom_services.runtime.settings import DEFAULT_PORT, NATS_OFFSET, Settings
+from newsloom_services.runtime.settings import (
+    DEFAULT_PORT,
+    NATS_OFFSET,
+    InvalidSettingError,
+    Settings,
+)
 from newsloom_services.runtime.topology import Stream, Topology
 
 Result = TypeVar("Result")
@@ -43,6 +48,7 @@ class Bus:
         self._name = name
         self._urls = settings.nats or f"nats://127.0.0.1:{DEFAULT_PORT + NATS_OFFSET}"
         self._last_error: BaseException | None = None
+        self._connecting: asyncio.Timeout | None = None
         self._last_warning = -float("inf")
 
     async def connect(self, patience: float | None = None) -> None:
@@ -50,7 +56,7 @@ class Bus:
         settings = self.settings
         urls = ",".join(map(without_credentials, self._servers()))
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(patience) as self._connecting:
                 await self.client.connect(
                     self._servers(),
                     name=self._name,
@@ -69,7 +75,11 @@ class Bus:
                 )
         except OUTAGES as error:
             cause = self._last_error or error
+            if _is_refusal(cause):
+                raise InvalidSettingError(f"NATS at {urls} refuses the credentials") from None
             raise UnavailableError(f"cannot reach NATS at {urls}: {cause}") from None
+        finally:
+            self._connecting = None
 
     def _servers(self) -> list[str]:
         urls = (url.strip() for url in self._urls.split(","))
@@ -91,7 +101,11 @@ class Bus:
     async def _report(self, error: BaseException) -> None:
         if self._on_error:
             self._on_error()
-        self._last_error = error
+        if not _is_refusal(self._last_error):
+            self._last_error = error
+        # nats-py would try the same credentials for ever.
+        if self._connecting and _is_refusal(error) and not self._connecting.expired():
+            self._connecting.reschedule(0)
         if time.monotonic() - self._last_warning > 5:
             self._last_warning = time.monotonic()
             cause = without_credentials(str(error) or type(error).__name__)
@@ -167,6 +181,10 @@ class Bus:
         # To the server, 0 and 1 both mean everything.
         if before > 1:
             await self.jetstream.purge_stream(self.topology.name(stream), seq=before)
+
+
+def _is_refusal(error: BaseException | None) -> bool:
+    return "authorization" in str(error).lower()
 
 
 async def _or_none(read: Awaitable[api.RawStreamMsg]) -> api.RawStreamMsg | None:

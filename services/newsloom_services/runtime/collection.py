@@ -17,8 +17,13 @@ from newsloom.errors import NewsloomError
 from newsloom_services.runtime.bus import Bus
 from newsloom_services.runtime.topology import FORMAT, QUEUES, SNAPSHOTS, STREAMS, SUBMITTED
 
-# No retry mends these: no JetStream, no cluster, or no room for the queue.
-_HOPELESS = (10039, 10047, 10074, 10076)
+# The errors that no retry mends, and what does.
+_REMEDIES = {
+    10039: "enable JetStream for the account",
+    10047: "give it more room, or lower --queue-mib",
+    10074: "--stream-replicas needs a cluster",
+    10076: "start it with JetStream",
+}
 RESTORING = "restoring"
 
 
@@ -64,8 +69,8 @@ async def open_collection(bus: Bus, *, create: bool = True) -> Collection:
         try:
             return await _open(bus)
         except APIError as error:
-            if error.err_code in _HOPELESS:
-                raise IncompatibleError(f"NATS refuses the streams: {error.description}") from None
+            if remedy := _REMEDIES.get(error.err_code or 0):
+                raise IncompatibleError(f"NATS says {error.description!r}: {remedy}") from None
             raise
 
     return await bus.persist(attempt)

@@ -5,6 +5,7 @@ module, it fills numba's cache for the parts that its arguments name, or for all
 """
 
 import sys
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import numpy as np
@@ -91,7 +92,7 @@ def _compile_analysis() -> None:
 
 
 if __name__ == "__main__":
-    parts = {
+    parts: dict[str, Callable[[], None]] = {
         "analysis": _compile_analysis,
         "trackers": lambda: rehearse_trackers(Config(), links=True),
     }

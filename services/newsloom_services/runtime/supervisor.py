@@ -80,7 +80,8 @@ class Child:
         line = self.log_file.read_text("utf-8", "replace").rstrip().rpartition("\n")[2]
         try:
             entry = json.loads(line)
-            return str(entry.get("traceback", entry["message"])).rpartition("\n")[2]
+            detail = str(entry.get("traceback") or entry.get("error", "")).rpartition("\n")[2]
+            return f"{entry['message']} ({detail})" if detail else str(entry["message"])
         except (ValueError, LookupError, AttributeError):
             return line
 

@@ -58,6 +58,8 @@ class Snapshotter:
                     await self._save()
                 except OUTAGES as error:
                     log.warning("could not save a snapshot", extra={"error": repr(error)})
+                    # It may be the disk that is full.
+                    self._remove_copies()
                     await asyncio.sleep(10)
 
     def _is_due(self) -> bool:

@@ -9,9 +9,14 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+
+def story_id(subject):
+    return subject.story.id if hasattr(subject, "story") else "an edit"
+
+
 STEPS = {
-    "translation": ("gloss.translator", "Translator", "__call__", lambda x: x.story.id),
-    "clustering": ("events.tracker", "EventTracker", "decide", lambda x: x.story.id),
+    "translation": ("gloss.translator", "Translator", "__call__", story_id),
+    "clustering": ("events.tracker", "EventTracker", "decide", story_id),
     "topics": ("topics.tracker", "TopicTracker", "decide", lambda x: x.story_id),
 }
 
