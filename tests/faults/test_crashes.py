@@ -95,13 +95,16 @@ def test_losing_a_node_of_a_cluster(tmp_path):
         )
         for node, route in enumerate(routes)
     }
-    urls = [node.url for node in nodes.values()]
-    with nodes["n0"], nodes["n1"], nodes["n2"]:
-        with Stack(tmp_path, "--nats", ",".join(urls), "--stream-replicas", "3") as stack:
-            with Feeding(stack) as feeding:
-                info = on_nats(urls[0], lambda js: js.stream_info("NEWSLOOM_default_EVENTS"))
-                nodes[info.cluster.leader].kill()
-                for _ in range(10):
-                    feeding.wait_for_progress()
-            assert_equals_run(stack, feeding.stories)
-        ports.release()
+    urls = ",".join(node.url for node in nodes.values())
+    stack = Stack(tmp_path, "--nats", urls, "--stream-replicas", "3")
+    with nodes["n0"], nodes["n1"], nodes["n2"], stack:
+        with Feeding(stack) as feeding:
+            info = on_nats(nodes["n0"].url, lambda js: js.stream_info("NEWSLOOM_default_EVENTS"))
+            nodes[info.cluster.leader].kill()
+            for _ in range(10):
+                feeding.wait_for_progress()
+        assert_equals_run(stack, feeding.stories)
+
+        stack.client.delete("s0")
+        wait_until(lambda: any(entry["message"] == "erased" for entry in stack.log("linking")))
+    ports.release()
