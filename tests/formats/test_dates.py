@@ -30,6 +30,10 @@ from newsloom.formats.dates import DateReader
         "２０２０年０５月１８日１３時３０分",
         "2020年5月18日 星期一 下午1点30分",
         "2020年5月18日 下午1点半",
+        "2020年5月18日 下午13:30",
+        "2020年5月18日 中午1:30",
+        "2020-05-18 21:30:00 +0800 CST",
+        "May 18, 2020 at 9:30 a.m. ET",
         "北京时间2020年5月18日21:30",
         1589808600,
         "1589808600.0",
@@ -39,6 +43,19 @@ from newsloom.formats.dates import DateReader
 )
 def test_one_moment_in_many_spellings(written):
     assert DateReader()(written) == datetime(2020, 5, 18, 13, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("written", "hour"),
+    [("上午12:05", 0), ("中午11:30", 11), ("中午12点", 12), ("晚上8点", 20), ("晚上20:00", 20)],
+)
+def test_a_chinese_part_of_the_day_settles_the_hour(written, hour):
+    assert DateReader()(f"2020年5月18日{written}").hour == hour
+
+
+def test_midnight_at_the_end_of_a_day_is_not_taken_for_noon():
+    with pytest.raises(InvalidStoryError, match="cannot read the date"):
+        DateReader()("2020年5月18日晚上12点")
 
 
 @pytest.mark.parametrize("written", ["2020-05-18", "2020年5月18日", 20200518, "18-May-2020", 43969])

@@ -41,6 +41,32 @@ def test_a_summary_stands_in_for_an_empty_body():
     assert parse(content=None, description="Short.").text == "Short."
 
 
+def test_any_empty_field_but_the_id_gives_way_to_another_of_its_names():
+    story = parse(title="", headline="Title", published=float("nan"), date="2020-05-18")
+    assert (story.title, story.published.day) == ("Title", 18)
+
+
+@pytest.mark.parametrize(
+    ("day", "time", "published"),
+    [
+        ("2020-05-18", "13:30", "2020-05-18 13:30:00+00:00"),
+        ("2020-05-18T00:00:00", "13:30:00", "2020-05-18 13:30:00+00:00"),
+        ("2020年5月18日", "1:30 PM", "2020-05-18 13:30:00+00:00"),
+        ("2020-05-18T09:00:00Z", "13:30", "2020-05-18 09:00:00+00:00"),
+        ("", "13:30", "None"),
+    ],
+)
+def test_the_day_and_the_time_may_have_a_column_each(day, time, published):
+    assert str(parse(title="Title", Date=day, Time=time).published) == published
+
+
+def test_another_systems_structures_do_not_cost_the_story():
+    extra = {"source": {"id": 3}, "link": {"href": "a"}, "language": ["en"], "topics": [1, 2]}
+    assert parse(title="Title", **extra).metadata == extra
+    for source in 17, {"uri": "wire.example", "title": "17"}:
+        assert parse(title="Title", source=source).source == "17"
+
+
 def test_a_user_can_name_the_column():
     parser = StoryParser(ReadOptions(fields=(("text", "Copy"),)))
     story = parser({"text": "draft", "copy": "Final."})

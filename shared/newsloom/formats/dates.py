@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
 
 from newsloom.errors import InvalidStoryError
 from newsloom.formats.options import DateOrder
@@ -21,19 +22,27 @@ _REWRITES = [
         (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
         (r"(\d+) ?[时時点點]半", r"\1:30"),
         (r"(\d+) ?[时時点點]", r"\1:00"),
-        (r"(?:上午|凌晨|早上) ?([\d:]+)", r"\1 AM"),
-        (r"(?:中午|下午|晚上) ?([\d:]+)", r"\1 PM"),
         (r"\(?(北京|香港|台北)(时间|時間)\)?(.*)", r"\3 +0800"),
         # dateutil reads GMT+8 as POSIX does, eight hours behind, which no writer of news means.
         (r"(?:GMT|UTC) ?([-+]\d[\d:]*)( \(.*\))?", r" \1"),
+        (r"([-+]\d{4}) [A-Z]+$", r"\1"),
     )
 ]
+# The hours that each Chinese part of the day can mean.
+_DAY_PARTS = {
+    **dict.fromkeys(("凌晨", "早上", "上午"), range(12)),
+    **dict.fromkeys(("傍晚", "晚上"), range(16, 24)),
+    **{"中午": range(11, 15), "下午": range(12, 24)},
+}
+_HOUR_IN_DAY_PART = re.compile(rf"({'|'.join(_DAY_PARTS)}) ?(\d+)(?=:)")
 # RFC 822's zones, and others that have one meaning, in hours from UTC.
 _ZONES = {
     **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
 }
+# These follow daylight saving.
+_REGIONS = {"ET": "America/New_York", "PT": "America/Los_Angeles"}
 
 
 class AmbiguousDateError(InvalidStoryError):
@@ -82,6 +91,7 @@ class DateReader:
 
         for pattern, replacement in _REWRITES:
             text = pattern.sub(replacement, text)
+        text = _HOUR_IN_DAY_PART.sub(_hour_of_24, text)
         text = _THREE_NUMBERS.sub(self._in_iso_order, text)
         # A missing year, month or day is filled in from the default, so two defaults expose it.
         first, second = (
@@ -111,6 +121,14 @@ class DateReader:
         return f"{days.popitem()[1]} "
 
 
+def _hour_of_24(match: re.Match[str]) -> str:
+    hour = int(match[2])
+    for meant in (hour, (hour + 12) % 24) if hour <= 12 else (hour,):
+        if meant in _DAY_PARTS[match[1]]:
+            return f" {meant}"
+    raise ValueError
+
+
 def _day(year: str, month: str, day: str) -> date | None:
     century = 0 if len(year) == 4 else 1900 if int(year) > 68 else 2000
     try:
@@ -134,11 +152,13 @@ def _from_number(text: str) -> datetime:
     raise ValueError
 
 
-def _offset(name: str | None, seconds: int | None) -> int | None:
+def _offset(name: str | None, seconds: int | None) -> tzinfo | int | None:
     if seconds and abs(seconds) >= 86_400:
         raise ValueError
     if seconds is not None or name is None:
         return seconds
+    if name in _REGIONS:
+        return ZoneInfo(_REGIONS[name])
     if name not in _ZONES:
         raise ValueError
     return _ZONES[name] * 3600

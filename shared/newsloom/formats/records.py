@@ -18,6 +18,7 @@ NOT_TEXT = "not valid text in the expected encoding; name the right one with --e
 _NO_VALUE = frozenset(("", "-", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "\\n"))
 _LIST_SEPARATOR = re.compile(r"[,;|，；、\n]")
 _ROUNDED = re.compile(r"\d\.\d+E\+\d\d")
+_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?( ?[AaPp][Mm])?")
 _LANGUAGES = {
     **dict.fromkeys(("english", "eng", "英文", "英语", "英語"), "en"),
     **dict.fromkeys(("chinese", "zho", "chi", "cmn", "cn", "中文", "汉语", "漢語"), "zh"),
@@ -65,11 +66,15 @@ class StoryParser:
         rest = dict(record)
         values = {}
         for field, keys in find_fields(tuple(record), self._chosen).items():
-            # Feeds and APIs often leave the body empty and give a summary.
-            key = next(filter(record.get, keys), keys[0]) if field == "text" else keys[0]
-            if field in ("entities", "keywords", "topics") and _is_foreign(record[key]):
+            key = keys[0]
+            # Feeds leave the body empty and give a summary; joined exports fill either column.
+            if len(keys) > 1 and field != "id":
+                key = next((key for key in keys if _is_filled(record[key])), key)
+            if _is_foreign(field, record[key]):
                 continue
             value = rest.pop(key)
+            if field == "published" and len(keys) > 1:
+                value = _with_time_of_day(value, [record[other] for other in keys if other != key])
             if value is not None and value == value:  # NaN is pandas' empty cell
                 values[field] = value
         if "id" in values:
@@ -99,8 +104,10 @@ class StoryParser:
                 case "lang", str():
                     name = value.lower()
                     values[field] = "" if name in _NO_VALUE else _LANGUAGES.get(name, value)
-                case "source", {"name": str(name)}:
+                case "source", {"name": str(name)} | {"title": str(name)}:
                     values[field] = name
+                case "source", int():
+                    values[field] = str(value)
                 case "entities" | "keywords" | "topics", str():
                     items = (
                         item.strip(" '\"") for item in _LIST_SEPARATOR.split(value.strip("[]"))
@@ -121,11 +128,33 @@ def identifier(value: object) -> str:
     return text
 
 
-def _is_foreign(annotation: object) -> bool:
-    """Whether this is another system's structure under the name of one of our annotations."""
-    return isinstance(annotation, dict) or (
-        isinstance(annotation, list) and any(isinstance(item, dict) for item in annotation)
-    )
+def _with_time_of_day(day: object, others: list[object]) -> object:
+    """Exports often have a column for the day and another for the time."""
+    times = [time for time in others if isinstance(time, str) and _TIME_OF_DAY.fullmatch(time)]
+    if not (times and isinstance(day, str) and day.strip().lower() not in _NO_VALUE):
+        return day
+    # A workbook's day is a moment at midnight.
+    bare = day.strip().removesuffix("T00:00:00")
+    return day if ":" in bare or bare.replace(".", "", 1).isdigit() else f"{bare} {times[0]}"
+
+
+def _is_filled(value: object) -> bool:
+    """A time of day alone stands in for nothing."""
+    if isinstance(value, str):
+        return bool(value) and not (value.isspace() or _TIME_OF_DAY.fullmatch(value))
+    return bool(value) and value == value
+
+
+def _is_foreign(field: str, value: object) -> bool:
+    """Whether this is another system's structure, under the name of a field that we can spare."""
+    match field, value:
+        case "source", {"name": str()} | {"title": str()}:
+            return False
+        case "entities" | "keywords" | "topics", list():
+            return not all(isinstance(item, str) for item in value)
+        case "entities" | "keywords" | "topics" | "source" | "url" | "lang", dict() | list():
+            return True
+    return False
 
 
 def _metadata(unknown: dict[str, Any]) -> dict[str, Any]:
