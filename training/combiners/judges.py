@@ -23,7 +23,7 @@ from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 
 # The threshold and the merge threshold of each round.
-_ROUNDS = ((0.5, 0.9), (0.8, 0.7), (0.5, 0.35))
+_ROUNDS = ((0.5, 0.9), (0.8, 0.7), (0.5, 0.35), (0.55, 0.4))
 _EXCERPTS = 8
 # What a stream's excerpts count for together, beside the whole of it.
 _EXCERPT_SAY = 0.25

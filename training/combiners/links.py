@@ -37,7 +37,7 @@ def stored_examples(
     whole = Rollout(stream, judges, config).run()
     excerpts = [Rollout(part, judges, config).run() for part in stream.excerpts(_EXCERPTS, random)]
     for level in Level:
-        pairs, linked = _pairs(stream, level)
+        pairs, linked = labelled_pairs(stream, level)
         if linked.all() or not linked.any():
             continue
         say = 1 if level in stream.pairs else _INFERRED_SAY
@@ -59,7 +59,7 @@ def guest_examples(
 ) -> Iterator[tuple[Level, Examples]]:
     """Pairs sent to an empty system, sent before either is read, and sent when one of them is."""
     for level in Level:
-        pairs, linked = _pairs(stream, level)
+        pairs, linked = labelled_pairs(stream, level)
         if linked.all() or not linked.any():
             continue
         share = 1 if level in stream.pairs else _INFERRED_SAY
@@ -81,7 +81,7 @@ def guest_examples(
             yield level, costed(by_moment[:, moment], linked).weighing(say * share)
 
 
-def _pairs(stream: Stream, level: Level) -> tuple[Positions, NDArray[np.bool_]]:
+def labelled_pairs(stream: Stream, level: Level) -> tuple[Positions, NDArray[np.bool_]]:
     """The set's pairs at this level; else what can be inferred from those at the other."""
     ids, linked = stream.pairs.get(level) or stream.pairs[max(stream.pairs)]
     pairs = np.array([(stream.positions[a], stream.positions[b]) for a, b in ids])

@@ -1,9 +1,12 @@
-"""The signals by which a story or cluster is judged to belong with another cluster."""
+"""The signals by which a story or cluster is judged to belong with another cluster.
+
+Size is not among them: a judge that sees it learns to keep the parts of a big story apart.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled, lean
+from newsloom.compiled import Record, Table, compiled
 from newsloom.stream.clusters import member_rows, profile_of
 from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
@@ -18,13 +21,8 @@ AFFINITY_SIGNALS = (
     "time: least gap",
     "time: mean gap",
     "time: gap of centres",
-    "same source",
-    "time: span of the subject",
-    "time: span of the candidate",
-    "subject: size",
     "subject: single",
     "subject: cohesion",
-    "candidate: size",
     "candidate: single",
     "candidate: cohesion",
     "mean similarity",
@@ -57,10 +55,10 @@ def measure_affinity(
         _measure_pull(stories, slot_of_row, subject, own_slot, slot, out[OVERLAP:])
         _measure_pull(stories, slot_of_row, candidate, slot, own_slot, out[OVERLAP + _PULL :])
         rest = out[OVERLAP + 2 * _PULL :]
-        _measure_circumstances(stories, subject, candidate, rest)
-        _measure_shape(subject, subject_profile, rest[7:])
-        _measure_shape(candidate, profile, rest[10:])
-        rest[13] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
+        _measure_time(stories, subject, candidate, rest)
+        rest[4], rest[5] = subject_profile.voices == 1, np.sqrt(max(cohesion(subject_profile), 0))
+        rest[6], rest[7] = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
+        rest[8] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
     for index in range(len(candidates)):
         for other in range(len(candidates)):
             if other != index:
@@ -112,35 +110,17 @@ def _measure_pull(
 
 
 @compiled
-def _measure_circumstances(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
-    least, total, dated, same_source, pairs = np.inf, 0.0, 0, 0, 0
-    rows_a, rows_b = member_rows(stories, a), member_rows(stories, b)
-    for row_a in rows_a:
+def _measure_time(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
+    least, total, pairs = np.inf, 0.0, 0
+    rows_b = member_rows(stories, b)
+    for row_a in member_rows(stories, a):
         for row_b in rows_b:
-            story_a, story_b = stories[row_a], stories[row_b]
-            pairs += 1
-            same_source += story_a.source != 0 and story_a.source == story_b.source
-            days = days_apart(story_a, story_b)
+            days = days_apart(stories[row_a], stories[row_b])
             if not np.isnan(days):
-                least, total, dated = min(least, days), total + days, dated + 1
-    if dated:
-        out[0], out[1], out[2] = 1, remoteness(least), remoteness(total / dated)
+                least, total, pairs = min(least, days), total + days, pairs + 1
+    if pairs:
+        out[0], out[1], out[2] = 1, remoteness(least), remoteness(total / pairs)
         out[3] = remoteness(abs(a.time_sum / a.dated - b.time_sum / b.dated) / DAY)
-    out[4] = same_source / max(pairs, 1)
-    out[5], out[6] = _span(stories, rows_a), _span(stories, rows_b)
-
-
-@lean
-def _span(stories: Table, rows: NDArray[np.int64]) -> float:
-    days = days_apart(stories[rows[0]], stories[rows[-1]]) if len(rows) else 0.0
-    return 0.0 if np.isnan(days) else remoteness(days)
-
-
-@lean
-def _measure_shape(cluster: Record, profile: Record, out: NDArray[np.float32]) -> None:
-    out[0] = np.log(min(cluster.size, 64))
-    out[1] = profile.voices == 1
-    out[2] = np.sqrt(max(cohesion(profile), 0))
 
 
 @compiled

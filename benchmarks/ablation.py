@@ -1,0 +1,119 @@
+"""What each part of the default model is worth: `python -m benchmarks.ablation CORPORA`.
+
+Link combiners are fitted again on `train` without each group of signals. All figures are on `dev`.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+
+from benchmarks.report import print_table
+from newsloom.analyser import Analyser
+from newsloom.combiner import Combiner
+from newsloom.config import Config
+from newsloom.decisions import Level
+from newsloom.evaluation import bcubed, minimum_cost
+from newsloom.links.signals import LINK_SIGNALS
+from newsloom.stream.graph import GUESTS
+from newsloom.stream.overlap import OVERLAP_SIGNALS
+from training.combiners.examples import Examples
+from training.combiners.fitting import fit
+from training.combiners.judges import by_similarity
+from training.combiners.links import labelled_pairs, stored_examples
+from training.combiners.rollout import Judges, Rollout
+from training.combiners.streams import Stream
+from training.corpora import ROWS, splits
+
+_CONTEXT = ("neighbours:", "expansion:", "event:", "topic:")
+# Which signals each variant keeps.
+_LINK_VARIANTS: dict[str, Callable[[str], bool]] = {
+    "All signals": lambda name: True,
+    "No time": lambda name: not name.startswith("time:"),
+    "No overlap by name, title or lead": lambda name: name not in OVERLAP_SIGNALS[8:],
+    "No neighbour graph or expansion": lambda name: not name.startswith(_CONTEXT[:2]),
+    "No events or topics": lambda name: not name.startswith(_CONTEXT[2:]),
+    "No context of any kind": lambda name: not name.startswith(_CONTEXT),
+    "Similarity alone": lambda name: name == "similarity",
+}
+_FIXED_THRESHOLDS = ((0.35, 0.2), (0.25, 0.15))
+
+
+def main(corpora: Path) -> None:
+    config = Config()
+    analyser = Analyser(config)
+    train, dev = (
+        [Stream.read(split, analyser) for split in splits(corpora, name)]
+        for name in ("train", "dev")
+    )
+    judges = {level: Combiner.shipped(f"{level}-fit") for level in Level}
+    links = list(_links(train, dev, judges, config))
+    _print("Links: minimum C_norm", ROWS, links, lambda cost: cost)
+    clusters = list(_clusters(dev, judges, config))
+    rows = [row for row in ROWS if row.has_clusters]
+    _print("Clusters: B-cubed F1", rows, clusters, lambda f1: 1 - f1)
+
+
+def _links(
+    train: list[Stream], dev: list[Stream], judges: Judges, config: Config
+) -> Iterator[tuple[str, list[float]]]:
+    gathered = [pair for stream in train for pair in stored_examples(stream, judges, config)]
+    examples = {level: Examples.joined(e for of, e in gathered if of == level) for level in Level}
+    tests = []
+    for stream in dev:
+        rollout = Rollout(stream, judges, config).run()
+        for level in stream.pairs:
+            pairs, linked = labelled_pairs(stream, level)
+            tests.append((level, rollout.links.signals(pairs + GUESTS), linked))
+    for variant, keeps in _LINK_VARIANTS.items():
+        kept = np.flatnonzero([keeps(name) for name in LINK_SIGNALS])
+        names = [LINK_SIGNALS[column] for column in kept]
+        fitted = {
+            level: fit(part._replace(signals=part.signals[:, kept]), names)
+            for level, part in examples.items()
+        }
+        yield variant, [minimum_cost(y, fitted[level](x[:, kept])) for level, x, y in tests]
+
+
+def _clusters(
+    dev: list[Stream], judges: Judges, config: Config
+) -> Iterator[tuple[str, list[float]]]:
+    never = {"merge_threshold": 1}
+    unmerged = config.changed({"events": never, "topics": never})
+    variants = {"Learned joins and merges": (judges, config), "No merges": (judges, unmerged)}
+    for event, topic in _FIXED_THRESHOLDS:
+        fixed = {Level.EVENT: by_similarity(event), Level.TOPIC: by_similarity(topic)}
+        variants[f"Similarity over {event} and {topic}, no merges"] = fixed, unmerged
+    for variant, setup in variants.items():
+        rollouts = (Rollout(stream, *setup).run() for stream in dev if stream.labels)
+        yield (
+            variant,
+            [
+                bcubed(labels, rollout.clusters(level)).f1
+                for rollout in rollouts
+                for level, labels in rollout.stream.labels.items()
+            ],
+        )
+
+
+def _print(
+    title: str,
+    rows: Sequence[object],
+    results: list[tuple[str, list[float]]],
+    error: Callable[[float], float],
+) -> None:
+    errors = [geometric_mean(map(error, figures)) for _, figures in results]
+    print_table(
+        title,
+        ["Variant", *map(str, rows), "Errors, against the first"],
+        (
+            [variant, *figures, mean / errors[0]]
+            for (variant, figures), mean in zip(results, errors, strict=True)
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
