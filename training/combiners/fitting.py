@@ -14,4 +14,5 @@ def fit(examples: Examples, names: Sequence[str]) -> Combiner:
     trees, start = fit_trees(examples, names)
     output[-1] += start
     trees["leaves"] /= 2
-    return Combiner(hidden, output / 2, trees)
+    output /= 2
+    return Combiner(hidden, output, trees)
