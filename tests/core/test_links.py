@@ -67,3 +67,13 @@ def test_similar_stories_are_ranked_and_in_both_languages(pipeline, stories, lab
     assert {"zh-02", "en-03"} <= dict(found).keys()
     assert {labels[id_]["topic"] for id_, _ in found} == {labels["en-01"]["topic"]}
     assert "en-01" in dict(pipeline.linker.similar(replace(stories["zh-02"], id="")))
+
+
+def test_a_flood_of_reprints_hides_neither_the_copies_nor_the_follow_up(stories):
+    pipeline = Pipeline()
+    for copy in range(60):
+        pipeline.add(replace(stories["en-01"], id=f"copy {copy}"))
+    pipeline.add(stories["en-03"])
+    assert len({pipeline.assignment(f"copy {copy}") for copy in range(60)}) == 1
+    assert pipeline.link("copy 0", "copy 59").score > 0.9
+    assert pipeline.link("copy 59", "en-03").linked

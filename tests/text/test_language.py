@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.terms import segmented, senses, vector
+from tests.support.terms import segmented, senses, vector, words
 
 OTHERS = [
     "Le port ferme après la tempête",
@@ -45,3 +45,15 @@ def test_a_given_language_is_believed(tag, language):
 def test_a_third_language_has_terms_but_no_gloss(headline):
     assert len(vector(title=headline).ids) >= 3
     assert senses(headline) == {}
+
+
+@pytest.mark.parametrize(
+    ("headline", "content"),
+    [
+        ("Le port de la ville fermé pour les navires", {"port", "ville", "fermé", "navires"}),
+        ("В порту и на складе пожар", {"порту", "складе", "пожар"}),
+        ("台風で港が閉鎖されました", {"台風", "港", "閉鎖"}),
+    ],
+)
+def test_a_third_languages_function_words_are_no_terms(headline, content):
+    assert set(words(title=headline)) == content

@@ -87,8 +87,8 @@ def nearest(
 
 
 @lean
-def connect(stories: Table, row: int, found: Table) -> None:
-    """Give a story its neighbours, and, unless it is a guest, offer it to them as one."""
+def connect(stories: Table, row: int, found: Table, mutual: bool) -> None:
+    """Give a story its neighbours, and, if `mutual`, offer it to them as one."""
     story = stories[row]
     story.neighbours.fill(0)
     story.closeness.fill(0)
@@ -98,7 +98,7 @@ def connect(stories: Table, row: int, found: Table) -> None:
             other = stories[other_row]
             score = closeness(story, other, neighbour.similarity)
             _offer(story, other, score)
-            if row >= GUESTS:
+            if mutual:
                 _offer(other, story, score)
 
 

@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 from newsloom.analysed import Analysed, Language
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.decisions import Placement
-from newsloom.stream.graph import GUESTS, NEIGHBOUR, STORY, connect, find, nearest, row_for
+from newsloom.stream.graph import (
+    GUESTS,
+    NEIGHBOUR,
+    STORY,
+    connect,
+    days_apart,
+    find,
+    nearest,
+    row_for,
+)
 from newsloom.stream.index import Index, insert
 from newsloom.stream.profile import PROFILE, cell_of
 from newsloom.stream.rarity import LANGUAGES, Rarity, tally, weigh
@@ -21,6 +30,8 @@ _CANDIDATES = 14
 _REWEIGHED = 3
 # A story this similar to an earlier one in its language is a reprint of it.
 _REPRINT_SIMILARITY = 0.9
+# After this many copies within so many days, another is neither indexed nor anyone's neighbour.
+_COPIES_HEARD, _COPY_DAYS = 5, 2.0
 
 
 class Window:
@@ -57,7 +68,7 @@ class Window:
         self._write(row, analysed)
         _stamp(self.stories, row, -1 - row, -1 - row, np.nan if time is None else time)
         found = self.nearest(self.profiles[row])
-        connect(self.stories, row, found)
+        connect(self.stories, row, found, False)
         original = _original(self.stories, row, found) or self.latest + 1
         return Placement(self.latest + 1, time, original, found.tobytes())
 
@@ -182,6 +193,17 @@ def _original(stories: Table, row: int, found: Table) -> int:
     return 0
 
 
+@lean
+def _is_echo(stories: Table, story: Record, found: Table) -> bool:
+    """A much reprinted story would otherwise fill every list of candidates and of neighbours."""
+    copies = 0
+    for neighbour in found:
+        row = find(stories, neighbour.number)
+        if row >= 0 and stories[row].original == story.original:
+            copies += not days_apart(story, stories[row]) > _COPY_DAYS
+    return copies >= _COPIES_HEARD
+
+
 @compiled
 def _settle(
     stories: Table,
@@ -194,8 +216,10 @@ def _settle(
     found: Table,
 ) -> None:
     number = stories[row].number
-    connect(stories, row, found)
-    insert(heads[stories[row].side], postings, profiles[row], number)
+    heard = not _is_echo(stories, stories[row], found)
+    connect(stories, row, found, heard)
+    if heard:
+        insert(heads[stories[row].side], postings, profiles[row], number)
     # A story is reweighed whenever the stream has grown by a half, a third and so on since.
     for step in range(1, _REWEIGHED + 1):
         older = row_for(stories, max(1, number * step // (step + 1)))

@@ -8,7 +8,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from newsloom.analysed import Kind, Name
+from newsloom.analysed import Kind, Language, Name
 from newsloom.compiled import compiled
 from newsloom.config import Config
 from newsloom.gloss.table import GlossTable
@@ -16,6 +16,7 @@ from newsloom.story import Story
 from newsloom.text.boilerplate import without_boilerplate
 from newsloom.text.characters import Char, Classes, read_characters, spelling
 from newsloom.text.chinese_names import NameCharacters, join_unknown_names, name_characters
+from newsloom.text.grammar import mark_function_words
 from newsloom.text.keys import keys_of, number_distinct
 from newsloom.text.language import declared_language, detect_language
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
@@ -55,6 +56,8 @@ class Segmenter:
         texts, kinds, name_counts, prominence = _distinct_names(tokens, styles, codes)
         names = list(map(_name, split_lines(decode(texts)), kinds.tolist()))
         ranking = (-prominence).argsort(kind="stable")
+        if language is Language.OTHER:
+            mark_function_words(tokens, plain)
         words, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
         return Segmented(
             story=story,
