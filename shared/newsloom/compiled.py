@@ -12,7 +12,12 @@ Table = NDArray[Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def compiled(function: Function) -> Function:
@@ -28,4 +33,4 @@ def lean(function: Function) -> Function:
 
     It then need not count references, which in a small function costs more than the work.
     """
-    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))
+    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))

@@ -54,7 +54,7 @@ class Stream:
     def say(self, level: Level) -> float:
         """How much this stream counts in fitting a level, beside the others."""
         # A small set counts for less, though far from in proportion.
-        evidence = float(np.count_nonzero(self._codes[max(self.labels)] > 0) / 2000) ** 0.2
+        evidence = float((np.count_nonzero(self._codes[max(self.labels)] > 0) / 2000) ** 0.2)
         return evidence * (1.0 if level in self.labels else _INFERRED)
 
     def truth(

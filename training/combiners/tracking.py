@@ -7,6 +7,7 @@ import numpy as np
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
 from newsloom.stream.graph import GUESTS
+from newsloom.topics.watchlist import Watchlist
 from training.combiners.examples import Examples
 from training.combiners.links import costed
 from training.combiners.rollout import Judges, Rollout
@@ -22,14 +23,16 @@ _STORIES_A_TOPIC = 30
 def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Examples:
     """Each labelled topic is tracked from its first stories, as in TDT."""
     rollout, random = Rollout(stream, judges, config), np.random.default_rng(0)
-    labels, watchlist = stream.labels[Level.TOPIC], rollout.topics.watchlist
+    labels, events, topics = stream.labels[Level.TOPIC], rollout.events, rollout.topics
+    # Not the tracker's own, which would try every story against every topic.
+    watchlist = Watchlist(topics.clusters, topics.topic_of, config.topics.tracking_threshold)
     seen: dict[str | None, list[str]] = defaultdict(list)
     names: list[tuple[str, str]] = []
     signals, on_topic = [], []
 
     def try_watches(decision: TopicDecision) -> None:
-        row = GUESTS + rollout.events.window.latest - 1
-        story_id = rollout.events.window.ids[row]
+        row = GUESTS + events.window.latest - 1
+        story_id = events.window.ids[row]
         if story_id not in labels or not names:
             return
         label = labels[story_id]
@@ -48,5 +51,6 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
             examples.append(item.story.id)
             if len(examples) in _EXAMPLE_COUNTS:
                 names.append((label, f"{label} {len(examples)}"))
-                rollout.topics.track(names[-1][1], examples)
+                rows = {events.window.rows[id_]: events.event_of(id_) for id_ in examples}
+                watchlist.define(names[-1][1], rows)
     return costed(np.array(signals), np.array(on_topic))

@@ -189,7 +189,7 @@ def weightiest(weights: NDArray[np.float32], limit: int) -> NDArray[np.int64]:
         if above > limit:
             low = middle
         else:
-            high, room = middle, limit - above
+            high, room = middle, limit - int(above)
     kept, count = np.empty(limit + 1, np.int64), 0
     for index in range(len(weights)):
         tied = (low < weights[index]) & (weights[index] <= high) & (room > 0)

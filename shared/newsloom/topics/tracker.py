@@ -1,7 +1,6 @@
 """The fold that puts each event in a topic."""
 
 from array import array
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -115,12 +114,9 @@ class TopicTracker:
         if decision.placement:
             self.clusters.expire()
         if isinstance(decision.edit, Track) and decision.outcome == Outcome.EDITED:
-            self.track(decision.edit.name, decision.edit.example_ids)
-
-    def track(self, name: str, example_ids: Iterable[str]) -> None:
-        events = self.events
-        examples = {events.window.rows[id_]: events.event_of(id_) for id_ in example_ids}
-        self.watchlist.define(name, examples)
+            events, ids = self.events, decision.edit.example_ids
+            examples = {events.window.rows[id_]: events.event_of(id_) for id_ in ids}
+            self.watchlist.define(decision.edit.name, examples)
 
     def _merge(self, merge: Merge, *, by_user: bool) -> None:
         self.grouper.merge(merge)
