@@ -93,8 +93,14 @@ class Pipeline:
         return self.linker.link([(a, b)], Level(level), evidence=True)[0]
 
     def save(self, path: Path | str) -> None:
-        with Path(path).open("wb") as file:
-            snapshot.save(file, self.events, self.topics, self._archive)
+        """An earlier file is replaced only once the new one is whole."""
+        partial = Path(f"{path}.partial")
+        try:
+            with partial.open("wb") as file:
+                snapshot.save(file, self.events, self.topics, self._archive)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     @classmethod
     def load(

@@ -21,6 +21,15 @@ def test_a_revision_keeps_its_assignment_and_is_compared_by_its_new_text(pipelin
 
 
 @pytest.mark.parametrize("level", Level)
+def test_a_rewritten_story_is_linked_by_what_it_now_says(pipeline, stories, level, tmp_path):
+    pipeline.add(replace(stories["en-06"], id="en-01"))
+    pipeline.save(tmp_path / "saved")
+    for revised in pipeline, Pipeline.load(tmp_path / "saved"):
+        assert not revised.link("en-01", "en-03", level).linked
+        assert revised.link("en-01", "zh-07", level).linked
+
+
+@pytest.mark.parametrize("level", Level)
 def test_the_later_is_merged_into_the_earlier_and_keeps_resolving(pipeline, labels, level):
     other = other_topic(labels)
     first, second = (getattr(pipeline.assignment(id_), level) for id_ in ("en-01", other))

@@ -49,6 +49,18 @@ def test_a_saved_pipeline_goes_on_as_if_it_had_not_stopped(pipeline, stories, tm
     assert resumed.link("en-01", "zh-02") == pipeline.link("en-01", "zh-02")
 
 
+def test_a_save_that_fails_leaves_the_earlier_one(pipeline, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError("no space left")
+
+    pipeline.save(tmp_path / "saved")
+    monkeypatch.setattr(snapshot, "save", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        pipeline.save(tmp_path / "saved")
+    assert [path.name for path in tmp_path.iterdir()] == ["saved"]
+    assert Pipeline.load(tmp_path / "saved").assignment("zh-02") == pipeline.assignment("zh-02")
+
+
 def test_a_raw_story_is_not_saved(pipeline, tmp_path):
     pipeline.link(Story(text="Quokkas overrun the harbour."), "en-01")
     pipeline.save(tmp_path / "saved")

@@ -111,11 +111,14 @@ def _read_output(
         raise InvalidFileError(f"{path}: this is a NIST {layout.noun}, not a system's output")
     if not (layout or _has_pairs(path, options)):
         return _read_groups(path, options, str)
-    return [
+    answers = [
         Answer(a, b, _linked(cells, place), score_of(cells, "score", place))
         for a, b, place, record in read_pairs(path, options)
         for cells in [_cells(record)]
     ]
+    if not answers:
+        raise InvalidFileError(f"{path}: the output is empty")
+    return answers
 
 
 def assignments_in(path: Path) -> Path:

@@ -5,7 +5,7 @@ import numpy as np
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import Delete, Edit, EventDecision, Level, Merge, Move, Outcome, Track
-from newsloom.errors import NotFoundError
+from newsloom.errors import InvalidConfigError, NotFoundError
 from newsloom.methods import event_judge
 from newsloom.stream.clock import Clock
 from newsloom.stream.clusters import Clusters
@@ -19,8 +19,13 @@ class EventTracker:
     """`decide` changes nothing; every decision must be applied, in order, before the next."""
 
     def __init__(self, config: Config) -> None:
-        self.window = Window(config.stream.window)
-        self.clusters = Clusters(self.window)
+        try:
+            self.window = Window(config.stream.window)
+            self.clusters = Clusters(self.window)
+        except MemoryError:
+            raise InvalidConfigError(
+                f"there is too little memory for a `stream.window` of {config.stream.window:,}"
+            ) from None
         judge, settings = event_judge(config, self.clusters), config.events
         self.grouper = Grouper(
             Level.EVENT, self.clusters, judge, settings.threshold, settings.merge_threshold

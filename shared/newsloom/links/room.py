@@ -37,7 +37,11 @@ class Room:
         return story
 
     def stored_row(self, ref: Ref) -> int | None:
-        return self.events.row_of(ref) if isinstance(ref, str) else None
+        """None for a story that is to be compared as a guest, by its text alone."""
+        if not isinstance(ref, str):
+            return None
+        row = self.events.row_of(ref)
+        return None if row in self.window.rewritten and self._archive(ref) else row
 
     def in_english(self, pairs: Sequence[Pair]) -> NDArray[np.bool_]:
         """For both stories of each pair, whether it counts as English: all but Chinese ones do."""

@@ -156,8 +156,7 @@ class Clusters:
             for row in rows[-_REBUILT_FROM:].tolist():
                 self.add(cluster, row)
             self.slot_of_row[rows] = slot = self.slots[cluster]
-            for row in rows[:-_REBUILT_FROM].tolist():
-                _count(self.table[slot], self.window.stories[row])
+            _count_rows(self.table, self.window.stories, slot, rows[:-_REBUILT_FROM])
 
     def _give_centroid(self, slot: int) -> None:
         if not self.table["centroid"][slot]:
@@ -256,6 +255,12 @@ def _count(cluster: Record, story: Record) -> None:
     if not np.isnan(story.time):
         cluster.dated += 1
         cluster.time_sum += story.time
+
+
+@compiled
+def _count_rows(table: Table, stories: Table, slot: int, rows: NDArray[np.intp]) -> None:
+    for row in rows:
+        _count(table[slot], stories[row])
 
 
 @compiled

@@ -19,8 +19,9 @@ from newsloom.stream.graph import (
     row_for,
 )
 from newsloom.stream.index import Index, insert
-from newsloom.stream.profile import PROFILE, cell_of
+from newsloom.stream.profile import PROFILE, cell_of, new_matches, similarity
 from newsloom.stream.rarity import LANGUAGES, Rarity, tally, weigh
+from newsloom.stream.snapshot import DamagedSnapshotError
 from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
 
 _CHINESE = LANGUAGES[Language.CHINESE]
@@ -32,6 +33,8 @@ _REWEIGHED = 3
 _REPRINT_SIMILARITY = 0.9
 # After this many copies within so many days, another is neither indexed nor anyone's neighbour.
 _COPIES_HEARD, _COPY_DAYS = 5, 2.0
+# A revision less similar than this to the text before it is another story under the same id.
+_REWRITE_SIMILARITY = 0.1
 
 
 class Window:
@@ -45,6 +48,8 @@ class Window:
         self.ids = [""] * GUESTS
         self.labels = [""] * GUESTS
         self.rows: dict[str, int] = {}
+        # The rows whose event and topic were chosen for a quite different text.
+        self.rewritten: set[int] = set()
         self.rarity = Rarity()
         self._index = Index(capacity)
 
@@ -99,13 +104,19 @@ class Window:
         return row
 
     def revise(self, row: int, analysed: Analysed) -> None:
-        """Replace a story's terms. It keeps its neighbours, as it keeps its event."""
+        """Replace a story's terms and its neighbours. The index keeps it under its first terms."""
+        before, profile = self.profiles[[row]][0], self.profiles[row]
         self._uncount(row)
         self._write(row, analysed)
+        found = self.nearest(profile)
+        connect(self.stories, row, found[found["number"] != self.stories[row]["number"]], False)
+        if similarity(before, profile, new_matches()) < _REWRITE_SIMILARITY:
+            self.rewritten.add(row)
 
     def erase(self, row: int) -> None:
         self._uncount(row)
         del self.rows[self.ids[row]]
+        self.rewritten.discard(row)
         self.ids[row] = self.labels[row] = ""
         self.stories[row] = self.profiles[row] = 0
 
@@ -135,6 +146,7 @@ class Window:
         self.stories[:GUESTS] = self.profiles[:GUESTS] = 0
         return {
             "values": pack_values([self.capacity, self.latest, self.ids, self.labels]),
+            "rewritten": pack_values(sorted(self.rewritten)),
             "stories": self.stories[: self.used],
             "profiles": self.profiles[: self.used],
             "rarity": self.rarity.state(),
@@ -144,7 +156,11 @@ class Window:
     def restore(self, state: State) -> None:
         capacity, self.latest, self.ids, self.labels = unpack_values(state["values"])
         if capacity != self.capacity:
-            raise ValueError(f"its window is {capacity} stories, not {self.capacity}")
+            raise DamagedSnapshotError(
+                f"the snapshot's window is {capacity} stories, not {self.capacity}: "
+                "`stream.window` must stay as it was"
+            )
+        self.rewritten = set(unpack_values(state["rewritten"]))
         self.rows = {story_id: row for row, story_id in enumerate(self.ids) if story_id}
         unpack_rows(state["stories"], self.stories)
         unpack_rows(state["profiles"], self.profiles)
