@@ -35,7 +35,7 @@ def load(file: IO[bytes], *parts: Stateful) -> None:
                     "upgrade Newsloom"
                 )
             for part in parts:
-                part.restore(_nest(arrays, f"{type(part).__name__}/"))
+                part.restore(_Folder(arrays, "")[type(part).__name__])
     except NewsloomError:
         raise
     # zipfile and numpy report damage through many unrelated exceptions.
@@ -51,13 +51,14 @@ def _flatten(state: State, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + name, value
 
 
-def _nest(arrays: Any, prefix: str) -> State:
-    state: State = {}
-    for path in arrays.files:
-        if path.startswith(prefix):
-            *folders, name = path.removeprefix(prefix).split("/")
-            branch = state
-            for folder in folders:
-                branch = branch.setdefault(folder, {})
-            branch[name] = arrays[path]
-    return state
+class _Folder(dict[str, Any]):
+    """The arrays under a prefix. Each is read when it is asked for, so that few are in memory."""
+
+    def __init__(self, arrays: Any, prefix: str) -> None:
+        self._arrays, self._prefix = arrays, prefix
+
+    def __missing__(self, name: str) -> Any:
+        path = self._prefix + name
+        if any(other.startswith(f"{path}/") for other in self._arrays.files):
+            return _Folder(self._arrays, f"{path}/")
+        return self._arrays[path]

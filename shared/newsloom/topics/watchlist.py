@@ -93,8 +93,9 @@ class Watchlist:
         }
 
     def restore(self, state: State) -> None:
+        centroids = state["centroids"]
         for index, (name, events, time) in enumerate(unpack_values(state["values"])):
-            self.watches[name] = Watch(state["centroids"][[index]], events, time)
+            self.watches[name] = Watch(centroids[[index]], events, time)
 
 
 @compiled
