@@ -18,6 +18,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
+_LEAN_OPTIONS: dict[str, Any] = _OPTIONS | {"_nrt": False}
 
 
 def compiled(function: Function) -> Function:
@@ -33,4 +34,4 @@ def lean(function: Function) -> Function:
 
     It then need not count references, which in a small function costs more than the work.
     """
-    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))
+    return cast(Function, numba.njit(**_LEAN_OPTIONS)(function))
