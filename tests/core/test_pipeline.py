@@ -1,4 +1,5 @@
 import io
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -59,6 +60,13 @@ def test_a_save_that_fails_leaves_the_earlier_one(pipeline, tmp_path, monkeypatc
         pipeline.save(tmp_path / "saved")
     assert [path.name for path in tmp_path.iterdir()] == ["saved"]
     assert Pipeline.load(tmp_path / "saved").assignment("zh-02") == pipeline.assignment("zh-02")
+
+
+def test_a_dropped_pipeline_frees_its_window_at_once():
+    pipeline = Pipeline()
+    window = weakref.ref(pipeline.events.window)
+    del pipeline
+    assert window() is None
 
 
 def test_a_raw_story_is_not_saved(pipeline, tmp_path):

@@ -1,7 +1,9 @@
 """The fold that puts each event in a topic."""
 
+import weakref
 from array import array
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,7 +28,9 @@ class TopicTracker:
         self.grouper = Grouper(
             Level.TOPIC, self.clusters, judge, settings.threshold, settings.merge_threshold
         )
-        self.watchlist = Watchlist(self.clusters, self.topic_of, settings.tracking_threshold)
+        # A cycle would keep a dropped tracker's window in memory until the next full collection.
+        topic_of = partial(TopicTracker.topic_of, weakref.proxy(self))
+        self.watchlist = Watchlist(self.clusters, topic_of, settings.tracking_threshold)
         # By event id: the topic that it was put in, before merges, and how well it fitted.
         self._topics, self._scores = array("q", [0]), array("d", [0])
         # By topic id: how many events it has.
