@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Language
-from newsloom.compiled import compiled
+from newsloom.compiled import compiled, lean
 from newsloom.config import Config
 from newsloom.entities.store import Candidate
 from newsloom.gloss.translator import Translator
@@ -68,7 +68,7 @@ def _weighted(
     return distinct, weights / max(np.sqrt(np.sum(weights * weights)), 1e-9)
 
 
-@compiled
+@lean
 def similarity(
     terms: Terms, rarity: NDArray[np.uint8], ids: NDArray[np.uint32], weights: NDArray[np.float64]
 ) -> float:

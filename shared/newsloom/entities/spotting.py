@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from newsloom.compiled import compiled
+from newsloom.compiled import compiled, lean
 from newsloom.entities.forms import form_key
 from newsloom.text.characters import Char, Classes, read_characters, spelling
 from newsloom.text.keys import EMPTY, Keys, Slots, extend, find, index, keys_of
@@ -62,6 +62,6 @@ def _spans(plain: Codes, classes: Classes, slots: Slots, keys: Keys, whole: int)
     return spans[:count]
 
 
-@compiled
+@lean
 def _inside_word(classes: Classes, at: int) -> bool:
     return bool(0 < at < len(classes) and min(classes[at - 1], classes[at]) > Char.HAN)

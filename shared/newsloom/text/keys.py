@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import compiled
+from newsloom.compiled import compiled, lean
 from newsloom.text.lines import NEWLINE, Codes, Indices, encode
 
 Keys = NDArray[np.uint64]
@@ -17,14 +17,14 @@ _SHIFT = np.uint64(32)
 _FILTER_SIZE = np.uint64(1 << 20)
 
 
-@compiled
+@lean
 def extend(key: np.uint64, code: Any) -> np.uint64:
     """The key of a text with one more character. Nothing is finalised, so phrases grow freely."""
     key = (key ^ np.uint64(code)) * _MULTIPLIER
     return key ^ (key >> _SHIFT)
 
 
-@compiled
+@lean
 def extend_by_span(key: np.uint64, codes: Codes, start: int, end: int) -> np.uint64:
     for at in range(start, end):
         key = extend(key, codes[at])
@@ -62,13 +62,13 @@ def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return marks
 
 
-@compiled
+@lean
 def may_begin(marks: NDArray[np.bool_], key: np.uint64) -> bool:
     """False only if no line begins with the text that has this key."""
     return bool(marks[key % _FILTER_SIZE])
 
 
-@compiled
+@lean
 def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The slot of an open-addressed table that holds the key's row, or -1 where it would go."""
     mask = len(slots) - 1
@@ -78,7 +78,7 @@ def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     return slot
 
 
-@compiled
+@lean
 def find(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The row of a key in `keys`, or -1."""
     return int(slots[slot_of(slots, keys, key)])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import Table, compiled
+from newsloom.compiled import Table, compiled, lean
 from newsloom.text.characters import Char
 from newsloom.text.keys import EMPTY, extend, number_distinct
 from newsloom.text.lexicon import Role
@@ -88,7 +88,7 @@ def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
     return proper
 
 
-@compiled
+@lean
 def _names_an_office(tokens: Tokens, title: int) -> bool:
     """True of the title in "Justice Department" and "Ministry of Justice"."""
     if title + 1 < len(tokens) and _heads(tokens[title + 1]):
@@ -97,19 +97,19 @@ def _names_an_office(tokens: Tokens, title: int) -> bool:
     return bool(connected and tokens[title - 2].role == Role.ORGANISATION_HEAD)
 
 
-@compiled
+@lean
 def _is_head(token: Token) -> bool:
     return bool(token.role == Role.ORGANISATION_HEAD or token.role == Role.PLACE_HEAD)
 
 
-@compiled
+@lean
 def _heads(token: Token) -> bool:
     """Whether the token may be the Bank or the River of the name before it."""
     raised = token.shape >= Shape.CAPITALISED
     return bool(raised and token.gap == Char.SPACE and _is_head(token))
 
 
-@compiled
+@lean
 def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
     end, limit = first + 1, min(len(tokens), first + _LONGEST_NAME)
     while end < limit and tokens[end].gap <= Char.HYPHEN:
@@ -140,7 +140,7 @@ def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
     return end
 
 
-@compiled
+@lean
 def _joins_one_name(before: Token, after: Token) -> bool:
     """True in "Food and Drug Administration", but not in "Texas and Ohio State University"."""
     if max(before.capitalised, after.capitalised) >= 60 or _is_head(before):
@@ -148,7 +148,7 @@ def _joins_one_name(before: Token, after: Token) -> bool:
     return bool(before.role == after.role == Role.WORD)
 
 
-@compiled
+@lean
 def _starts_person(before: Token, first: Token, last: Token) -> bool:
     """Whether a person's name starts in the midst of capitals: Justice | Ann Lee."""
     describes = before.kind == _ORGANISATION or before.capitalised < 60
@@ -157,7 +157,7 @@ def _starts_person(before: Token, first: Token, last: Token) -> bool:
     return bool(first.kind == _PERSON and last.gap == Char.SPACE and not _is_head(last))
 
 
-@compiled
+@lean
 def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
     """What the proper words from `first` to `end` name; CONTENT if the first starts no name."""
     head, last = tokens[first], tokens[end - 1]
@@ -196,7 +196,7 @@ def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
     return _ORGANISATION if ordinary or last.kind == _ORGANISATION else _PERSON
 
 
-@compiled
+@lean
 def _chinese_name(tokens: Tokens, first: int) -> tuple[int, int]:
     """A name, the parts after its interpuncts, or the organisation that it begins: 武汉|大学."""
     kind = int(tokens[first].kind)

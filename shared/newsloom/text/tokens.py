@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.text.characters import Char, Classes
 from newsloom.text.keys import EMPTY, extend, extend_by_span, find, may_begin
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
@@ -90,7 +90,7 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
     return tokens[:count]
 
 
-@compiled
+@lean
 def describe(token: Token, entry: Record) -> None:
     token.key = token.spelling if entry.role == Role.UNKNOWN else entry.key
     token.value, token.role, token.kind = entry.value, entry.role, entry.kind
@@ -99,12 +99,12 @@ def describe(token: Token, entry: Record) -> None:
     token.compound = entry.compound
 
 
-@compiled
+@lean
 def _class_at(classes: Classes, at: int) -> int:
     return int(classes[at]) if at < len(classes) else Char.LINE.value
 
 
-@compiled
+@lean
 def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     """Read letters and digits, across the marks in "O'Neill" and "U.S". Returns where to go on."""
     start = at = token.start
@@ -137,7 +137,7 @@ def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at + clitic)
 
 
-@compiled
+@lean
 def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     """Read "1,200.5" or "11:20"."""
     start = at = token.start
@@ -158,7 +158,7 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at)
 
 
-@compiled
+@lean
 def _read_chinese(
     start: int, plain: Codes, classes: Classes, cuts: NDArray[np.bool_]
 ) -> tuple[int, int]:
@@ -171,7 +171,7 @@ def _read_chinese(
     return start, end
 
 
-@compiled
+@lean
 def numeral_value(code: int) -> int:
     """The value of a Chinese numeral; -1 for any other character."""
     for at in range(len(_NUMERALS)):
@@ -210,7 +210,7 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
     return tokens[:kept]
 
 
-@compiled
+@lean
 def is_abbreviation(token: Token) -> bool:
     initial = token.shape == Shape.CAPITALISED and token.end == token.start + 1
     return bool(token.abbreviation or initial)
