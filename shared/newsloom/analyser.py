@@ -1,5 +1,7 @@
 """The three stateless stages, chained."""
 
+from collections.abc import Iterable
+
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.gloss.translator import Translator
@@ -18,3 +20,9 @@ class Analyser:
 
     def __call__(self, story: Story) -> Analysed:
         return self.vectorize(self.translate(self.segment(story)))
+
+    def batch(self, stories: Iterable[Story]) -> list[Analysed]:
+        """A stage at a time, which keeps its tables in the processor's cache."""
+        segmented = list(map(self.segment, stories))
+        translated = list(map(self.translate, segmented))
+        return list(map(self.vectorize, translated))

@@ -8,17 +8,22 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import islice
-from typing import Any
 
+import msgspec
 import numpy as np
 
-from newsloom.analysed import Analysed, Vector
+from newsloom.analysed import Analysed, Language, Name, Vector
 from newsloom.analyser import Analyser
 from newsloom.config import Config
+from newsloom.garbage import collect_seldom
 from newsloom.story import Story
 
 _BATCH = 128
 _BATCHES_AHEAD = 4
+
+# An `Analysed` less its story. MessagePack carries it several times quicker than pickle does.
+_Packed = tuple[Language, list[bytearray], str, tuple[Name, ...], tuple[tuple[str, float], ...]]
+_decode = msgspec.msgpack.Decoder(list[_Packed]).decode
 
 _analyser: Analyser
 
@@ -26,7 +31,7 @@ _analyser: Analyser
 def analyse_ahead(config: Config, stories: Iterable[Story]) -> Iterator[Analysed]:
     """What `Analyser` gives for each story, in order."""
     stories = iter(stories)
-    pending: deque[tuple[list[Story], Future[list[Any]]]] = deque()
+    pending: deque[tuple[list[Story], Future[bytes]]] = deque()
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start, (config,))
     try:
         while True:
@@ -35,7 +40,7 @@ def analyse_ahead(config: Config, stories: Iterable[Story]) -> Iterator[Analysed
             if not pending:
                 return
             batch, results = pending.popleft()
-            yield from map(_unpack, batch, results.result())
+            yield from map(_unpack, batch, _decode(results.result()))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -45,6 +50,7 @@ def _start(config: Config) -> None:
     # Ctrl-C is for the parent to handle, and a parent that is killed must leave no orphan.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_seldom()
     _analyser = Analyser(config)
 
 
@@ -54,19 +60,18 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _analyse(stories: list[Story]) -> list[Any]:
-    return [_pack(_analyser(story)) for story in stories]
+def _analyse(stories: list[Story]) -> bytes:
+    return msgspec.msgpack.encode(list(map(_pack, _analyser.batch(stories))))
 
 
-# Tuples and bytes cross between processes several times quicker than dataclasses and arrays do.
-def _pack(analysed: Analysed) -> tuple[Any, ...]:
+def _pack(analysed: Analysed) -> _Packed:
     vector = analysed.vector
     arrays = vector.ids, vector.weights, vector.kinds, vector.sentences
     packed = [bytearray(array.data) for array in arrays]
     return analysed.language, packed, vector.labels, analysed.names, analysed.types
 
 
-def _unpack(story: Story, packed: tuple[Any, ...]) -> Analysed:
+def _unpack(story: Story, packed: _Packed) -> Analysed:
     language, (ids, weights, kinds, sentences), labels, names, types = packed
     vector = Vector(
         np.frombuffer(ids, np.uint32),

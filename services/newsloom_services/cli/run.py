@@ -9,6 +9,7 @@ from pathlib import Path
 
 from newsloom.decisions import Outcome, Update
 from newsloom.errors import NewsloomError
+from newsloom.garbage import collect_seldom
 from newsloom_services.cli.inputs import FILES_HELP, Inputs, add_input_arguments
 from newsloom_services.cli.model import add_model_arguments, load_config
 from newsloom_services.cli.terminal import printable, progress, warn
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
+    collect_seldom()
     inputs = Inputs(arguments.files, arguments)
     config = load_config(arguments)
     _check_writable(arguments.out)

@@ -3,6 +3,7 @@
 Compiled loops work on these, so no Python object is made for a word.
 """
 
+from codecs import utf_32_le_decode
 from collections.abc import Iterable
 
 import numpy as np
@@ -22,7 +23,7 @@ def encode(text: str) -> Codes:
 
 
 def decode(codes: Codes) -> str:
-    return str(codes.data, "utf-32-le")
+    return utf_32_le_decode(codes.data)[0]
 
 
 def join_lines(words: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """The first stage: a story's language, sentences, words and names."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ from newsloom.text.sentences import Styles, number_sentences, read_acronyms, sen
 from newsloom.text.tokens import Shape, Text, Tokens, join_compounds, scan
 
 _HAN = int(Char.HAN)
+_KINDS = tuple(Kind)
 _NO_CUTS = np.zeros(0, np.bool_)
 
 
@@ -54,7 +55,7 @@ class Segmenter:
         _stem_unknown_words(tokens, plain, classes)
 
         texts, kinds, name_counts, prominence = _distinct_names(tokens, styles, codes)
-        names = list(map(_name, split_lines(decode(texts)), kinds.tolist()))
+        names = list(map(Name, split_lines(decode(texts)), map(_KINDS.__getitem__, kinds.tolist())))
         ranking = (-prominence).argsort(kind="stable")
         if language is Language.OTHER:
             mark_function_words(tokens, plain)
@@ -182,8 +183,3 @@ def _distinct_names(tokens: Tokens, styles: Styles, codes: Codes) -> tuple[Any, 
         counts[name] = min(counts[name] + 1, 65535)
         prominence[name] += 1 + 4 / (1 + mention.sentence)
     return spans_as_lines(codes, starts, ends), kinds, counts, prominence
-
-
-@lru_cache(maxsize=1 << 14)
-def _name(text: str, kind: int) -> Name:
-    return Name(text, Kind(kind))
