@@ -10,11 +10,13 @@ from newsloom.text.lines import NEWLINE, Codes, Indices, encode
 
 Keys = NDArray[np.uint64]
 Slots = NDArray[np.int32]
+Bits = NDArray[np.uint8]
 
 EMPTY = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)
 _FILTER_SIZE = np.uint64(1 << 20)
+_BYTE = np.uint64(8)
 
 
 @lean
@@ -49,23 +51,23 @@ def _line_keys(codes: Codes, count: int) -> Keys:
 
 
 @compiled
-def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> Bits:
     """A table for `may_begin`, of the chosen lines."""
-    marks = np.zeros(_FILTER_SIZE, np.bool_)
+    marks = np.zeros(_FILTER_SIZE // _BYTE, np.uint8)
     line, key = 0, EMPTY
     for code in lines:
         if code == NEWLINE:
             line, key = line + 1, EMPTY
         elif chosen[line]:
             key = extend(key, code)
-            marks[key % _FILTER_SIZE] = True
+            marks[key % _FILTER_SIZE // _BYTE] |= 1 << np.int64(key % _BYTE)
     return marks
 
 
 @lean
-def may_begin(marks: NDArray[np.bool_], key: np.uint64) -> bool:
+def may_begin(marks: Bits, key: np.uint64) -> bool:
     """False only if no line begins with the text that has this key."""
-    return bool(marks[key % _FILTER_SIZE])
+    return bool(marks[key % _FILTER_SIZE // _BYTE] & 1 << np.int64(key % _BYTE))
 
 
 @lean

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
 from newsloom.text.characters import spelling
-from newsloom.text.keys import Keys, Slots, find, index, keys_of, prefix_filter
+from newsloom.text.keys import Bits, Keys, Slots, find, index, keys_of, prefix_filter
 from newsloom.text.lines import encode, join_lines
 from newsloom.text.tables import load_table
 
@@ -68,7 +68,7 @@ class Lexicon(NamedTuple):
     spellings: Keys
     entries: NDArray[Any]
     # The prefix filter of the compounds, which saves most attempts to find one.
-    compounds: NDArray[np.bool_]
+    compounds: Bits
 
 
 def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
