@@ -74,8 +74,9 @@ class Story:
         text = getattr(self, name)
         if not isinstance(text, str):
             raise wrong_type(name, "text", text)
-        text, encoded = _storable(text)
-        self._set(name, text)
+        storable, encoded = _storable(text)
+        if storable is not text:
+            self._set(name, storable)
         return encoded
 
     def _settle_annotation(self, name: str) -> bytes:

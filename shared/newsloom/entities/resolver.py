@@ -1,7 +1,8 @@
 """From names as written to entities, by form, kind and description (Štajner 2.1)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+import msgspec
 
 from newsloom.analysed import Kind, Language, Name
 from newsloom.config import Config
@@ -15,7 +16,7 @@ from newsloom.vectors.terms import Terms
 _REMEMBERED = 30_000
 
 
-class _Reading(NamedTuple):
+class _Reading(msgspec.Struct, frozen=True, gc=False):
     """What a name may mean, whatever the story."""
 
     # Unless the story fits one of the rivals.

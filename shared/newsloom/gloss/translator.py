@@ -1,12 +1,15 @@
 """The second stage: the English senses of a story's Chinese words."""
 
+from functools import cache
+
 import numpy as np
 
 from newsloom.analysed import Kind, Language
 from newsloom.config import Config
 from newsloom.gloss.context import in_context
-from newsloom.gloss.lookup import gloss_index, look_up
+from newsloom.gloss.lookup import GlossIndex, gloss_index, look_up
 from newsloom.gloss.romanisation import romanise
+from newsloom.gloss.settings import Weights
 from newsloom.gloss.table import GlossTable, shipped_table
 from newsloom.gloss.translated import Translated
 from newsloom.text.characters import read_characters
@@ -18,10 +21,11 @@ _NO_SENSES = "", np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.
 
 class Translator:
     def __init__(self, config: Config) -> None:
-        table = GlossTable.load(shipped_table(config.gloss.weights))
         if config.gloss.table:
-            table = GlossTable.load(config.gloss.table).over(table)
-        self._index = gloss_index(table)
+            shipped = GlossTable.load(shipped_table(config.gloss.weights))
+            self._index = gloss_index(GlossTable.load(config.gloss.table).over(shipped))
+        else:
+            self._index = _shipped_index(config.gloss.weights)
         self._context = config.gloss.context
 
     def __call__(self, segmented: Segmented) -> Translated:
@@ -47,3 +51,8 @@ class Translator:
         if self._context:
             weights = in_context(sources, terms, weights, self._context)
         return Translated(segmented, senses, sources, terms, weights)
+
+
+@cache
+def _shipped_index(weights: Weights) -> GlossIndex:
+    return gloss_index(GlossTable.load(shipped_table(weights)))
