@@ -18,8 +18,8 @@ from newsloom.config import Config
 from newsloom.garbage import collect_seldom
 from newsloom.story import Story
 
-_BATCH = 128
-_BATCHES_AHEAD = 4
+_BATCH = 512
+_BATCHES_AHEAD = 3
 
 # An `Analysed` less its story. MessagePack carries it several times quicker than pickle does.
 _Packed = tuple[Language, list[bytearray], str, tuple[Name, ...], tuple[tuple[str, float], ...]]
