@@ -1,7 +1,6 @@
 """What the commands that read a running system share: filters, paging and JSON."""
 
 import argparse
-import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,9 +11,7 @@ from newsloom.catalog.filters import Filter, Order
 from newsloom.client_queries import Item, Listing
 from newsloom.topic_types import TOPIC_TYPES
 from newsloom_services.cli.connection import add_server_arguments
-
-# JSON escapes the other characters that a terminal would obey.
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+from newsloom_services.cli.terminal import printable_json
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,8 +54,7 @@ def filters(arguments: argparse.Namespace) -> Any:
 
 
 def print_json(record: object) -> None:
-    line = msgspec.json.encode(record).decode()
-    print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line), flush=True)
+    print(printable_json(msgspec.json.encode(record).decode()), flush=True)
 
 
 def print_listing(

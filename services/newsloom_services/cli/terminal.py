@@ -16,6 +16,11 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(" ", str(text))
 
 
+def printable_json(line: str) -> str:
+    """A line of JSON with those characters as escapes, which mean the same."""
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
 def warn(message: object) -> None:
     # On a terminal, first clear any progress bar from the line.
     clear = "\r\x1b[K" if sys.stderr.isatty() else ""
