@@ -138,6 +138,14 @@ def test_faulty_stories_are_refused_and_the_others_stored(system):
     assert (receipt.ids, [one.index for one in receipt.refusals]) == (["sound"], [0, 2])
 
 
+def test_the_indentation_of_metadata_does_not_count(system):
+    submit = stub(system, "gateway", gateway_pb2_grpc.GatewayServiceStub).Submit
+    metadata = {"values": [0] * 70_000}
+    story = {"id": "indented", "text": "Fine.", "metadata_json": json.dumps(metadata, indent=8)}
+    position = submit(gateway_pb2.SubmitRequest(stories=[story])).position
+    assert system.client.story("indented", min_position=position).metadata == metadata
+
+
 def test_stories_at_the_size_limit_go_through(system):
     words = " ".join(f"{number:x}" for number in range(70_000))
     characters = "".join(chr(0x4E00 + number * 7919 % 20_000) for number in range(87_000))

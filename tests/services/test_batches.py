@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsloom.v1 import bus_pb2
+from newsloom.v1 import bus_pb2, story_pb2
 from newsloom_services.runtime.batches import in_batches, unpack_submission
 
 
@@ -49,3 +49,12 @@ def test_a_faulty_story_is_marked_and_its_text_dropped():
     big, fine = unpack_submission(bus_pb2.Submission(stories=stories).SerializeToString(), 1, 0.0)
     assert (big.story.id, big.story.text, big.failure.cause) == ("big", "", "invalid")
     assert fine.digest
+
+
+def test_what_the_size_limit_does_not_count_is_not_passed_on():
+    plain = story_pb2.Story(id="a", text="A word.")
+    padded = story_pb2.Story(id="a", text="A word.", metadata_json="{" + " " * 500_000 + "}")
+    # Field 100, which a story does not have.
+    padded.MergeFromString(b"\xa2\x06\x03abc")
+    (item,) = unpack_submission(bus_pb2.Submission(stories=[padded]).SerializeToString(), 1, 0.0)
+    assert item.story.SerializeToString() == plain.SerializeToString()

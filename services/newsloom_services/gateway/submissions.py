@@ -11,7 +11,7 @@ from newsloom.story import Story
 from newsloom.v1 import bus_pb2, gateway_pb2, gateway_pb2_grpc, story_pb2
 from newsloom.wire.edits import read_edit
 from newsloom.wire.status import UnavailableError
-from newsloom.wire.stories import read_story, write_story
+from newsloom.wire.stories import read_story, write_afresh, write_story
 from newsloom_services.runtime.batches import in_batches
 from newsloom_services.runtime.follower import Entry
 from newsloom_services.runtime.process import Process
@@ -44,7 +44,8 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         sound = []
         for index, message in enumerate(request.stories):
             try:
-                response.ids.append(read_story(message).id)
+                write_afresh(read_story(message), message)
+                response.ids.append(message.id)
                 sound.append(message)
             except InvalidStoryError as error:
                 response.refusals.add(index=index, id=message.id[:1024], reason=str(error))

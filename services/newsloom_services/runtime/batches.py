@@ -10,7 +10,7 @@ from newsloom.errors import NewsloomError
 from newsloom.story import MAX_ID_LENGTH, Story
 from newsloom.v1 import bus_pb2
 from newsloom.wire.edits import read_edit
-from newsloom.wire.stories import read_story, write_story
+from newsloom.wire.stories import read_story, write_afresh
 from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS
 
 Part = TypeVar("Part")
@@ -117,5 +117,5 @@ def _refuse_mix(item: bus_pb2.Item) -> None:
 
 
 def _keep(item: bus_pb2.Item, story: Story) -> None:
-    write_story(story, item.story)
+    write_afresh(story, item.story)
     item.digest = story.digest

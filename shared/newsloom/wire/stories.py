@@ -41,6 +41,12 @@ def write_story(story: Story, message: story_pb2.Story) -> None:
         )
 
 
+def write_afresh(story: Story, message: story_pb2.Story) -> None:
+    """Over the message that it came in, whose padding and unknown fields no limit has counted."""
+    message.Clear()
+    write_story(story, message)
+
+
 def read_story(message: story_pb2.Story) -> Story:
     """Check a story that came from outside."""
     try:
