@@ -2,9 +2,10 @@
 
 import json
 
+from newsloom import Story
 from newsloom.v1 import bus_pb2
 from tests.support.nats import consume, publish, stream_state
-from tests.support.stack import wait_until
+from tests.support.stack import PATIENCE, wait_until
 
 
 def notices(system, prefix):
@@ -63,3 +64,17 @@ def test_the_streams_between_the_stages_are_trimmed(system):
         return [stream_state(system.nats, f"NEWSLOOM_default_{name}").messages for name in names]
 
     wait_until(lambda: held() == [1, 0, 0, 0])
+
+
+def test_a_burst_on_many_tracked_topics_goes_through(system):
+    title = "Volcano erupts on Sakurajima, and ash covers Kagoshima"
+    system.feed([Story(id="ash", title=title)])
+    names = [letter * 1000 for letter in "abcde"]
+    for name in names:
+        system.client.track(name, ["ash"])
+    burst = bus_pb2.Submission(stories=[{"id": f"ash{n}", "title": title} for n in range(256)])
+    position = publish(system.nats, burst.SerializeToString())
+    assert system.client.wait(position, PATIENCE)
+    assert set(system.client.story("ash255").tracked) == set(names[:2])
+    for name in names:
+        system.client.untrack(name)

@@ -2,18 +2,24 @@
 
 import logging
 import time
+from dataclasses import replace
 from functools import partial
 
 from newsloom.decisions import EventDecision, Outcome, TopicDecision
 from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import read_decision
 from newsloom.wire.notices import REJECTED, Notice, Notices, write_json
+from newsloom_services.runtime.batches import in_batches
 from newsloom_services.runtime.follower import DecisionLogs, position_after
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.rejections import publish_rejection
 from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.topology import BATCH_ITEMS, MAX_MESSAGE_BYTES
 from newsloom_services.topics.snapshotter import Snapshotter
+
+# A story's share of a message, for the tracked topics that it is on.
+_FLAG_BYTES = MAX_MESSAGE_BYTES * 2 // 3 // BATCH_ITEMS
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +97,7 @@ class TopicFold:
         )
 
     def _decide(self, decision: EventDecision, item: bus_pb2.Item) -> None:
-        self._result = self._replica.topics.decide(decision)
+        self._result = _fitting(self._replica.topics.decide(decision), decision.story_id)
         try:
             self._replica.topics.apply(decision, self._result)
         except Exception as error:
@@ -104,3 +110,12 @@ class TopicFold:
                 self._process.metrics.count(record.decision.analysis.language, notice.outcome)
                 self._latency.observe(max(now - record.place.submit_time, 0))
                 log.debug("decided", extra={"story": notice.id, "topic": notice.topic})
+
+
+def _fitting(result: TopicDecision, story_id: str) -> TopicDecision:
+    """With only the likeliest flags, if all of them could make a message too large to log."""
+    kept = next(in_batches(result.tracked, lambda flag: len(write_json(flag)), _FLAG_BYTES), [])
+    if len(kept) == len(result.tracked):
+        return result
+    log.warning("on too many tracked topics", extra={"story": story_id, "kept": len(kept)})
+    return replace(result, tracked=tuple(kept))
