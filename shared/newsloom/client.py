@@ -65,7 +65,8 @@ class Client(QueryCalls):
         self.server = server or os.environ.get("NEWSLOOM_SERVER") or DEFAULT_SERVER
         self.patience = patience
         self.timeout = timeout
-        token = os.environ.get("NEWSLOOM_TOKEN") if token is None else token
+        # One that was read from a file ends in a newline, which gRPC cannot send.
+        token = (os.environ.get("NEWSLOOM_TOKEN", "") if token is None else token).strip()
         self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self.channel = _channel(self.server, tls, tls_ca or os.environ.get("NEWSLOOM_TLS_CA"))
         self._gateway = gateway_pb2_grpc.GatewayServiceStub(self.channel)

@@ -15,6 +15,7 @@ from newsloom.catalog.filters import (
     InvalidQueryError,
     Order,
     parse_filter,
+    parse_level,
     parse_order,
     tracking,
 )
@@ -144,7 +145,7 @@ class QueryCalls(ABC):
 
     def merge(self, level: Level | str, a: int, b: int) -> int:
         """Make two events or topics one. The earlier id survives, and both keep resolving."""
-        return self.edit(Merge(Level(level), _id(a), _id(b)))
+        return self.edit(Merge(parse_level(level), _id(a), _id(b)))
 
     def move(self, story_id: str, event: int | None = None) -> int:
         """Put a story in another event, or in a new one of its own."""

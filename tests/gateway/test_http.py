@@ -1,10 +1,13 @@
 import json
+from urllib.parse import urlencode
 
 import msgspec
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import make_mocked_request
 
+from newsloom.client import Client
+from newsloom.story import MAX_ID_LENGTH
 from newsloom.v1.gateway_pb2 import Process
 from newsloom_services.gateway.web.access import Access
 from newsloom_services.gateway.web.system import Meter
@@ -62,10 +65,20 @@ def test_odd_addresses_do_not_break_a_view(stack, path):
     assert fetch(stack.page, path).status == 200
 
 
+def test_the_longest_ids_fit_in_an_address(stack):
+    path = "/compare?" + urlencode({"a": "字" * MAX_ID_LENGTH, "b": "文" * MAX_ID_LENGTH})
+    assert fetch(stack.page, path, Referer=stack.page + path).status == 404
+
+
 def test_a_story_over_the_limit_is_refused(stack):
     for size, status in ((300_000, 400), (2_000_000, 413)):
         response = fetch(stack.page, "/compare", {"a": "en-01", "b_text": "a" * size})
         assert (response.status, "256 KiB" in response.text) == (status, True)
+
+
+def test_a_token_that_ends_in_a_newline(guarded):
+    with Client(guarded.server, token=f"{guarded.token}\n") as client:
+        assert client.story("en-01").id == "en-01"
 
 
 def test_a_foreign_host_is_refused(stack, guarded):

@@ -56,6 +56,7 @@ def test_tracking_flags_later_stories_in_both_languages(stack, tmp_path):
     assert [story["id"] for story in lines(stack, "stories", "--tracked", "iceland")] == [
         "volcano-2"
     ]
+    assert "not tracked" in stack.cli("track", "icelnad", "--stop", status=1).stderr
     stack.cli("track", "iceland", "--stop")
     tracked = {topic["name"]: topic["story_count"] for topic in lines(stack, "track")}
     assert (tracked["volcano"], "iceland" in tracked) == (1, False)

@@ -118,6 +118,13 @@ def test_a_faulty_link_request(system, service, fault):
     assert code_of(link, request) == "INVALID_ARGUMENT"
 
 
+def test_the_client_names_an_unknown_level(system):
+    with pytest.raises(InvalidStoryError, match="no level 'story'"):
+        system.client.link("en-01", "zh-02", "story")
+    with pytest.raises(NewsloomError, match="event or topic"):
+        system.client.merge("story", 1, 2)
+
+
 def test_a_link_can_wait_for_a_position(system):
     link = stub(system, "linking", linking_pb2_grpc.LinkingServiceStub).Link
     position = system.client.poll(0, 0).position + 1

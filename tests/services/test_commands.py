@@ -42,6 +42,13 @@ def test_an_absent_server_is_named(command, port):
     assert f"cannot reach 127.0.0.1:{port}" in result.stderr
 
 
+@pytest.mark.parametrize("command", [["delete"], ["show", "story"], ["status", "--server"]])
+def test_an_argument_that_is_not_utf8_is_named(command, port, monkeypatch):
+    monkeypatch.setenv("NEWSLOOM_SERVER", f"127.0.0.1:{port}")
+    result = run("newsloom", *command, "caf\udce9", status=1)
+    assert result.stderr == "newsloom: 'caf\\udce9' is not UTF-8\n"
+
+
 @pytest.mark.parametrize("offset", [0, 3, 12])
 def test_up_names_a_port_that_is_taken(tmp_path, port, offset):
     with socket.create_server(("127.0.0.1", port + offset)):

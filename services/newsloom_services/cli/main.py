@@ -82,6 +82,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except UnicodeEncodeError as error:
+        # Python keeps such bytes of an argument as surrogates, which only a file's name may hold.
+        warn(f"{error.object[:100]!r} is not UTF-8")
     except NewsloomError as error:
         warn(error)
     return 1

@@ -30,6 +30,8 @@ def main(arguments: argparse.Namespace) -> int:
         raise NewsloomError("--stop takes a name and no examples")
     with connect(arguments) as client:
         if arguments.stop:
+            if all(topic.name != name for topic in client.tracked()):
+                raise NotFoundError(f"{name!r} is not tracked")
             client.untrack(name)
             print(f"No longer tracking {printable(name)}")
             return 0

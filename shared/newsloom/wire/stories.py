@@ -13,6 +13,8 @@ _LEVELS = {Level.EVENT: story_pb2.LEVEL_EVENT, Level.TOPIC: story_pb2.LEVEL_TOPI
 
 
 def write_level(level: Level | str) -> story_pb2.Level.ValueType:
+    if level not in _LEVELS:
+        raise InvalidStoryError(f"there is no level {level!r}: give event or topic")
     return _LEVELS[Level(level)]
 
 

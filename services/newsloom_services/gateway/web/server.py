@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from newsloom.catalog.pages.report import shared_style
-from newsloom.story import MAX_STORY_BYTES
+from newsloom.story import MAX_ID_LENGTH, MAX_STORY_BYTES
 from newsloom_services.gateway.web import api, browsing, compare, corrections
 from newsloom_services.gateway.web.site import Site, field, json_response, read_form, redirect
 from newsloom_services.gateway.web.system import SystemView
@@ -46,6 +46,8 @@ _OPEN_PATHS = ("/login", "/healthz")
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 # Two stories, with each byte escaped as three.
 _MAX_BODY = 7 * MAX_STORY_BYTES
+# Likewise two ids. An address also comes as a header, the referrer.
+_MAX_ADDRESS = 32 * MAX_ID_LENGTH
 
 
 class WebServer:
@@ -88,7 +90,13 @@ class WebServer:
     async def listening(self) -> AsyncIterator[None]:
         settings = self._site.process.settings
         # Addresses hold what users search for, so there is no access log.
-        runner = web.AppRunner(self._app, access_log=None, shutdown_timeout=1)
+        runner = web.AppRunner(
+            self._app,
+            access_log=None,
+            shutdown_timeout=1,
+            max_line_size=_MAX_ADDRESS,
+            max_field_size=_MAX_ADDRESS,
+        )
         await runner.setup()
         try:
             try:
