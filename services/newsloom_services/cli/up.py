@@ -103,13 +103,13 @@ class _Run:
             for child in (*self._bus, *self._services):
                 if child.refused or child.failures > _HOPELESS_FAILURES:
                     raise NewsloomError(f"{child.name} cannot start: {child.last_words()}")
-            if self._stack.is_ready():
+            states = zip(self._services, self._stack.readiness(), strict=True)
+            if not (late := next((child for child, ready in states if not ready), None)):
                 return self._announce()
             if time.monotonic() > slow:
                 slow = float("inf")
-                gateway = self._services[0]
-                logs, news = gateway.log_file.parent, gateway.last_words() or "nothing yet"
-                warn(f"still starting; see the logs in {logs}. The gateway says: {news}")
+                news = late.last_words() or "nothing yet"
+                warn(f"still waiting for {late.name}; {late.log_file} ends with: {news}")
         return None
 
     def _tend(self) -> None:

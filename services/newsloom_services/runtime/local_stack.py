@@ -88,8 +88,9 @@ class LocalStack:
         path = self.settings.data / "prometheus-targets.json"
         path.write_text(json.dumps([{"targets": targets}], indent=2))
 
-    def is_ready(self) -> bool:
-        return all(_is_ready(self.host, port + METRICS_OFFSET) for port in self.ports.values())
+    def readiness(self) -> Iterator[bool]:
+        """Of each of `services`, in order."""
+        return (_is_ready(self.host, port + METRICS_OFFSET) for port in self.ports.values())
 
 
 @contextmanager
