@@ -22,7 +22,7 @@ from newsloom.catalog.database import (
 from newsloom.catalog.key_terms import key_terms
 from newsloom.decisions import Delete, Fit, Move, Outcome, Track, Update
 
-_BATCH = 128
+_BATCH = 512
 _encode = msgspec.msgpack.Encoder().encode
 
 

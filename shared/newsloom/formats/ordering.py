@@ -9,8 +9,8 @@ import msgspec
 
 from newsloom.story import Story
 
-# Beyond this many characters of text, stories wait on disk.
-_HELD_CHARACTERS = 32_000_000
+# Beyond this many characters of text, stories wait on disk, and so are read twice.
+_HELD_CHARACTERS = 100_000_000
 
 
 class Backlog:

@@ -54,8 +54,9 @@ class Sounds:
         for read, syllable in enumerate(syllables, 1):
             longer: dict[str, int] = {}
             limit = _DEAREST_SYLLABLE * read + _SLACK
+            spellings = self._spellings.get(syllable, ())
             for start, cost in sorted(readings.items(), key=itemgetter(1))[:_BEAM]:
-                for letters, more in self._spellings.get(syllable, ()):
+                for letters, more in spellings:
                     if cost + more >= limit:
                         break
                     reading = start + letters
