@@ -3,8 +3,10 @@ from pathlib import Path
 
 from newsloom.analyser import Analyser
 from newsloom.config import Config
+from newsloom.decisions import Level
 from training.combiners.model import fit_model
 from training.combiners.streams import Stream
+from training.combiners.thresholds import print_thresholds
 from training.corpora import splits
 
 
@@ -12,8 +14,10 @@ def main(corpora: Path) -> None:
     config = Config()
     analyser = Analyser(config)
     streams = [Stream.read(split, analyser) for split in splits(corpora, "train")]
-    for name, combiner in fit_model(streams, config).items():
+    model = fit_model(streams, config)
+    for name, combiner in model.items():
         combiner.ship(name)
+    print_thresholds(streams, {level: model[f"{level}-fit"] for level in Level}, config)
 
 
 if __name__ == "__main__":

@@ -38,8 +38,7 @@ def by_similarity(threshold: float) -> Combiner:
     return Combiner(hidden, np.array([20, -20 * threshold**0.5], np.float32), np.zeros(0, TREE))
 
 
-def fit_judges(streams: Sequence[Stream], config: Config) -> tuple[Judges, dict[Level, Examples]]:
-    """The judges, and the examples that they were fitted on."""
+def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
     judges = {Level.EVENT: by_similarity(0.45), Level.TOPIC: by_similarity(0.35)}
     random = np.random.default_rng(0)
     seen: dict[Level, list[Examples]] = {level: [] for level in Level}
@@ -52,9 +51,8 @@ def fit_judges(streams: Sequence[Stream], config: Config) -> tuple[Judges, dict[
             for level in Level:
                 say, short = stream.say(level), Examples.joined(part[level] for part in parts)
                 seen[level] += [whole[level].weighing(say), short.weighing(say * _EXCERPT_SAY)]
-        examples = {level: Examples.joined(seen[level]) for level in Level}
-        judges = {level: fit(examples[level], AFFINITY_SIGNALS) for level in Level}
-    return judges, examples
+        judges = {level: fit(Examples.joined(seen[level]), AFFINITY_SIGNALS) for level in Level}
+    return judges
 
 
 def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examples]:

@@ -16,7 +16,7 @@ from training.combiners.tracking import tracking_examples
 
 
 def fit_model(streams: Sequence[Stream], config: Config) -> dict[str, Combiner]:
-    judges, _ = fit_judges(streams, config)
+    judges = fit_judges(streams, config)
     model = {f"{level}-fit": judge for level, judge in judges.items()}
     for name, gather in ("link", stored_examples), ("link-guests", guest_examples):
         gathered = [pair for stream in streams for pair in gather(stream, judges, config)]

@@ -10,7 +10,7 @@ _RATE = 4e-3
 
 
 def fit_perceptron(
-    examples: Examples, *, steps: int = 3000, decay: float = 1e-3, noise: float = 0.15
+    examples: Examples, *, steps: int = 6000, decay: float = 7e-4, noise: float = 0.15
 ) -> tuple[Floats, Floats]:
     """A combiner's `hidden` and `output`, which minimise the log loss by Adam.
 
