@@ -19,6 +19,7 @@ from newsloom.stream.graph import GUESTS
 from newsloom.stream.judge import LearnedJudge
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
+from training.combiners.links import labelled_pairs
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 
@@ -27,6 +28,8 @@ _ROUNDS = ((0.5, 0.9), (0.8, 0.7), (0.5, 0.35), (0.55, 0.4))
 _EXCERPTS = 8
 # What a stream's excerpts count for together, beside the whole of it.
 _EXCERPT_SAY = 0.25
+# Likewise for its labelled pairs, each in a stream of its own.
+_LONE_PAIRS, _LONE_SAY = 100, 0.1
 # Merges are seldom weighed, and cannot be undone.
 _MERGE_SAY = 2.0
 
@@ -48,9 +51,12 @@ def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
         for stream in (stream for stream in streams if stream.labels):
             whole = observe(stream, judges, reluctant)
             parts = [observe(p, judges, reluctant) for p in stream.excerpts(_EXCERPTS, random)]
+            pairs = random.choice(labelled_pairs(stream, min(stream.pairs))[0], _LONE_PAIRS)
+            lone = [observe(stream.around(pair, random), judges, reluctant) for pair in pairs]
             for level in Level:
-                say, short = stream.say(level), Examples.joined(part[level] for part in parts)
-                seen[level] += [whole[level].weighing(say), short.weighing(say * _EXCERPT_SAY)]
+                for runs, share in ([whole], 1), (parts, _EXCERPT_SAY), (lone, _LONE_SAY):
+                    joined = Examples.joined(run[level] for run in runs)
+                    seen[level].append(joined.weighing(stream.say(level) * share))
         judges = {level: fit(Examples.joined(seen[level]), AFFINITY_SIGNALS) for level in Level}
     return judges
 

@@ -54,6 +54,25 @@ def stored_examples(
             yield level, examples.weighing(_EXCERPT_SAY)
 
 
+def few_examples(
+    stream: Stream, judges: Judges, config: Config
+) -> Iterator[tuple[Level, Examples]]:
+    """Pairs that the system has read, with little or nothing else."""
+    random = np.random.default_rng(0)
+    for level in Level:
+        pairs, linked = labelled_pairs(stream, level)
+        if linked.all() or not linked.any():
+            continue
+        say = 1 if level in stream.pairs else _INFERRED_SAY
+        chosen = np.concatenate([_sample(linked, say / 2), _sample(~linked, say)])
+        signals = []
+        for pair in pairs[chosen]:
+            few = stream.around(pair, random)
+            rows = [few.positions[stream.stories[at].story.id] + GUESTS for at in pair]
+            signals.append(Rollout(few, judges, config).run().links.signals([rows]))
+        yield level, costed(np.concatenate(signals), linked[chosen]).weighing(say)
+
+
 def guest_examples(
     stream: Stream, judges: Judges, config: Config
 ) -> Iterator[tuple[Level, Examples]]:

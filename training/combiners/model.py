@@ -10,7 +10,7 @@ from newsloom.topics.watchlist import TRACKING_SIGNALS
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.judges import fit_judges
-from training.combiners.links import guest_examples, stored_examples
+from training.combiners.links import few_examples, guest_examples, stored_examples
 from training.combiners.streams import Stream
 from training.combiners.tracking import tracking_examples
 
@@ -18,7 +18,8 @@ from training.combiners.tracking import tracking_examples
 def fit_model(streams: Sequence[Stream], config: Config) -> dict[str, Combiner]:
     judges = fit_judges(streams, config)
     model = {f"{level}-fit": judge for level, judge in judges.items()}
-    for name, gather in ("link", stored_examples), ("link-guests", guest_examples):
+    gatherers = {"link": stored_examples, "link-few": few_examples, "link-guests": guest_examples}
+    for name, gather in gatherers.items():
         gathered = [pair for stream in streams for pair in gather(stream, judges, config)]
         for level in Level:
             model[f"{level}-{name}"] = fit(

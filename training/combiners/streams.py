@@ -17,6 +17,7 @@ from training.corpora import Pairs, Split
 _UNRELATED_EVENTS = {"incidents", "lookalikes", "zh-events"}
 # A label that is inferred from the other level counts for this much.
 _INFERRED = 0.4
+_BYSTANDERS = (0, 0, 0, 1, 2, 4, 8)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ class Stream:
             chosen = chosen[np.argsort(abs(chosen - labelled[start]), kind="stable")[: 6 * groups]]
             excerpts.append(replace(self, stories=[self.stories[i] for i in sorted(chosen)]))
         return excerpts
+
+    def around(self, pair: NDArray[np.intp], random: np.random.Generator) -> Self:
+        """The least that a user tries: two stories, alone or with a few others of their time."""
+        others = random.choice(pair) + random.integers(-30, 31, random.choice(_BYSTANDERS))
+        chosen = np.union1d(pair, others.clip(0, len(self.stories) - 1))
+        return replace(self, stories=[self.stories[i] for i in chosen])
 
     def say(self, level: Level) -> float:
         """How much this stream counts in fitting a level, beside the others."""

@@ -14,6 +14,9 @@ from newsloom.links.room import Room
 from newsloom.links.signals import EVENT, ROW, TOPIC, measure_links
 from newsloom.stream.graph import GUESTS
 
+# Among so few stories, a look-alike is as much a story's closest neighbour as its true mate is.
+_FEW_STORIES = 10
+
 
 class LearnedLinks:
     def __init__(self, room: Room) -> None:
@@ -26,7 +29,8 @@ class LearnedLinks:
         rows = [(room.stored_row(a), room.stored_row(b)) for a, b in pairs]
         stored = [(a, b) for a, b in rows if a is not None and b is not None]
         # Stories in memory are scored in one batch; there is room for one pair of guests at a time.
-        batch = iter(Combiner.shipped(f"{level}-link")(self.signals(stored)).tolist())
+        name = f"{level}-link-few" if room.window.latest <= _FEW_STORIES else f"{level}-link"
+        batch = iter(Combiner.shipped(name)(self.signals(stored)).tolist())
         results = []
         for (a, b), (row_a, row_b) in zip(pairs, rows, strict=True):
             if row_a is None or row_b is None:
