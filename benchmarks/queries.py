@@ -1,31 +1,20 @@
 """Each query and page, as a user calls it, on a system that holds the grown workload."""
 
-import subprocess
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from random import Random
 from statistics import quantiles
-from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.report import Figure, print_figures
+from benchmarks.report import Figure
 from benchmarks.system import System
-from benchmarks.workload import GROWN, SPAN, START, scaled, workload_file
+from benchmarks.workload import SPAN, START
 
 _CALLS = 40
 
 
-def report(corpora: Path, scale: float) -> None:
-    count = scaled(GROWN, scale)
-    with TemporaryDirectory() as folder, System(Path(folder)) as system:
-        feed = system.feed_command(workload_file(corpora, count))
-        subprocess.run(feed, stdout=subprocess.DEVNULL, check=True)
-        print_figures(f"Queries on {count:,} stories, 95th percentile", _figures(system))
-
-
-def _figures(system: System) -> Iterator[Figure]:
+def figures(system: System) -> Iterator[Figure]:
     for name, call in _calls(system).items():
         # The first search loads the dictionaries, and the first view compiles its template.
         call()
@@ -34,7 +23,8 @@ def _figures(system: System) -> Iterator[Figure]:
             start = time.perf_counter()
             call()
             times.append((time.perf_counter() - start) * 1e3)
-        yield Figure(name, quantiles(times, n=20, method="inclusive")[-1], "ms", at_most=100)
+        slow = quantiles(times, n=20, method="inclusive")[-1]
+        yield Figure(f"{name}, 95th percentile", slow, "ms", at_most=100)
 
 
 def _calls(system: System) -> dict[str, Callable[[], object]]:

@@ -1,4 +1,4 @@
-"""The services: start-up, memory, throughput, latency, and link calls when idle and when busy."""
+"""The services: start-up, memory, throughput, latency, link calls and queries."""
 
 import asyncio
 import os
@@ -18,6 +18,7 @@ import nats
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from nats.aio.msg import Msg
 
+from benchmarks import queries
 from benchmarks.report import Figure, print_figures
 from benchmarks.system import NEWSLOOM, System
 from benchmarks.workload import GROWN, STORIES, scaled, workload, workload_file
@@ -86,6 +87,7 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
         yield Figure(f"Memory with {grown:,} stories", system.megabytes(), "MB")
     with System(folder / "grown") as system:
         yield Figure(f"Restart with {grown:,} stories", system.start_seconds, "s", at_most=15)
+        yield from queries.figures(system)
 
 
 def _seconds(command: list[str]) -> float:

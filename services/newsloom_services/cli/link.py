@@ -51,7 +51,9 @@ def main(arguments: argparse.Namespace) -> int:
         warn(f"{path} holds no pairs")
 
     from newsloom.pipeline import Pipeline
+    from newsloom_services.cli.compiling import announce_compiling
 
+    announce_compiling()
     pipeline = Pipeline(config)
     updates = pipeline.extend(inputs, parallel=True)
     known = {update.events.story_id for update in progress(updates, inputs.found)}

@@ -46,9 +46,11 @@ def main(arguments: argparse.Namespace) -> int:
     from newsloom.catalog.catalog import Catalog
     from newsloom.catalog.files import write_files
     from newsloom.pipeline import Pipeline
+    from newsloom_services.cli.compiling import announce_compiling
     from newsloom_services.cli.listing import largest_topics
     from newsloom_services.saved_run import SavedRun
 
+    announce_compiling()
     outcomes: Counter[Outcome] = Counter()
     with ExitStack() as stack:
         state = arguments.state and stack.enter_context(SavedRun.open(arguments.state))
