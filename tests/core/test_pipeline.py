@@ -29,6 +29,15 @@ def test_reprints_speak_with_one_voice(pipeline, stories):
     assert pipeline.events.clusters.view(event)[1] == before
 
 
+def test_a_new_headline_does_not_make_a_story_original(stories):
+    pipeline = Pipeline()
+    originals = [pipeline.add(story).events.placement.original for story in stories.values()]
+    reprints = [id_ for n, id_ in enumerate(stories, 1) if originals[n - 1] != n]
+    bodies = [story.text for story in stories.values()]
+    assert originals[2] == 1
+    assert reprints == [id_ for n, id_ in enumerate(stories) if bodies[n] in bodies[:n]]
+
+
 def test_a_second_process_changes_nothing(pipeline, stories, monkeypatch):
     monkeypatch.setattr(pipeline_module, "_WORTH_A_PROCESS", 10)
     parallel = Pipeline()

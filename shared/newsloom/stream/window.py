@@ -21,6 +21,7 @@ from newsloom.stream.graph import (
 from newsloom.stream.index import Index, insert
 from newsloom.stream.profile import PROFILE, cell_of, new_matches, similarity
 from newsloom.stream.rarity import LANGUAGES, Rarity, tally, weigh
+from newsloom.stream.reprints import original_of
 from newsloom.stream.snapshot import DamagedSnapshotError
 from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
 
@@ -29,8 +30,6 @@ _CHINESE = LANGUAGES[Language.CHINESE]
 _CANDIDATES = 14
 # Each arrival brings this many older stories' weights up to date with the stream's counts.
 _REWEIGHED = 3
-# A story this similar to an earlier one in its language is a reprint of it.
-_REPRINT_SIMILARITY = 0.9
 # After this many copies within so many days, another is neither indexed nor anyone's neighbour.
 _COPIES_HEARD, _COPY_DAYS = 5, 2.0
 # A revision less similar than this to the text before it is another story under the same id.
@@ -74,7 +73,7 @@ class Window:
         _stamp(self.stories, row, -1 - row, -1 - row, np.nan if time is None else time)
         found = self.nearest(self.profiles[row])
         connect(self.stories, row, found, False)
-        original = _original(self.stories, row, found) or self.latest + 1
+        original = original_of(self.stories, self.profiles, row, found) or self.latest + 1
         return Placement(self.latest + 1, time, original, found.tobytes())
 
     def store(self, analysed: Analysed, placement: Placement) -> int:
@@ -198,15 +197,6 @@ def _write(
 def _stamp(stories: Table, row: int, number: int, original: int, time: float) -> None:
     story = stories[row]
     story.number, story.original, story.time = number, original, time
-
-
-@lean
-def _original(stories: Table, row: int, found: Table) -> int:
-    for neighbour in found:
-        other = stories[find(stories, neighbour.number)]
-        if neighbour.similarity >= _REPRINT_SIMILARITY and other.side == stories[row].side:
-            return int(other.original)
-    return 0
 
 
 @lean
