@@ -77,3 +77,35 @@ def test_a_flood_of_reprints_hides_neither_the_copies_nor_the_follow_up(stories)
     assert len({pipeline.assignment(f"copy {copy}") for copy in range(60)}) == 1
     assert pipeline.link("copy 0", "copy 59").score > 0.9
     assert pipeline.link("copy 59", "en-03").linked
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "linked"),
+    [
+        (
+            "Dozens dead after Noto quake",
+            "At least 48 people died in the earthquake in Japan's Ishikawa prefecture. Fires "
+            "destroyed a market in Wajima, and soldiers were sent to the Noto Peninsula.",
+            True,
+        ),
+        (
+            "Strong earthquake hits northern Chile",
+            "A magnitude 6.8 earthquake struck the Atacama region on Friday, collapsing houses "
+            "and cutting power. Rescuers were searching the rubble in Copiapo.",
+            False,
+        ),
+    ],
+    ids=["follow-up", "look-alike"],
+)
+def test_two_stories_are_not_linked_for_want_of_others(title, text, linked):
+    pipeline = Pipeline()
+    first = Story(
+        id="first",
+        title="Strong earthquake hits central Japan",
+        text="A magnitude 7.5 earthquake struck the Noto Peninsula in Ishikawa prefecture on "
+        "Monday, collapsing houses and triggering a tsunami warning. Rescuers were searching the "
+        "rubble in Wajima.",
+    )
+    pipeline.add(first)
+    pipeline.add(Story(id="second", title=title, text=text))
+    assert pipeline.link("first", "second").linked == linked
