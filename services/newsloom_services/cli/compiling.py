@@ -13,7 +13,7 @@ def announce_compiling() -> None:
         event.register("numba:compile", _Announcer())
 
 
-class _Announcer(event.Listener):  # type: ignore[misc,unused-ignore]
+class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, event: object) -> None:
