@@ -121,3 +121,20 @@ def test_two_collections_do_not_see_each_other(guarded, tmp_path):
             assert exported(stack) == ran(write_stories(tmp_path / "own.jsonl", own))
             with pytest.raises(NotFoundError):
                 stack.client.link(foreign[0].id, own[0].id)
+
+
+def test_a_server_that_would_refuse_our_batches_is_named(tmp_path):
+    stack = Stack(tmp_path)
+    with NatsServer(tmp_path / "nats", stack.port + 3, "max_payload: 256KB") as server:
+        result = run(
+            "newsloom",
+            "serve",
+            "gateway",
+            "--nats",
+            server.url,
+            "--port",
+            stack.port,
+            status=78,
+            cwd=tmp_path,
+        )
+    assert "max_payload of 1MB" in result.stderr

@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 # What a call on the bus raises when the server is down, electing a leader or out of room.
 OUTAGES = (nats.errors.Error, OSError)
 WRONG_SEQUENCE = 10071
+_LEAST_PAYLOAD = 1 << 20
 _NO_MESSAGE = 10037
 _OUT_OF_ROOM = (10002, 10023, 10047, 10077)
 
@@ -80,6 +81,9 @@ class Bus:
             raise UnavailableError(f"cannot reach NATS at {urls}: {cause}") from None
         finally:
             self._connecting = None
+        # A batch that the server refused would look like an outage, and be tried for ever.
+        if self.client.max_payload < _LEAST_PAYLOAD:
+            raise InvalidSettingError(f"NATS at {urls} needs a max_payload of 1MB or more")
 
     def _servers(self) -> list[str]:
         urls = (url.strip() for url in self._urls.split(","))
