@@ -6,6 +6,7 @@ import json
 import os
 import socket
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ from newsloom_services.runtime.supervisor import Child, stop
 
 MAX_PROCESSES = 33
 _PORTS_EACH = 3
+_PORT_GRACE_SECONDS = 3.0
 # These answer calls, and so get a core before those that work through the stream.
 _INTERACTIVE = ("gateway", "linking")
 
@@ -145,11 +147,17 @@ def compiled_stamp() -> Path:
 
 def _check_port(host: str, port: int) -> None:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except OSError as error:
-        cause = "is taken" if error.errno == errno.EADDRINUSE else f"is unusable ({error})"
-        raise InvalidSettingError(f"port {port} {cause}: choose another --port") from None
+    # The processes of a system that has just been killed hold their ports for a moment.
+    deadline = time.monotonic() + _PORT_GRACE_SECONDS
+    while True:
+        try:
+            return socket.create_server((host, port), family=family).close()
+        except OSError as error:
+            taken = error.errno == errno.EADDRINUSE
+            if not taken or time.monotonic() > deadline:
+                cause = "is taken" if taken else f"is unusable ({error})"
+                raise InvalidSettingError(f"port {port} {cause}: choose another --port") from None
+        time.sleep(0.05)
 
 
 def _is_ready(host: str, port: int) -> bool:
