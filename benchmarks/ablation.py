@@ -27,14 +27,14 @@ from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 from training.corpora import ROWS, splits
 
-_CONTEXT = ("neighbours:", "expansion:", "event:", "topic:")
+_CONTEXT = ("neighbours:", "expansion:")
 # Which signals each variant keeps.
 _LINK_VARIANTS: dict[str, Callable[[str], bool]] = {
     "All signals": lambda name: True,
     "No time": lambda name: not name.startswith("time:"),
     "No overlap by name, title or lead": lambda name: name not in OVERLAP_SIGNALS[8:],
-    "No neighbour graph or expansion": lambda name: not name.startswith(_CONTEXT[:2]),
-    "No events or topics": lambda name: not name.startswith(_CONTEXT[2:]),
+    "No neighbour graph": lambda name: not name.startswith("neighbours:"),
+    "No expansion": lambda name: not name.startswith("expansion:"),
     "No context of any kind": lambda name: not name.startswith(_CONTEXT),
     "Similarity alone": lambda name: name == "similarity",
 }

@@ -3,7 +3,6 @@ from pathlib import Path
 
 from newsloom.analyser import Analyser
 from newsloom.config import Config
-from newsloom.decisions import Level
 from training.combiners.model import fit_model
 from training.combiners.streams import Stream
 from training.combiners.thresholds import print_thresholds
@@ -14,10 +13,9 @@ def main(corpora: Path) -> None:
     config = Config()
     analyser = Analyser(config)
     streams = [Stream.read(split, analyser) for split in splits(corpora, "train")]
-    model = fit_model(streams, config)
-    for name, combiner in model.items():
+    for name, combiner in fit_model(streams, config).items():
         combiner.ship(name)
-    print_thresholds(streams, {level: model[f"{level}-fit"] for level in Level}, config)
+    print_thresholds(streams, config)
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ def guest_examples(
             rollout.run(until=moments[pair, moment])
             a, b = (stream.stories[position].story for position in pairs[pair])
             rows = rollout.room.seat(a.id if moment == 2 else a, 0), rollout.room.seat(b, 1)
-            signals[flat] = rollout.links.guest_signals(*rows)[0]
+            signals[flat] = rollout.links.signals([rows])[0]
         by_moment = np.array([signals[flat] for flat in range(moments.size)]).reshape(
             len(pairs), 3, -1
         )

@@ -52,6 +52,28 @@ class Stream:
             excerpts.append(replace(self, stories=[self.stories[i] for i in sorted(chosen)]))
         return excerpts
 
+    def halves(self) -> tuple[Self, Self]:
+        """An earlier and a later stream, with no labelled group in both."""
+        codes = self._codes[max(self.labels)]
+        places = np.arange(len(codes), dtype=np.float64)
+        means = np.bincount(codes.clip(0), places) / np.bincount(codes.clip(0)).clip(1)
+        places = np.where(codes > 0, means[codes], places)
+        late = places > np.median(places)
+        return self._only(np.flatnonzero(~late)), self._only(np.flatnonzero(late))
+
+    def _only(self, positions: NDArray[np.intp]) -> Self:
+        stories = [self.stories[position] for position in positions]
+        kept = {item.story.id for item in stories}
+        labels = {
+            level: {id_: label for id_, label in labels.items() if id_ in kept}
+            for level, labels in self.labels.items()
+        }
+        pairs = {}
+        for level, (ids, linked) in self.pairs.items():
+            inside = [index for index, pair in enumerate(ids) if kept.issuperset(pair)]
+            pairs[level] = Pairs([ids[index] for index in inside], linked[inside])
+        return replace(self, stories=stories, labels=labels, pairs=pairs)
+
     def around(self, pair: NDArray[np.intp], random: np.random.Generator) -> Self:
         """The least that a user tries: two stories, alone or with a few others of their time."""
         others = random.choice(pair) + random.integers(-30, 31, random.choice(_BYSTANDERS))

@@ -12,9 +12,8 @@ from training.combiners.examples import Examples
 _DRAWS = 250_000
 # More of these can only speak for belonging together, and more of a gap only against.
 _RISING = (
-    "similarity", "cosine", "covered", "shared", "expansion", "to the closest", "to the other's",
-    "paths", "bridge", ": share", "same day", "pull of the candidate: closest", "event: same",
-    "topic: same",
+    "similarity", "cosine", "covered", "shared", "expansion", "to the closest",
+    "paths", "bridge", ": share", "same day", "pull of the candidate: closest",
 )  # fmt: skip
 _FALLING = ("time: gap", "least gap", "mean gap", "rank", "best other candidate")
 

@@ -6,10 +6,9 @@ from numpy.typing import NDArray
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.links.expansion import EXPANSION_SIGNALS, measure_expansion, new_sketches
 from newsloom.stream.affinity import remoteness
-from newsloom.stream.clusters import profile_of
 from newsloom.stream.graph import NEIGHBOURS, closeness, days_apart, find
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
-from newsloom.stream.profile import cohesion, new_matches, similarity
+from newsloom.stream.profile import new_matches
 
 
 def _either(*names: str) -> tuple[str, ...]:
@@ -19,40 +18,25 @@ def _either(*names: str) -> tuple[str, ...]:
 _CIRCUMSTANCES = ("time: known", "time: gap", "time: same day", "same source")
 _STANDING = _either("to the closest", "closest", "crowding", "floor", "rank")
 _GRAPH = ("shared neighbours", "paths of three steps", "best bridge")
-_CLUSTER = ("same", "similarity", *_either("to the other's", "size", "cohesion", "to its own"))
 LINK_SIGNALS = (
     *OVERLAP_SIGNALS,
     *_CIRCUMSTANCES,
     *(f"neighbours: {name}" for name in (*_STANDING, *_GRAPH)),
     *(f"expansion: {name}" for name in EXPANSION_SIGNALS),
-    *(f"{level}: {name}" for level in ("event", "topic") for name in _CLUSTER),
 )
 _LINK = len(LINK_SIGNALS)
 _AT_STANDING = OVERLAP + len(_CIRCUMSTANCES)
 _AT_GRAPH = _AT_STANDING + len(_STANDING)
 _AT_EXPANSION = _AT_GRAPH + len(_GRAPH)
-_AT_EVENT = _AT_EXPANSION + len(EXPANSION_SIGNALS)
-_AT_TOPIC = _AT_EVENT + len(_CLUSTER)
-
-# The columns of a seat: a story's row, and the slots of its event and its topic.
-ROW, EVENT, TOPIC = range(3)
 
 
 @compiled
-def measure_links(
-    stories: Table,
-    profiles: Table,
-    events: Table,
-    event_centroids: Table,
-    topics: Table,
-    topic_centroids: Table,
-    seats: NDArray[np.int64],
-) -> NDArray[np.float32]:
-    """A row of `LINK_SIGNALS` for each pair of seats."""
-    signals = np.zeros((len(seats), _LINK), np.float32)
+def measure_links(stories: Table, profiles: Table, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
+    """A row of `LINK_SIGNALS` for each pair of rows."""
+    signals = np.zeros((len(pairs), _LINK), np.float32)
     matches, sketches = new_matches(), new_sketches()
-    for pair in range(len(seats)):
-        out, rows = signals[pair], seats[pair, :, ROW]
+    for pair in range(len(pairs)):
+        out, rows = signals[pair], pairs[pair]
         a, b = stories[rows[0]], stories[rows[1]]
         alike = measure_overlap(profiles[rows[0]], profiles[rows[1]], matches, out)
         days = days_apart(a, b)
@@ -64,10 +48,6 @@ def measure_links(
         _measure_standing(a, b, close, out[_AT_STANDING:])
         _measure_graph(stories, a, b, out[_AT_GRAPH:])
         measure_expansion(stories, profiles, rows[0], rows[1], sketches, out[_AT_EXPANSION:])
-        slots, out = seats[pair, :, EVENT], signals[pair, _AT_EVENT:]
-        _measure_clusters(stories, profiles, events, event_centroids, rows, slots, matches, out)
-        slots, out = seats[pair, :, TOPIC], signals[pair, _AT_TOPIC:]
-        _measure_clusters(stories, profiles, topics, topic_centroids, rows, slots, matches, out)
     return signals
 
 
@@ -136,25 +116,3 @@ def _steps(stories: Table, story: Record) -> tuple[NDArray[np.int64], NDArray[np
                 rows[count], chances[count] = row, story.closeness[side, rank] ** 2
                 count += 1
     return rows[:count], chances[:count] / (chances[:count].sum() + 1e-3)
-
-
-@lean
-def _measure_clusters(
-    stories: Table,
-    profiles: Table,
-    table: Table,
-    centroids: Table,
-    rows: NDArray[np.int64],
-    slots: NDArray[np.int64],
-    matches: NDArray[np.uint16],
-    out: NDArray[np.float32],
-) -> None:
-    a, b = profiles[rows[0]], profiles[rows[1]]
-    cluster_a, cluster_b = table[slots[0]], table[slots[1]]
-    home_a = profile_of(cluster_a, centroids, stories, profiles)
-    home_b = profile_of(cluster_b, centroids, stories, profiles)
-    out[0], out[1] = slots[0] == slots[1], np.sqrt(similarity(home_a, home_b, matches))
-    _put_both(out, 2, similarity(a, home_b, matches) ** 0.5, similarity(b, home_a, matches) ** 0.5)
-    _put_both(out, 4, np.log(min(cluster_a.size, 64)), np.log(min(cluster_b.size, 64)))
-    _put_both(out, 6, max(cohesion(home_a), 0) ** 0.5, max(cohesion(home_b), 0) ** 0.5)
-    _put_both(out, 8, similarity(a, home_a, matches), similarity(b, home_b, matches))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.decisions import Merge
-from newsloom.stream.graph import GUESTS, NEIGHBOURS, find
+from newsloom.stream.graph import NEIGHBOURS, find
 from newsloom.stream.index import rank_among
 from newsloom.stream.profile import PROFILE, absorb
 from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
@@ -48,7 +48,7 @@ class _Pool:
 
 
 class Clusters:
-    """Clusters live in slots. A guest row of the window has the slot of the same number."""
+    """Clusters live in slots. Slot 0 is for a story that is being compared with them."""
 
     def __init__(self, window: Window) -> None:
         self.window = window
@@ -57,7 +57,7 @@ class Clusters:
         self.centroids: Table = np.zeros(rows + 1, PROFILE)
         self.slot_of_row = np.zeros(rows, np.int32)
         self.slots: dict[int, int] = {}
-        self._slot_pool, self._centroid_pool = _Pool(GUESTS), _Pool(1)
+        self._slot_pool, self._centroid_pool = _Pool(1), _Pool(1)
         # For every id ever given, the id that it was merged into, or itself.
         self._successors = array("q", [0])
 
@@ -90,12 +90,12 @@ class Clusters:
     def rows_of(self, cluster: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.slot_of_row[: self.window.used] == self.slots.get(cluster, -1))
 
-    def host(self, guest: int, row: int, limit: int) -> NDArray[np.int64]:
-        """Make the story in `row` a cluster of its own in slot `guest`, to be compared.
+    def host(self, row: int, limit: int) -> NDArray[np.int64]:
+        """Make the story in `row` a cluster of its own in slot 0, to be compared.
 
         Returns the slots of the clusters that hold its closest neighbours.
         """
-        return _host(self.table, self.window.stories, self.slot_of_row, guest, row, limit)
+        return _host(self.table, self.window.stories, self.slot_of_row, row, limit)
 
     def admit(self, cluster: int) -> None:
         """Note that an id has been given out."""
@@ -216,9 +216,9 @@ def member_rows(stories: Table, cluster: Record) -> NDArray[np.int64]:
 
 @compiled
 def _host(
-    table: Table, stories: Table, slot_of_row: NDArray[np.int32], guest: int, row: int, limit: int
+    table: Table, stories: Table, slot_of_row: NDArray[np.int32], row: int, limit: int
 ) -> NDArray[np.int64]:
-    cluster, story = table[guest], stories[row]
+    cluster, story = table[0], stories[row]
     cluster.size = cluster.held = cluster.chinese = cluster.dated = cluster.time_sum = 0
     cluster.members[0] = story.number
     _count(cluster, story)

@@ -37,14 +37,14 @@ class Grouper:
         # Pairs that a user has parted, the earlier first.
         self.apart: set[tuple[int, int]] = set()
 
-    def rank(self, row: int, guest: int = 0) -> list[Fit]:
+    def rank(self, row: int) -> list[Fit]:
         """How well the story in `row` fits its neighbours' clusters: best, then oldest, first."""
         clusters = self.clusters
-        candidates = clusters.host(guest, row, _CANDIDATES)
+        candidates = clusters.host(row, _CANDIDATES)
         if not len(candidates):
             return []
         profile = clusters.window.profiles[row]
-        scores = self.judge.score(clusters.table[guest], profile, candidates).tolist()
+        scores = self.judge.score(clusters.table[0], profile, candidates).tolist()
         fits = map(Fit, clusters.table["id"][candidates].tolist(), scores)
         return sorted(fits, key=lambda fit: (-fit.score, fit.id))
 
