@@ -44,8 +44,17 @@ def test_every_story_is_linked_to_itself(pipeline, stories, level):
     assert all(link.linked for link in pipeline.linker.link([(s, s) for s in stories], level))
 
 
-@pytest.mark.parametrize("text", ["the of and", "。。。", "🙂", "x"])
-def test_a_story_with_nothing_to_say_is_linked_to_nothing(pipeline, stories, text):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the of and",
+        "。。。",
+        "🙂",
+        "x",
+        "The central bank raised interest rates by a quarter point on Wednesday, citing inflation.",
+    ],
+)
+def test_a_story_like_no_other_is_linked_to_nothing(pipeline, stories, text):
     pipeline.add(Story(id="blank", text=text))
     for level in Level:
         links = pipeline.linker.link([("blank", id_) for id_ in stories], level, evidence=True)

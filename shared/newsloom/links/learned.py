@@ -11,10 +11,14 @@ from newsloom.links.evidence import explain
 from newsloom.links.link import Evidence
 from newsloom.links.method import Pair
 from newsloom.links.room import Room
-from newsloom.links.signals import measure_links
+from newsloom.links.signals import LINK_SIGNALS, measure_links
 
 # Among so few stories, a look-alike is as much a story's closest neighbour as its true mate is.
 _FEW_STORIES = 10
+# Two stories that are like nothing else are each other's best match by default, which training
+# seldom shows. So a score fades out unless they are this close, or both are to a third story.
+_LEAST_GROUNDS = 0.05
+_SIMILARITY, _BRIDGE = map(LINK_SIGNALS.index, ("similarity", "neighbours: best bridge"))
 
 
 class LearnedLinks:
@@ -29,17 +33,24 @@ class LearnedLinks:
         stored = [(a, b) for a, b in rows if a is not None and b is not None]
         # Stories in memory are scored in one batch; there is room for one pair of guests at a time.
         name = f"{level}-link-few" if room.window.latest <= _FEW_STORIES else f"{level}-link"
-        batch = iter(Combiner.shipped(name)(self.signals(stored)).tolist())
+        batch = iter(self._scores(name, stored))
         results = []
         for (a, b), (row_a, row_b) in zip(pairs, rows, strict=True):
             if row_a is None or row_b is None:
                 row_a, row_b = room.seat(a, 0), room.seat(b, 1)
-                signals = self.signals([(row_a, row_b)])
-                score = float(Combiner.shipped(f"{level}-link-guests")(signals)[0])
+                (score,) = self._scores(f"{level}-link-guests", [(row_a, row_b)])
             else:
                 score = next(batch)
             results.append((score, explain(room.window, row_a, row_b) if evidence else None))
         return results
+
+    def _scores(self, combiner: str, rows: list[tuple[int, int]]) -> list[float]:
+        if not rows:
+            return []
+        signals = self.signals(rows)
+        grounds = np.maximum(signals[:, _SIMILARITY], signals[:, _BRIDGE]) ** 2
+        scores = Combiner.shipped(combiner)(signals) * np.minimum(grounds / _LEAST_GROUNDS, 1)
+        return list(scores.tolist())
 
     def signals(self, rows: ArrayLike) -> NDArray[np.float32]:
         """For pairs of rows of the window."""
