@@ -3,7 +3,8 @@
 import asyncio
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from newsloom.story import Story
 from newsloom.v1 import bus_pb2
@@ -42,8 +43,16 @@ class Archive:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Damage to the index ends the process, whose next start rebuilds it."""
+        """A damaged index is rebuilt: now, or at the next start if the damage shows later."""
         path = self._process.folder / f"archive-{FORMAT}.sqlite"
+        with suppress(sqlite3.DatabaseError), self._connected(path):
+            pass
+        with self._connected(path):
+            yield
+
+    @contextmanager
+    def _connected(self, path: Path) -> Iterator[None]:
+        """Removes the index on finding it damaged."""
         try:
             with closing(sqlite3.connect(path)) as self._index:
                 self._index.executescript(_SCHEMA)
