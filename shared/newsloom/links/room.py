@@ -24,7 +24,7 @@ class Room:
     def __init__(
         self, topics: TopicTracker, analyser: Callable[[Story], Analysed], archive: Archive
     ) -> None:
-        self.topics, self.events, self.window = topics, topics.events, topics.events.window
+        self.events, self.window = topics.events, topics.events.window
         self.analyser = analyser
         self._archive = archive
 
