@@ -72,7 +72,7 @@ def _no_context_cost(
 ) -> float:
     # Analysis is a pure function of the story, so each story's is reused for all of its pairs.
     empty = Linker(
-        config, Pipeline(config).topics, lambda story: analysed[story.id], lambda _: None
+        config, Pipeline(config).events, lambda story: analysed[story.id], lambda _: None
     )
     links = empty.link([(analysed[a].story, analysed[b].story) for a, b in pairs.ids], level)
     return minimum_cost(pairs.linked, [link.score for link in links])

@@ -16,7 +16,6 @@ from newsloom.methods import link_method
 from newsloom.papers.languages import language_factor
 from newsloom.papers.link_method import reader
 from newsloom.story import Story
-from newsloom.topics.tracker import TopicTracker
 from training.corpora import Split
 
 
@@ -55,11 +54,11 @@ class Study:
     @cached_property
     def _room(self) -> Room:
         """The papers' link methods take only counts from the stream, so any clustering will do."""
-        events = EventTracker(config := Config())
+        events = EventTracker(Config())
         for item in self.analysed:
             events.apply(events.decide(item))
         return Room(
-            TopicTracker(config, events),
+            events,
             lambda story: self._readings[story.id].analysed,
             self._stories.get,
         )

@@ -48,7 +48,7 @@ class Pipeline:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.config, self.topics, self.analyser, self._archive.get)
+        return Linker(self.config, self.events, self.analyser, self._archive.get)
 
     def add(self, story: Story) -> Update:
         return self.fold(self.analyser(story))

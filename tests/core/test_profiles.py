@@ -12,7 +12,7 @@ from newsloom.stream.profile import (
     cohesion,
     match,
     new_matches,
-    normalise,
+    set_weights,
     similarity,
 )
 
@@ -27,9 +27,8 @@ def profile(weights):
     record = np.zeros(1, PROFILE)[0]
     record["length"], record["voices"] = len(weights), 1
     record["ids"][: len(weights)] = sorted(weights)
-    record["weights"][: len(weights)] = [weights[term] for term in sorted(weights)]
     record["cells"] = cell_of(Kind.CONTENT, 9)
-    normalise(record)
+    set_weights(record, np.array([weights[term] for term in sorted(weights)], np.float32))
     record["magnitudes"] = record["magnitudes"] > 0
     return record
 

@@ -30,7 +30,7 @@ class Rollout:
         self.groupers = {Level.EVENT: self.events.grouper, Level.TOPIC: self.topics.grouper}
         for level, grouper in self.groupers.items():
             grouper.judge = LearnedJudge(grouper.clusters, judges[level])
-        self.room = Room(self.topics, self._analysed, lambda _: None)
+        self.room = Room(self.events, self._analysed, lambda _: None)
         self.links = LearnedLinks(self.room)
 
     def step(self, on_decided: Callable[[TopicDecision], None] | None = None) -> None:

@@ -44,7 +44,7 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
     def start(self) -> None:
         """The replica has been loaded."""
         config, topics = self._process.config, self._replica.topics
-        self._linker = Linker(config, topics, self._analyse, self._fetch)
+        self._linker = Linker(config, topics.events, self._analyse, self._fetch)
 
     async def Link(
         self, request: linking_pb2.LinkRequest, context: Context | None = None

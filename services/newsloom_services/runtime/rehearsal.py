@@ -75,7 +75,7 @@ def rehearse_trackers(config: Config, *, links: bool = False) -> None:
     if links:
         from newsloom.links.linker import Linker
 
-        linker = Linker(config, topics, analysed, {story.id: story for story in stories}.get)
+        linker = Linker(config, topics.events, analysed, {story.id: story for story in stories}.get)
         for level in Level:
             linker.link([("0", "1"), STORIES], level, evidence=True)
             linker.similar("0", level, 1)

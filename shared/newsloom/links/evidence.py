@@ -7,7 +7,15 @@ from newsloom.analysed import Kind
 from newsloom.compiled import Table, compiled
 from newsloom.links.link import Evidence, SharedTerm
 from newsloom.stream.index import rank_among
-from newsloom.stream.profile import CELLS, CHANNEL, ZONES, channel_shares, match, new_matches
+from newsloom.stream.profile import (
+    CELLS,
+    CHANNEL,
+    ZONES,
+    channel_shares,
+    match,
+    new_matches,
+    weight_of,
+)
 from newsloom.stream.window import Window
 
 _KINDS = tuple(Kind)
@@ -48,7 +56,7 @@ def _shared(
         i, j = matches[index, 0], matches[index, 1]
         # Names come first among the kinds, so a word counts as a name if either story says so.
         cell = min(a.cells[i], b.cells[j])
-        part = shares[CHANNEL[cell]] * a.weights[i] * b.weights[j]
+        part = shares[CHANNEL[cell]] * weight_of(a, i) * weight_of(b, j)
         components[cell // ZONES] += part
         if cell // ZONES != _PAIR:
             terms[words, 0], terms[words, 1], terms[words, 2] = i, j, cell // ZONES

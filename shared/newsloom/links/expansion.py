@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.graph import find
-from newsloom.stream.profile import CHANNEL
+from newsloom.stream.profile import CHANNEL, weight_of
 
 EXPANSION_SIGNALS = ("both", "one, lesser", "one, greater")
 
@@ -71,7 +71,7 @@ def _add(sketch: NDArray[np.int16], profile: Record, weight: np.float32) -> None
 @lean
 def _signed(profile: Record, term: int) -> np.float32:
     sign = np.float32(1 - 2 * np.int32(profile.ids[term] // _PLACES % np.uint32(2)))
-    return np.float32(sign * profile.weights[term] * _CELL_WEIGHT[profile.cells[term]])
+    return np.float32(sign * weight_of(profile, term) * _CELL_WEIGHT[profile.cells[term]])
 
 
 @lean

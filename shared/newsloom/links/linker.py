@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import Level
+from newsloom.events.tracker import EventTracker
 from newsloom.links.link import Link
 from newsloom.links.method import LinkMethod, Pair, Ref
 from newsloom.links.room import Archive, Room
@@ -12,7 +13,6 @@ from newsloom.methods import link_method
 from newsloom.papers.languages import language_factor
 from newsloom.story import Story
 from newsloom.stream.graph import find
-from newsloom.topics.tracker import TopicTracker
 
 # `similar` weighs this many stories in each language for each one that it is asked for.
 _SEARCH_BREADTH = 3
@@ -22,11 +22,11 @@ class Linker:
     def __init__(
         self,
         config: Config,
-        topics: TopicTracker,
+        events: EventTracker,
         analyser: Callable[[Story], Analysed],
         archive: Archive,
     ) -> None:
-        self._room = Room(topics, analyser, archive)
+        self._room = Room(events, analyser, archive)
         self._methods: dict[str | None, tuple[Config, LinkMethod]] = {
             None: (config, link_method(config, self._room))
         }

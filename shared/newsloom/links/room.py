@@ -14,7 +14,7 @@ from newsloom.links.method import Pair, Ref
 from newsloom.story import Story
 
 if TYPE_CHECKING:
-    from newsloom.topics.tracker import TopicTracker
+    from newsloom.events.tracker import EventTracker
 
 # Gives the text of a stored story, by id.
 Archive = Callable[[str], Story | None]
@@ -22,9 +22,9 @@ Archive = Callable[[str], Story | None]
 
 class Room:
     def __init__(
-        self, topics: TopicTracker, analyser: Callable[[Story], Analysed], archive: Archive
+        self, events: EventTracker, analyser: Callable[[Story], Analysed], archive: Archive
     ) -> None:
-        self.events, self.window = topics.events, topics.events.window
+        self.events, self.window = events, events.window
         self.analyser = analyser
         self._archive = archive
 

@@ -18,6 +18,7 @@ from newsloom.papers.terms import IN_ENGLISH, Floats, Terms
 from newsloom.stream.clusters import Clusters
 from newsloom.stream.graph import find
 from newsloom.stream.profile import ZONES
+from newsloom.stream.rarity import FREQUENCIES
 from newsloom.stream.window import Window
 
 # About how many distinct terms a story has: it turns a share of stories into a share of terms.
@@ -82,7 +83,7 @@ def _retrieve(window: Window, profile: Record, limit: int) -> tuple[Ids, NDArray
     profiles = window.profiles
     used = np.arange(MAX_TERMS) < profiles["length"][rows, None]
     used &= IN_ENGLISH[profiles["cells"][rows] // ZONES]
-    return profiles["ids"][rows], window.stories["frequencies"][rows] * used
+    return profiles["ids"][rows], FREQUENCIES[window.stories["frequencies"][rows]] * used
 
 
 def _indexed(stories: Sequence[Analysed]) -> Window:

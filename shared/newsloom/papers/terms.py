@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Analysed, Kind, Language
 from newsloom.compiled import Record
 from newsloom.links.link import Evidence, SharedTerm
-from newsloom.stream.profile import ZONES
+from newsloom.stream.profile import WEIGHT_UNIT, ZONES
 from newsloom.stream.rarity import Rarity
 
 Floats = NDArray[np.float64]
@@ -47,7 +47,7 @@ class Terms(NamedTuple):
     def of_profile(cls, profile: Record) -> Self:
         kinds = profile["cells"][: profile["length"]] // ZONES
         kept = np.flatnonzero(IN_ENGLISH[kinds])
-        return cls(profile["ids"][kept], profile["weights"][kept].astype(float), kinds[kept])
+        return cls(profile["ids"][kept], profile["weights"][kept] * float(WEIGHT_UNIT), kinds[kept])
 
     @property
     def square(self) -> float:

@@ -27,7 +27,7 @@ STORY = np.dtype(
         ("side", np.uint8),  # 1 for Chinese, else 0
         ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
         ("closeness", np.float32, (2, NEIGHBOURS)),
-        ("frequencies", np.float32, MAX_TERMS),
+        ("frequencies", np.uint8, MAX_TERMS),  # places in `rarity.FREQUENCIES`
     ],
     align=True,
 )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
 from newsloom.compiled import Record, Table, compiled, lean
-from newsloom.stream.profile import CHANNEL, COMMON, weightiest
+from newsloom.stream.profile import CHANNEL, COMMON, weight_of, weightiest
 from newsloom.stream.state import State, pack_sparse, unpack_rows, unpack_sparse
 
 _KEY_TERMS = 48
@@ -19,7 +19,10 @@ _DEPTH = 48
 # Pairs are all rare, so that by weight alone they would crowd out words.
 _KEY_PRIORITY = np.array([1.0, 0.9, 0.6], np.float32)[CHANNEL]
 
-_POSTING = np.dtype([("previous", np.int64), ("weight", np.float32)])
+# `back` is how far the address of the term's previous posting lies before this one's.
+_POSTING = np.dtype([("back", np.uint32), ("weight", np.float32)])
+# This far back is outside the largest window.
+_FARTHEST = 2**32 - 1
 
 
 class Index:
@@ -49,7 +52,7 @@ def key_terms(profile: Record, common_only: bool) -> NDArray[np.int64]:
     for term in range(profile.length):
         cell = profile.cells[term]
         wanted = CHANNEL[cell] == COMMON or not common_only
-        priorities[term] = profile.weights[term] * _KEY_PRIORITY[cell] * wanted
+        priorities[term] = weight_of(profile, term) * _KEY_PRIORITY[cell] * wanted
     return weightiest(priorities, _KEY_TERMS)
 
 
@@ -57,8 +60,10 @@ def key_terms(profile: Record, common_only: bool) -> NDArray[np.int64]:
 def insert(heads: NDArray[np.int64], postings: Table, profile: Record, number: int) -> None:
     for key, term in enumerate(key_terms(profile, False)):
         posting = postings[number & (len(postings) - 1), key]
-        posting.previous, posting.weight = heads[profile.ids[term]], profile.weights[term]
-        heads[profile.ids[term]] = number << _KEY_BITS | key
+        address = number << _KEY_BITS | key
+        posting.back = min(address - heads[profile.ids[term]], _FARTHEST)
+        posting.weight = weight_of(profile, term)
+        heads[profile.ids[term]] = address
 
 
 @compiled
@@ -75,7 +80,7 @@ def search(
     oldest, mask = max(1, latest - len(postings) + 1) << _KEY_BITS, len(postings) - 1
     addresses, weights = np.empty(len(keys), np.int64), np.empty(len(keys), np.float32)
     for key in range(len(keys)):
-        addresses[key], weights[key] = heads[profile.ids[keys[key]]], profile.weights[keys[key]]
+        addresses[key], weights[key] = heads[profile.ids[keys[key]]], weight_of(profile, keys[key])
     found = np.empty(len(keys) * _DEPTH, np.int64)
     count, chains = 0, len(keys)
     # All chains advance together, so that the processor can overlap their cache misses.
@@ -91,7 +96,7 @@ def search(
             found[count] = number
             count += totals[number & mask] == 0
             totals[number & mask] += posting.weight * weights[chain]
-            addresses[chain] = posting.previous
+            addresses[chain] -= posting.back
 
     best, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
     for number in found[:count]:

@@ -16,6 +16,7 @@ from newsloom.stream.profile import (
     channel_shares,
     language_gap,
     match,
+    weight_of,
 )
 
 _KIND, _ZONE = np.divmod(np.arange(CELLS), ZONES)
@@ -74,7 +75,8 @@ def measure_overlap(
     count = match(a, b, matches)
     for index in range(count):
         i, j = matches[index, 0], matches[index, 1]
-        cell_a, cell_b, weight_a, weight_b = a.cells[i], b.cells[j], a.weights[i], b.weights[j]
+        cell_a, cell_b = a.cells[i], b.cells[j]
+        weight_a, weight_b = weight_of(a, i), weight_of(b, j)
         cells[0, _MEETING[cell_a, cell_b]] += weight_a * weight_b
         cells[1, cell_a] += weight_a * weight_a
         cells[2, cell_b] += weight_b * weight_b

@@ -25,6 +25,8 @@ _PAIRS_WEIGHT = 0.3
 _CROSS_LANGUAGE_GAIN = 1.25
 # A centroid counts as this many stories at most, so that it can follow a running story.
 _MAX_VOICES = 24.0
+# A weight, which is at most 1, is kept as a whole number of these.
+WEIGHT_UNIT = np.float32(1 / 65535)
 # How many consecutive ids share an entry in the table of `match`.
 _BUCKET = np.uint32(256)
 
@@ -36,7 +38,7 @@ PROFILE = np.dtype(
         ("magnitudes", np.float32, CHANNELS),  # the lengths of their summed vectors
         ("mass", np.float32, CELLS),  # the sum of squared weights in each cell
         ("ids", np.uint32, MAX_TERMS),
-        ("weights", np.float32, MAX_TERMS),
+        ("weights", np.uint16, MAX_TERMS),
         ("cells", np.uint8, MAX_TERMS),
     ],
     align=True,
@@ -49,10 +51,14 @@ def cell_of(kind: int, sentence: int) -> int:
 
 
 @lean
-def normalise(profile: Record) -> None:
+def weight_of(profile: Record, term: int) -> float:
+    return np.float32(profile.weights[term]) * WEIGHT_UNIT  # type: ignore[return-value]
+
+
+@lean
+def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
     """Scale each channel to unit length, noting the length that it had."""
-    weights, cells, mass = profile.weights, profile.cells, profile.mass
-    magnitudes = profile.magnitudes
+    cells, mass, magnitudes = profile.cells, profile.mass, profile.magnitudes
     mass.fill(0)
     magnitudes.fill(0)
     for term in range(profile.length):
@@ -65,7 +71,8 @@ def normalise(profile: Record) -> None:
     for channel in range(CHANNELS):
         magnitudes[channel] = np.sqrt(magnitudes[channel])
     for term in range(profile.length):
-        weights[term] /= magnitudes[CHANNEL[cells[term]]]
+        units = weights[term] / (magnitudes[CHANNEL[cells[term]]] * WEIGHT_UNIT)
+        profile.weights[term] = np.int32(units + np.float32(0.5))
 
 
 @compiled
@@ -121,7 +128,7 @@ def similarity(a: Record, b: Record, matches: NDArray[np.uint16]) -> float:
     total = 0.0
     for index in range(match(a, b, matches)):
         i, j = matches[index, 0], matches[index, 1]
-        total += shares[CHANNEL[a.cells[i]]] * a.weights[i] * b.weights[j]
+        total += shares[CHANNEL[a.cells[i]]] * weight_of(a, i) * weight_of(b, j)
     return total
 
 
@@ -141,10 +148,10 @@ def absorb(centroid: Record, other: Record) -> None:
     kept = weightiest(weights, MAX_TERMS)
     for place, term in enumerate(kept):
         centroid.ids[place] = ids[term]
-        centroid.weights[place] = weights[term]
+        weights[place] = weights[term]
         centroid.cells[place] = cells[term]
     centroid.length = len(kept)
-    normalise(centroid)
+    set_weights(centroid, weights)
 
     voices = centroid.voices + other.voices
     centroid.chinese += (other.chinese - centroid.chinese) * other.voices / voices
@@ -163,8 +170,8 @@ def _sum(a: Record, b: Record) -> tuple[NDArray[np.uint32], NDArray[np.float32],
     while i < a.length or j < b.length:
         in_a = j == b.length or (i < a.length and a.ids[i] <= b.ids[j])
         in_b = i == a.length or (j < b.length and b.ids[j] <= a.ids[i])
-        from_a = a.weights[i] * a.magnitudes[CHANNEL[a.cells[i]]] if in_a else 0.0
-        from_b = b.weights[j] * b.magnitudes[CHANNEL[b.cells[j]]] if in_b else 0.0
+        from_a = weight_of(a, i) * a.magnitudes[CHANNEL[a.cells[i]]] if in_a else 0.0
+        from_b = weight_of(b, j) * b.magnitudes[CHANNEL[b.cells[j]]] if in_b else 0.0
         ids[count] = a.ids[i] if in_a else b.ids[j]
         cells[count] = a.cells[i] if from_a >= from_b else b.cells[j]
         weights[count] = from_a + from_b

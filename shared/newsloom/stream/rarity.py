@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind, Language
 from newsloom.compiled import Record, compiled, lean
-from newsloom.stream.profile import CHANNELS, ZONES, normalise
+from newsloom.stream.profile import CHANNELS, ZONES, set_weights
 from newsloom.stream.state import State, pack_sparse, unpack_sparse
 from newsloom.vectors.prior import document_frequencies
 
@@ -23,6 +23,9 @@ _UNKNOWN_FREQUENCY = 2e-5
 _STEP = -np.log(_UNKNOWN_FREQUENCY) / 255
 _PRIOR_LOG = np.log(_UNKNOWN_FREQUENCY) + _STEP * np.arange(256)
 _PRIOR_COUNT = _PRIOR_STORIES * np.exp(_PRIOR_LOG)
+# A story's term frequencies are kept in a byte each too, as one of these.
+_LEAST_OCTAVE, _STEPS_AN_OCTAVE = -9, 12
+FREQUENCIES = np.exp2(_LEAST_OCTAVE + np.arange(256) / _STEPS_AN_OCTAVE).astype(np.float32)
 # Where a thing happened tells more than the rarity of the place's name suggests.
 _EMPHASIS = np.repeat([1.3 if kind == Kind.PLACE else 1.0 for kind in Kind], ZONES)
 
@@ -60,18 +63,24 @@ def tally(counts: NDArray[np.int32], profile: Record, change: int) -> None:
         counts[profile.ids[term]] += change
 
 
+@lean
+def frequency_step(frequency: np.float32) -> int:
+    """The place of the nearest of `FREQUENCIES`."""
+    return int(min(max((np.log2(frequency) - _LEAST_OCTAVE) * _STEPS_AN_OCTAVE + 0.5, 0), 255))
+
+
 @compiled
 def weigh(
     profile: Record,
-    frequencies: NDArray[np.float32],
+    frequency_steps: NDArray[np.uint8],
     prior: NDArray[np.uint8],
     counts: NDArray[np.int32],
 ) -> None:
     """Set a story's weights from its term frequencies."""
-    idf = _idf(prior, counts, profile.ids[: profile.length])
+    weights = _idf(prior, counts, profile.ids[: profile.length])
     for term in range(profile.length):
-        profile.weights[term] = frequencies[term] * idf[term] * _EMPHASIS[profile.cells[term]]
-    normalise(profile)
+        weights[term] *= FREQUENCIES[frequency_steps[term]] * _EMPHASIS[profile.cells[term]]
+    set_weights(profile, weights)
     for channel in range(CHANNELS):
         profile.magnitudes[channel] = profile.magnitudes[channel] > 0
 

@@ -20,7 +20,7 @@ from newsloom.stream.graph import (
 )
 from newsloom.stream.index import Index, insert
 from newsloom.stream.profile import PROFILE, cell_of, new_matches, similarity
-from newsloom.stream.rarity import LANGUAGES, Rarity, tally, weigh
+from newsloom.stream.rarity import LANGUAGES, Rarity, frequency_step, tally, weigh
 from newsloom.stream.reprints import original_of
 from newsloom.stream.snapshot import DamagedSnapshotError
 from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
@@ -185,7 +185,7 @@ def _write(
     story.language, story.side, story.source = language, language == _CHINESE, source
     profile.length, profile.voices, profile.chinese = len(ids), 1, story.side
     for term in range(len(ids)):
-        story.frequencies[term] = frequencies[term]
+        story.frequencies[term] = frequency_step(frequencies[term])
         profile.ids[term] = ids[term]
         profile.cells[term] = cell_of(kinds[term], sentences[term])
     if row >= GUESTS:
