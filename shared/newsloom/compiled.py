@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 # One element of a structured array, and such an array. Compiled code reads fields as attributes.
@@ -35,3 +38,35 @@ def lean(function: Function) -> Function:
     It then need not count references, which in a small function costs more than the work.
     """
     return cast(Function, numba.njit(**_LEAN_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """As `lean`, for a step of a hot loop. A call passes each array as seven values."""
+    return cast(Function, numba.njit(**_LEAN_OPTIONS, forceinline=True)(function))
+
+
+def _copy_row(_typing: Any, target: Any, source: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        one = context.get_constant(numba.intp, 1)
+        cgutils.raw_memmove(builder, arguments[0], arguments[1], one, target.size)
+
+    return (numba.void(target, source), emit) if target == source else None
+
+
+def _prefetch(_typing: Any, record: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        word = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        address = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        # For reading, into every level of the cache, as data.
+        builder.call(function, [address, word(0), word(3), word(1)])
+
+    return numba.void(record), emit
+
+
+# These two are for compiled code only.
+# `copy_row(table[at], row)` is `table[at] = row`, which numba would do byte by byte.
+copy_row = cast(Callable[[Record, Record], None], intrinsic(_copy_row))
+# Starts to bring a row from memory, and does not wait for it.
+prefetch = cast(Callable[[Record], None], intrinsic(_prefetch))

@@ -1,13 +1,15 @@
 import unicodedata
+from itertools import pairwise
 
 import jieba
 import pytest
-import rjieba
 
 from newsloom import sample
 from newsloom.analysed import Kind
 from newsloom.formats.reading import read_stories
 from newsloom.text.characters import fold
+from newsloom.text.chinese_words import load_dictionary, word_starts
+from newsloom.text.lines import encode
 from tests.support.terms import analyser, keys, names, segmented, words
 
 
@@ -80,10 +82,21 @@ def test_own_words_stay_whole_and_have_their_kind():
     assert "青石湾渡" not in words("青石湾渡宣布停航")
 
 
-def test_rjieba_cuts_as_jieba_does():
+def cut(text, *own_words):
+    starts = word_starts(encode(text), load_dictionary(own_words)).nonzero()[0]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def test_chinese_is_cut_as_jieba_cuts_it():
     stories = [story for story in read_stories(sample.STORIES) if story.id.startswith("zh")]
     assert stories
     for text in (fold(story.text) for story in stories):
-        ours, theirs = rjieba.cut(text, False), jieba.lcut(text, HMM=False)
+        ours, theirs = cut(text), jieba.lcut(text, HMM=False)
         # Latin letters and digits are read by the scanner, wherever either cuts them.
         assert [w for w in ours if not w.isascii()] == [w for w in theirs if not w.isascii()]
+
+
+def test_an_own_word_wins_over_the_words_that_overlap_it():
+    assert cut("渡轮停航") == ["渡轮", "停航"]
+    assert cut("渡轮停航", "轮停航") == ["渡", "轮停航"]
+    assert cut("") == []

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled
+from newsloom.compiled import compiled, copy_row
 from newsloom.text.characters import Char
 from newsloom.text.keys import EMPTY, extend_by_span
 from newsloom.text.lexicon import Role
@@ -63,7 +63,7 @@ def join_unknown_names(tokens: Tokens, plain: Codes, characters: NameCharacters)
             token.key = token.spelling = extend_by_span(EMPTY, plain, token.start, token.end)
             place = tokens[following - 1].role == Role.PLACE_HEAD
             token.role, token.kind = Role.UNKNOWN, Kind.PLACE if place else Kind.PERSON
-        tokens[kept] = token
+        copy_row(tokens[kept], token)
         kept, first = kept + 1, following
     return tokens[:kept]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import compiled, lean
+from newsloom.compiled import Record, Table, compiled, inlined, lean, prefetch
 from newsloom.text.lines import NEWLINE, Codes, Indices, encode
 
 Keys = NDArray[np.uint64]
@@ -16,7 +16,7 @@ EMPTY = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)
 _FILTER_SIZE = np.uint64(1 << 20)
-_BYTE = np.uint64(8)
+_ONE, _BYTE = np.uint64(1), np.uint64(8)
 
 
 @lean
@@ -26,7 +26,7 @@ def extend(key: np.uint64, code: Any) -> np.uint64:
     return key ^ (key >> _SHIFT)
 
 
-@lean
+@inlined
 def extend_by_span(key: np.uint64, codes: Codes, start: int, end: int) -> np.uint64:
     for at in range(start, end):
         key = extend(key, codes[at])
@@ -68,6 +68,35 @@ def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> Bits:
 def may_begin(marks: Bits, key: np.uint64) -> bool:
     """False only if no line begins with the text that has this key."""
     return bool(marks[key % _FILTER_SIZE // _BYTE] & 1 << np.int64(key % _BYTE))
+
+
+def table_for(count: int, dtype: np.dtype[Any]) -> Table:
+    """An empty table with room for so many rows, each at the `entry_of` its field `spelling`.
+
+    A row is then one read from memory away, where `find` and a column take three.
+    """
+    return np.zeros(2 << count.bit_length(), dtype)
+
+
+@lean
+def entry_of(table: Table, key: np.uint64) -> Record:
+    """The row that has this spelling, or else the empty one where it would go."""
+    return table[slot_for(table, key)]
+
+
+@lean
+def expect(table: Table, key: np.uint64) -> None:
+    """Make a later `entry_of` quick."""
+    prefetch(table[key >> _SHIFT & np.uint64(len(table) - 1)])
+
+
+@lean
+def slot_for(table: Table, key: np.uint64) -> np.uint64:
+    mask = np.uint64(len(table) - 1)
+    slot = key >> _SHIFT & mask
+    while table[slot].spelling != key and table[slot].spelling:
+        slot = (slot + _ONE) & mask
+    return slot
 
 
 @lean

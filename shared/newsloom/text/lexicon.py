@@ -5,15 +5,15 @@ from enum import IntEnum
 from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
+from newsloom.compiled import Table, copy_row, lean
 from newsloom.text.characters import spelling
-from newsloom.text.keys import Bits, Keys, Slots, find, index, keys_of, prefix_filter
-from newsloom.text.lines import encode, join_lines
+from newsloom.text.keys import Bits, keys_of, prefix_filter, slot_for, table_for
+from newsloom.text.lines import Indices, encode, join_lines
 from newsloom.text.tables import load_table
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
@@ -57,58 +57,73 @@ TRAITS = [
     ("unit", "?"),
 ]
 # `key` is that of the normal form; `value` belongs to numbers and months.
-ENTRY = np.dtype([("key", "u8"), ("value", "f8"), *TRAITS], align=True)
+ENTRY = np.dtype([("spelling", "u8"), ("key", "u8"), ("value", "f8"), *TRAITS], align=True)
 RAREST = 160
 
 
 class Lexicon(NamedTuple):
-    """`entries` ends with one more row, for unknown words, which is where row -1 leads."""
+    """`entry_of` finds a word among the `entries`, whose empty rows describe an unknown one."""
 
-    slots: Slots
-    spellings: Keys
-    entries: NDArray[Any]
+    entries: Table
     # The prefix filter of the compounds, which saves most attempts to find one.
     compounds: Bits
 
 
 def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
     """The shipped lexicon, under the user's own words and their kinds."""
-    shipped = _shipped()
     if not own_words:
-        return shipped
+        return _shipped()
     own_words = dict(sorted(own_words.items()))
     lines = join_lines(map(spelling, own_words))
-    spellings = keys_of(lines)
     own = np.zeros(len(own_words), ENTRY)
-    own["key"], own["role"], own["compound"] = spellings, Role.WORD, True
+    own["spelling"] = own["key"] = keys_of(lines)
+    own["role"], own["compound"] = Role.WORD, True
     own["kind"] = [Kind[kind.upper()] for kind in own_words.values()]
     own["capitalised"] = np.where(own["kind"] == Kind.CONTENT, 0, 90)
-    # A word that was known already stays the term that glosses lead to.
-    known = np.array([find(shipped.slots, shipped.spellings, key) for key in spellings])
-    own["key"][known >= 0] = shipped.entries["key"][known[known >= 0]]
-    spellings = np.concatenate([spellings, shipped.spellings])
-    entries = np.concatenate([own, shipped.entries], dtype=ENTRY)
-    compounds = shipped.compounds | prefix_filter(encode(lines), own["compound"].copy())
-    return Lexicon(index(spellings), spellings, entries, compounds)
+    shipped, compounds = _shipped_entries()
+    return _lexicon(
+        np.concatenate([own, shipped], dtype=ENTRY),
+        compounds | prefix_filter(encode(lines), own["compound"].copy()),
+    )
 
 
 def unknown_words(words: Iterable[str]) -> list[str]:
-    shipped, spelt = _shipped(), [word for word in map(spelling, words) if word]
-    known = np.isin(keys_of(join_lines(spelt)), shipped.spellings)
+    spelt = [word for word in map(spelling, words) if word]
+    known = np.isin(keys_of(join_lines(spelt)), _shipped().entries["spelling"])
     return list(compress(spelt, ~known))
 
 
 @cache
 def _shipped() -> Lexicon:
+    return _lexicon(*_shipped_entries())
+
+
+def _shipped_entries() -> tuple[Table, Bits]:
     table = load_table(LEXICON_FILE)
-    spellings = keys_of(table["spellings"])
-    entries = np.zeros(len(spellings) + 1, ENTRY)
-    known = entries[:-1]
-    known["key"] = spellings
-    known["key"][table["changed"]] = keys_of(table["normal_forms"])
-    known["value"][table["valued"]] = table["values"]
+    entries = np.zeros(len(table["role"]), ENTRY)
+    entries["spelling"] = entries["key"] = keys_of(table["spellings"])
+    entries["key"][table["changed"]] = keys_of(table["normal_forms"])
+    entries["value"][table["valued"]] = table["values"]
     for trait, _ in TRAITS:
-        known[trait] = table[trait]
-    entries[-1]["kind"], entries[-1]["rarity"] = Kind.CONTENT, RAREST
-    compounds = prefix_filter(encode(table["spellings"]), table["compound"])
-    return Lexicon(index(spellings), spellings, entries, compounds)
+        entries[trait] = table[trait]
+    return entries, prefix_filter(encode(table["spellings"]), table["compound"])
+
+
+def _lexicon(entries: Table, compounds: Bits) -> Lexicon:
+    table = table_for(len(entries), ENTRY)
+    table["kind"], table["rarity"] = Kind.CONTENT, RAREST
+    # The commonest words go in first, and so are found at the first try.
+    _put(table, entries, entries["rarity"].argsort(kind="stable"))
+    return Lexicon(table, compounds)
+
+
+@lean
+def _put(table: Table, entries: Table, order: Indices) -> None:
+    """Of two entries for a word the first counts, but it stays the term that glosses lead to."""
+    for row in order:
+        entry = entries[row]
+        place = slot_for(table, entry.spelling)
+        if table[place].spelling:
+            table[place].key = entry.key
+        else:
+            copy_row(table[place], entry)

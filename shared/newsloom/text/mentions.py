@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import Table, compiled, lean
+from newsloom.compiled import Table, compiled, inlined, lean
 from newsloom.text.characters import Char
 from newsloom.text.keys import EMPTY, extend, number_distinct
 from newsloom.text.lexicon import Role
@@ -196,7 +196,7 @@ def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
     return _ORGANISATION if ordinary or last.kind == _ORGANISATION else _PERSON
 
 
-@lean
+@inlined
 def _chinese_name(tokens: Tokens, first: int) -> tuple[int, int]:
     """A name, the parts after its interpuncts, or the organisation that it begins: 武汉|大学."""
     kind = int(tokens[first].kind)

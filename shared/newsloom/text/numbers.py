@@ -3,7 +3,7 @@
 import numpy as np
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled, lean
+from newsloom.compiled import compiled, copy_row, inlined, lean
 from newsloom.text.characters import Char
 from newsloom.text.keys import EMPTY, extend
 from newsloom.text.lexicon import Role
@@ -32,7 +32,7 @@ def join_numbers(tokens: Tokens, plain: Codes) -> Tokens:
             token.kind = Kind.NUMBER
             if 0 <= value < _LARGEST:
                 token.key = _decimal_key(EMPTY, value)
-        tokens[kept] = token
+        copy_row(tokens[kept], token)
         kept, first = kept + 1, following
     return tokens[:kept]
 
@@ -42,7 +42,7 @@ def _is(token: Token, plain: Codes, character: int) -> bool:
     return bool(token.end == token.start + 1 and plain[token.start] == character)
 
 
-@lean
+@inlined
 def _is_numeral(token: Token, plain: Codes) -> bool:
     if token.shape != Shape.HAN:
         named = token.role == Role.NUMBER or token.role == Role.SCALE
@@ -147,7 +147,7 @@ def join_dates(tokens: Tokens, plain: Codes) -> Tokens:
         elif token.role == Role.MONTH:
             named = token.shape == Shape.CAPITALISED
             token.role, token.kind = (Role.WORD if named else Role.STOP), Kind.PERSON
-        tokens[kept] = token
+        copy_row(tokens[kept], token)
         kept, first = kept + 1, first + max(length, 1)
     return tokens[:kept]
 

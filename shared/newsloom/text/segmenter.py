@@ -1,6 +1,5 @@
 """The first stage: a story's language, sentences, words and names."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +15,7 @@ from newsloom.story import Story
 from newsloom.text.boilerplate import without_boilerplate
 from newsloom.text.characters import Char, Classes, read_characters, spelling
 from newsloom.text.chinese_names import NameCharacters, join_unknown_names, name_characters
+from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
 from newsloom.text.grammar import mark_function_words
 from newsloom.text.keys import keys_of, number_distinct
 from newsloom.text.language import declared_language, detect_language
@@ -75,37 +75,17 @@ class Segmenter:
         )
 
     def _cuts(self, plain: Codes) -> NDArray[np.bool_]:
-        # jieba's guesses at unknown words are off: `join_unknown_names` guesses better.
-        return _word_starts(encode("\0".join(self._cut(decode(plain), False))))
+        return word_starts(plain, self._dictionary)
 
     @cached_property
-    def _cut(self) -> Callable[[str, bool], list[str]]:
-        import rjieba  # its dictionary takes a fifth of a second to load
-
-        if not self._own_words:
-            return rjieba.cut
-        own = rjieba.Jieba()
-        for word in sorted(map(spelling, self._own_words)):
-            own.add_word(word, max(own.suggest_freq(word), 10_000), None)
-        return own.cut
+    def _dictionary(self) -> Dictionary:
+        return load_dictionary(tuple(sorted(map(spelling, self._own_words))))
 
 
 def _opening(text: str, limit: int) -> str:
     opening = text[:limit]
     mostly_chinese = len(opening.encode()) > 2 * len(opening)
     return opening[: (limit + 1) // 2] if mostly_chinese else opening
-
-
-@compiled
-def _word_starts(separated: Codes) -> NDArray[np.bool_]:
-    starts = np.zeros(len(separated) + 1, np.bool_)
-    at = 0
-    for code in separated:
-        if code:
-            at += 1
-        else:
-            starts[at] = True
-    return starts
 
 
 @compiled

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Kind
 from newsloom.compiled import compiled, lean
 from newsloom.text.characters import Char
-from newsloom.text.keys import extend, find
+from newsloom.text.keys import entry_of, extend
 from newsloom.text.lexicon import ACRONYM, Lexicon, Role
 from newsloom.text.tokens import Shape, Token, Tokens, describe, is_abbreviation
 
@@ -80,13 +80,13 @@ def sentence_styles(tokens: Tokens, sentence_count: int) -> Styles:
 @compiled
 def read_acronyms(tokens: Tokens, styles: Styles, lexicon: Lexicon) -> None:
     """Tell WHO from who and US from us, even in a headline that is all capitals."""
-    slots, spellings, entries, _ = lexicon
+    entries = lexicon.entries
     # The terms met so far, roughly. Going backwards, the body is read before the headline.
     met = np.zeros(_REMEMBERED, np.uint64)
     for at in range(len(tokens) - 1, -1, -1):
         token = tokens[at]
         if token.shape >= Shape.CAPITALS:
-            entry = entries[find(slots, spellings, extend(token.spelling, ACRONYM))]
+            entry = entry_of(entries, extend(token.spelling, ACRONYM))
             if entry.role != Role.UNKNOWN and (
                 token.shape == Shape.DOTTED
                 or styles[token.sentence] != Style.CAPITALS

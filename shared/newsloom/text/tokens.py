@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled, lean
+from newsloom.compiled import Record, Table, compiled, copy_row, inlined, lean
 from newsloom.text.characters import Char, Classes
-from newsloom.text.keys import EMPTY, extend, extend_by_span, find, may_begin
+from newsloom.text.keys import EMPTY, entry_of, expect, extend, extend_by_span, may_begin
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
 from newsloom.text.lines import Codes, encode
 
@@ -30,7 +30,6 @@ TOKEN = np.dtype(
     [
         ("start", "i8"),
         ("end", "i8"),
-        ("spelling", "u8"),
         ("sentence", "i4"),
         ("shape", "u1"),
         # The strongest separator between this token and the one before.
@@ -59,7 +58,7 @@ _NUMERAL_VALUES = np.array([0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10**
 @compiled
 def scan(text: Text, lexicon: Lexicon) -> Tokens:
     plain, classes, cuts = text
-    slots, spellings, entries, _ = lexicon
+    entries = lexicon.entries
     tokens = np.empty(len(plain), TOKEN)
     count, at, gap, gap_start = 0, 0, Char.LINE.value, 0
     while at < len(plain):
@@ -76,17 +75,17 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
             # Cut the numeral from 三人, or from the 万人 that follows 10.
             if token.start < numerals < at:
                 rest = extend_by_span(EMPTY, plain, numerals, at)
-                at = numerals if entries[find(slots, spellings, rest)].unit else at
+                at = numerals if entry_of(entries, rest).unit else at
             token.end, token.shape = at, Shape.HAN
             token.spelling = extend_by_span(EMPTY, plain, token.start, at)
         elif classes[at] == Char.DIGIT:
             at = _read_digits(token, plain, classes)
         else:
             at = _read_word(token, plain, classes)
+        expect(entries, token.spelling)
         count, gap, gap_start = count + 1, Char.NONE.value, at
-    # In a loop of their own, the look-ups wait for memory side by side.
     for token in tokens[:count]:
-        describe(token, entries[find(slots, spellings, token.spelling)])
+        describe(token, entry_of(entries, token.spelling))
     return tokens[:count]
 
 
@@ -104,7 +103,7 @@ def _class_at(classes: Classes, at: int) -> int:
     return int(classes[at]) if at < len(classes) else Char.LINE.value
 
 
-@lean
+@inlined
 def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     """Read letters and digits, across the marks in "O'Neill" and "U.S". Returns where to go on."""
     start = at = token.start
@@ -158,7 +157,7 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at)
 
 
-@lean
+@inlined
 def _read_chinese(
     start: int, plain: Codes, classes: Classes, cuts: NDArray[np.bool_]
 ) -> tuple[int, int]:
@@ -171,7 +170,7 @@ def _read_chinese(
     return start, end
 
 
-@lean
+@inlined
 def numeral_value(code: int) -> int:
     """The value of a Chinese numeral; -1 for any other character."""
     for at in range(len(_NUMERALS)):
@@ -184,7 +183,7 @@ def numeral_value(code: int) -> int:
 def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
     """Make one token of "Hong Kong", "cease-fire", "COVID-19" or 新|冠, the longest first."""
     plain, classes, _ = text
-    slots, spellings, entries, compounds = lexicon
+    entries, compounds = lexicon
     kept = first = 0
     while first < len(tokens):
         token, last, key = tokens[first], first, tokens[first].spelling
@@ -200,12 +199,12 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
                     key = extend(key, plain[at])
             if not may_begin(compounds, key):
                 break
-            entry = entries[find(slots, spellings, key)]
+            entry = entry_of(entries, key)
             # Only names are written with spaces: "Health Care" is two words, as "health care" is.
             if entry.compound and (not spaced or entry.capitalised >= 90):
                 last, token.end, token.spelling = other, part.end, key
                 describe(token, entry)
-        tokens[kept] = token
+        copy_row(tokens[kept], token)
         kept, first = kept + 1, last + 1
     return tokens[:kept]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind
-from newsloom.compiled import Table, compiled
+from newsloom.compiled import Table, compiled, copy_row
 from newsloom.gloss.translated import Translated
 from newsloom.text.characters import read_characters
 from newsloom.text.keys import EMPTY, Keys, extend, number_distinct
@@ -132,16 +132,16 @@ def _merged(
     """One term an id, with the kind and label of whichever word gave it the most weight."""
     parts: Terms = np.empty(len(own) + len(glosses) + len(pairs), TERM)
     for at in range(len(own)):
-        parts[at] = own[at]
+        copy_row(parts[at], own[at])
         if native[at]:
             named = own[at].kind < Kind.CONTENT
             parts[at].kind = Kind.NATIVE_NAME if named else Kind.NATIVE
     for at in range(len(glosses)):
-        parts[len(own) + at] = own[sources[at]]
+        copy_row(parts[len(own) + at], own[sources[at]])
         parts[len(own) + at].id = glosses[at]
         parts[len(own) + at].weight *= shares[at]
     for at in range(len(pairs)):
-        parts[len(own) + len(glosses) + at] = pairs[at]
+        copy_row(parts[len(own) + len(glosses) + at], pairs[at])
     keys = np.empty(len(parts), np.uint64)
     for at, part in enumerate(parts):
         keys[at] = extend(EMPTY, part.id)
