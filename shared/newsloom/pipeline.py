@@ -17,6 +17,7 @@ from newsloom.links.method import Ref
 from newsloom.story import Story
 from newsloom.stream import snapshot
 from newsloom.stream.archive import StoryArchive
+from newsloom.stream.state import Stateful
 from newsloom.topics.tracker import TopicTracker
 from newsloom.worker import analyse_ahead
 
@@ -97,7 +98,7 @@ class Pipeline:
         partial = Path(f"{path}.partial")
         try:
             with partial.open("wb") as file:
-                snapshot.save(file, self.events, self.topics, self._archive)
+                snapshot.save(file, **self._stateful())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -109,5 +110,8 @@ class Pipeline:
         """Continue where a saved pipeline stopped. `config` should be the one that it had."""
         pipeline = cls(config, keep_text=keep_text)
         with Path(path).open("rb") as file:
-            snapshot.load(file, pipeline.events, pipeline.topics, pipeline._archive)
+            snapshot.load(file, **pipeline._stateful())
         return pipeline
+
+    def _stateful(self) -> dict[str, Stateful]:
+        return {"events": self.events, "topics": self.topics, "archive": self._archive}

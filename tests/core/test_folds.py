@@ -50,7 +50,7 @@ def told(update):
 
 def state_of(pipeline):
     file = io.BytesIO()
-    snapshot.save(file, pipeline.events, pipeline.topics)
+    snapshot.save(file, events=pipeline.events, topics=pipeline.topics)
     file.seek(0)
     return file
 
@@ -91,7 +91,7 @@ def test_a_follower_from_a_snapshot_takes_over_with_the_same_decisions(items, sa
     leader, follower = Pipeline(CONFIG), Pipeline(CONFIG)
     for item in items[:saved]:
         leader.fold(item)
-    snapshot.load(state_of(leader), follower.events, follower.topics)
+    snapshot.load(state_of(leader), events=follower.events, topics=follower.topics)
     for item in items[saved : saved + followed]:
         update = leader.fold(item)
         follower.events.apply(update.events)
@@ -112,7 +112,7 @@ def test_deleting_every_story_leaves_nothing(items):
         pipeline.edit(Delete(f"s{name}"))
     window = pipeline.events.window
     assert (pipeline.events.active, pipeline.topics.active, window.rows) == (0, 0, {})
-    assert not any(window.labels[2:])
+    assert not any(window.labels[row] for row in range(2, window.used))
     assert not np.any(window.rarity.counts)
 
 

@@ -60,7 +60,7 @@ def test_a_saved_pipeline_goes_on_as_if_it_had_not_stopped(pipeline, stories, tm
 
 
 def test_a_save_that_fails_leaves_the_earlier_one(pipeline, tmp_path, monkeypatch):
-    def full_disk(*_):
+    def full_disk(file, **parts):
         raise OSError("no space left")
 
     pipeline.save(tmp_path / "saved")
@@ -94,13 +94,15 @@ def test_a_state_cannot_be_read_into_another_size_of_window(pipeline, tmp_path):
 def test_a_damaged_snapshot_is_refused_or_reads_whole(data):
     clock, file = Clock(), io.BytesIO()
     clock.observe(1234.5)
-    snapshot.save(file, clock)
+    snapshot.save(file, clock=clock)
     damaged = bytearray(file.getvalue())
     place = data.draw(st.integers(0, len(damaged) - 1))
     damaged[place] ^= data.draw(st.integers(1, 255))
     restored = Clock()
     try:
-        snapshot.load(io.BytesIO(damaged[: data.draw(st.sampled_from([place, None]))]), restored)
+        snapshot.load(
+            io.BytesIO(damaged[: data.draw(st.sampled_from([place, None]))]), clock=restored
+        )
     except snapshot.DamagedSnapshotError:
         return
     assert restored.now == 1234.5
@@ -110,4 +112,4 @@ def test_a_snapshot_from_a_later_release_is_refused():
     file = io.BytesIO()
     np.savez(file, version=snapshot.FORMAT_VERSION + 1)
     with pytest.raises(snapshot.NewerFormatError, match="upgrade"):
-        snapshot.load(io.BytesIO(file.getvalue()), Clock())
+        snapshot.load(io.BytesIO(file.getvalue()), clock=Clock())

@@ -4,6 +4,7 @@ import logging
 
 from newsloom.analysed import Analysed
 from newsloom.decisions import Edit
+from newsloom.events.tracker import EventTracker
 from newsloom.v1 import bus_pb2
 from newsloom.wire.analysis import read_analysed, write_analysed
 from newsloom.wire.decisions import read_decision, read_outcome, write_decision
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class EventFold:
-    def __init__(self, process: Process, replica: Replica, raw: RawStories) -> None:
+    def __init__(self, process: Process, replica: Replica[EventTracker], raw: RawStories) -> None:
         self._process = process
         self._replica = replica
         self._raw = raw

@@ -1,5 +1,8 @@
 """Clustering's process and its API."""
 
+from functools import partial
+
+from newsloom.events.tracker import EventTracker
 from newsloom.v1 import clustering_pb2, clustering_pb2_grpc
 from newsloom.wire.stories import read_story
 from newsloom_services.clustering.fold import EventFold
@@ -15,7 +18,7 @@ class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
     def __init__(self, process: Process) -> None:
         rehearse_trackers(process.config)
         self._process = process
-        self._replica = replica = Replica(process, with_topics=False)
+        self._replica = replica = Replica(process, partial(EventTracker, labels=False))
         self._raw = RawStories(process.config)
         self._fold = EventFold(process, replica, self._raw)
         process.metrics.gauge("active_events", "Events in memory", self._active)

@@ -12,6 +12,7 @@ from newsloom.errors import InvalidConfigError
 from newsloom.links.link import Link
 from newsloom.links.linker import Linker
 from newsloom.story import Story
+from newsloom.stream.keeper import StoryKeeper
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
 from newsloom.wire.links import check_batch, read_ref, write_link
 from newsloom.wire.stories import read_level
@@ -33,7 +34,7 @@ class _NotAtHandError(Exception):
 
 
 class Answers(linking_pb2_grpc.LinkingServiceServicer):
-    def __init__(self, process: Process, replica: Replica, archive: Archive) -> None:
+    def __init__(self, process: Process, replica: Replica[StoryKeeper], archive: Archive) -> None:
         self._process = process
         self._replica = replica
         self._archive = archive
@@ -43,8 +44,8 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
 
     def start(self) -> None:
         """The replica has been loaded."""
-        config, topics = self._process.config, self._replica.topics
-        self._linker = Linker(config, topics.events, self._analyse, self._fetch)
+        config, events = self._process.config, self._replica.events
+        self._linker = Linker(config, events, self._analyse, self._fetch)
 
     async def Link(
         self, request: linking_pb2.LinkRequest, context: Context | None = None

@@ -1,5 +1,6 @@
 """Linking's process."""
 
+from newsloom.stream.keeper import StoryKeeper
 from newsloom.v1 import linking_pb2
 from newsloom_services.linking.answers import Answers
 from newsloom_services.linking.archive import Archive
@@ -21,7 +22,7 @@ class Linking:
         rehearse_trackers(process.config, links=True)
         self._process = process
         self._logs = DecisionLogs(process.bus)
-        self._replica = Replica(process)
+        self._replica = Replica(process, StoryKeeper)
         self._archive = Archive(process)
         self._answers = Answers(process, self._replica, self._archive)
         self._relayed = BusServer(process.bus)
@@ -51,7 +52,7 @@ class Linking:
         async for entry in self._logs.follow(after=process.progress.sequence):
             for update in entry.updates:
                 async with replica.lock:
-                    replica.apply(update)
+                    replica.events.apply(update.events)
                 if analysed := update.events.analysed:
                     process.metrics.count(analysed.language, "indexed")
                 await process.pause(_SLICE_SECONDS)

@@ -1,7 +1,7 @@
 """The one loop of the stateful stages: the leader decides and appends, and the others follow."""
 
 import logging
-from typing import Protocol
+from typing import Any, Protocol
 
 from newsloom_services.runtime.lease import Lease
 from newsloom_services.runtime.log_reader import Log
@@ -33,7 +33,7 @@ class Fold(Protocol):
         """That message is in the log."""
 
 
-async def run_fold(process: Process, replica: Replica, output: Log, fold: Fold) -> None:
+async def run_fold(process: Process, replica: Replica[Any], output: Log, fold: Fold) -> None:
     lease = Lease(process)
     progress = process.progress
 

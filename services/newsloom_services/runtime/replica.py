@@ -3,38 +3,44 @@
 import asyncio
 import gc
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Generic, TypeVar
 
-from newsloom.decisions import Update
-from newsloom.events.tracker import EventTracker
+from newsloom.config import Config
 from newsloom.stream import snapshot
-from newsloom.topics.tracker import TopicTracker
+from newsloom.stream.keeper import StoryKeeper
+from newsloom.stream.state import Stateful
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
+
+Keeper = TypeVar("Keeper", bound=StoryKeeper)
 
 log = logging.getLogger(__name__)
 
 
-class Replica:
-    events: EventTracker
-    topics: TopicTracker
+class Replica(Generic[Keeper]):
+    events: Keeper
 
-    def __init__(self, process: Process, *, with_topics: bool = True) -> None:
+    def __init__(self, process: Process, make: Callable[[Config], Keeper]) -> None:
         self._process = process
         self._config = process.config
-        self._with_topics = with_topics
+        self._make = make
         # Whoever changes the trackers holds it until they agree with the logs again.
         self.lock = asyncio.Lock()
         # The snapshot that it started from.
         self.origin: Snapshot | None = None
 
+    def parts(self) -> dict[str, Stateful]:
+        """By their names in the snapshot."""
+        return {"events": self.events}
+
+    def _renew(self) -> None:
+        self.events = self._make(self._config)
+
     def _reset(self) -> None:
-        self.events = EventTracker(self._config)
-        if self._with_topics:
-            self.topics = TopicTracker(self._config, self.events)
+        self._renew()
         self.origin = None
         # The old trackers refer to each other, and are large.
         gc.collect()
@@ -75,12 +81,7 @@ class Replica:
         self.origin = latest
 
     async def _read(self, file: IO[bytes]) -> None:
-        trackers = (self.events, self.topics) if self._with_topics else (self.events,)
-        await asyncio.to_thread(snapshot.load, file, *trackers)
-
-    def apply(self, update: Update) -> None:
-        self.events.apply(update.events)
-        self.topics.apply(update.events, update.topics)
+        await asyncio.to_thread(snapshot.load, file, **self.parts())
 
     @asynccontextmanager
     async def reading(self, min_position: int) -> AsyncIterator[int]:

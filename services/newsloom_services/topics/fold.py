@@ -14,8 +14,8 @@ from newsloom_services.runtime.follower import DecisionLogs, position_after
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.rejections import publish_rejection
-from newsloom_services.runtime.replica import Replica
 from newsloom_services.runtime.topology import BATCH_ITEMS, MAX_MESSAGE_BYTES
+from newsloom_services.topics.replica import TopicReplica
 from newsloom_services.topics.snapshotter import Snapshotter
 
 # A story's share of a message, for the tracked topics that it is on.
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class TopicFold:
-    def __init__(self, process: Process, replica: Replica, snapshotter: Snapshotter) -> None:
+    def __init__(self, process: Process, replica: TopicReplica, snapshotter: Snapshotter) -> None:
         self._process = process
         self._replica = replica
         self._snapshotter = snapshotter
@@ -45,7 +45,8 @@ class TopicFold:
     async def follow(self, sequence: int) -> int:
         entry = await self.logs.entry(sequence)
         for update in entry.updates:
-            self._replica.apply(update)
+            self._replica.events.apply(update.events)
+            self._replica.topics.apply(update.events, update.topics)
             self._snapshotter.note(update.events)
             await self._process.pause()
         return entry.position

@@ -4,9 +4,9 @@ from newsloom.v1 import topics_pb2, topics_pb2_grpc
 from newsloom_services.runtime.fold import run_fold
 from newsloom_services.runtime.process import Process, first_of
 from newsloom_services.runtime.rehearsal import rehearse_trackers
-from newsloom_services.runtime.replica import Replica
 from newsloom_services.runtime.server import Context
 from newsloom_services.topics.fold import TopicFold
+from newsloom_services.topics.replica import TopicReplica
 from newsloom_services.topics.snapshotter import Snapshotter
 
 
@@ -14,7 +14,7 @@ class Topics(topics_pb2_grpc.TopicsServiceServicer):
     def __init__(self, process: Process) -> None:
         rehearse_trackers(process.config)
         self._process = process
-        self._replica = replica = Replica(process)
+        self._replica = replica = TopicReplica(process)
         self._snapshotter = Snapshotter(process, replica)
         self._fold = TopicFold(process, replica, self._snapshotter)
         process.metrics.gauge("active_topics", "Topics in memory", self._active)

@@ -11,8 +11,8 @@ from newsloom.decisions import Delete, EventDecision
 from newsloom.stream import snapshot
 from newsloom_services.runtime.bus import OUTAGES
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.replica import Replica
 from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
+from newsloom_services.topics.replica import TopicReplica
 
 # The most that a restart has to replay, counting each decision and each message.
 _MAX_BACKLOG = 20_000
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Snapshotter:
-    def __init__(self, process: Process, replica: Replica) -> None:
+    def __init__(self, process: Process, replica: TopicReplica) -> None:
         self._process = process
         self._replica = replica
         self._store = SnapshotStore(process.bus)
@@ -93,7 +93,7 @@ class Snapshotter:
 
     def _write(self, path: Path) -> None:
         with path.open("wb") as file:
-            snapshot.save(file, self._replica.events, self._replica.topics)
+            snapshot.save(file, **self._replica.parts())
 
     def _remove_copies(self, before: float = math.inf) -> None:
         for path in self._process.common_folder.glob("*.snapshot"):

@@ -5,63 +5,39 @@ import numpy as np
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import Delete, Edit, EventDecision, Level, Merge, Move, Outcome, Track
-from newsloom.errors import InvalidConfigError, NotFoundError
+from newsloom.errors import NotFoundError
 from newsloom.methods import event_judge
-from newsloom.stream.clock import Clock
 from newsloom.stream.clusters import Clusters
 from newsloom.stream.grouper import Grouper
-from newsloom.stream.ledger import Ledger
-from newsloom.stream.state import State, Stateful
-from newsloom.stream.window import Window
+from newsloom.stream.keeper import StoryKeeper, WindowTooLargeError
+from newsloom.stream.state import Stateful
 
 
-class EventTracker:
+class EventTracker(StoryKeeper):
     """`decide` changes nothing; every decision must be applied, in order, before the next."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, labels: bool = True) -> None:
+        super().__init__(config, labels=labels)
         try:
-            self.window = Window(config.stream.window)
             self.clusters = Clusters(self.window)
         except MemoryError:
-            raise InvalidConfigError(
-                f"there is too little memory for a `stream.window` of {config.stream.window:,}"
-            ) from None
+            raise WindowTooLargeError(config) from None
         judge, settings = event_judge(config, self.clusters), config.events
         self.grouper = Grouper(
             Level.EVENT, self.clusters, judge, settings.threshold, settings.merge_threshold
         )
-        # The row of the story that the last decision concerned, if that was in memory.
-        self.touched_row: int | None = None
-        self._ledger = Ledger()
-        self._clock = Clock()
 
     @property
     def active(self) -> int:
         return len(self.clusters.slots)
 
-    @property
-    def clock(self) -> float | None:
-        return self._clock.now
-
     def resolve(self, event: int) -> int:
         return self.grouper.resolve(event)
-
-    def knows(self, story_id: str) -> bool:
-        return bool(self._ledger.history(story_id).event)
 
     def event_of(self, story_id: str) -> int:
         if event := self._ledger.history(story_id).event:
             return self.resolve(event)
         raise NotFoundError(f"there is no story {story_id!r}")
-
-    def row_of(self, story_id: str) -> int | None:
-        """None for a story that is not in memory, or is about to leave it."""
-        row = self.window.rows.get(story_id)
-        return None if row == self.window.next_row else row
-
-    def time_of(self, analysed: Analysed) -> float | None:
-        published = analysed.story.published
-        return published.timestamp() if published else self.clock
 
     def decide(self, item: Analysed | Edit) -> EventDecision:
         if not isinstance(item, Analysed):
@@ -110,29 +86,21 @@ class EventTracker:
         return EventDecision(Outcome.EDITED, edit=edit)
 
     def apply(self, decision: EventDecision) -> None:
-        self.touched_row = self.row_of(decision.story_id)
         for merge in decision.merges:
             self.grouper.merge(merge)
-        if decision.analysed:
-            self._apply_story(decision, decision.analysed)
-        elif decision.left and decision.left != decision.event:
-            self._apply_departure(decision)
+        super().apply(decision)
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
-        self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
-        if placement := decision.placement:
-            if published := analysed.story.published:
-                self._clock.observe(published.timestamp())
-            self.touched_row = self.window.store(analysed, placement)
+        super()._apply_story(decision, analysed)
+        if self.touched_row is None:
+            return
+        if decision.placement:
             self.clusters.add(decision.event, self.touched_row)
             self.clusters.expire()
-        elif self.touched_row is not None:
-            self.window.revise(self.touched_row, analysed)
+        else:
             self.clusters.rebuild(self.clusters.slots[decision.event])
 
     def _apply_departure(self, decision: EventDecision) -> None:
-        """A story leaves its event, for another or for good."""
-        self._ledger.reassign(decision.story_id, decision.event)
         row = self.touched_row
         if row is not None:
             self.clusters.remove(np.array([row]))
@@ -141,20 +109,7 @@ class EventTracker:
             self.grouper.part(decision.left, decision.event)
             if row is not None:
                 self.clusters.add(decision.event, row)
-        elif decision.story_id in self.window.rows:
-            self.window.erase(self.window.rows[decision.story_id])
+        super()._apply_departure(decision)
 
     def _parts(self) -> dict[str, Stateful]:
-        return {
-            "window": self.window,
-            "grouper": self.grouper,
-            "ledger": self._ledger,
-            "clock": self._clock,
-        }
-
-    def state(self) -> State:
-        return {name: part.state() for name, part in self._parts().items()}
-
-    def restore(self, state: State) -> None:
-        for name, part in self._parts().items():
-            part.restore(state[name])
+        return super()._parts() | {"grouper": self.grouper}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.events.tracker import EventTracker
 from newsloom.links.link import Link
 from newsloom.links.method import LinkMethod, Pair, Ref
 from newsloom.links.room import Archive, Room
@@ -13,6 +12,7 @@ from newsloom.methods import link_method
 from newsloom.papers.languages import language_factor
 from newsloom.story import Story
 from newsloom.stream.graph import find
+from newsloom.stream.keeper import StoryKeeper
 
 # `similar` weighs this many stories in each language for each one that it is asked for.
 _SEARCH_BREADTH = 3
@@ -22,7 +22,7 @@ class Linker:
     def __init__(
         self,
         config: Config,
-        events: EventTracker,
+        events: StoryKeeper,
         analyser: Callable[[Story], Analysed],
         archive: Archive,
     ) -> None:

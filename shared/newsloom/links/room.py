@@ -14,7 +14,7 @@ from newsloom.links.method import Pair, Ref
 from newsloom.story import Story
 
 if TYPE_CHECKING:
-    from newsloom.events.tracker import EventTracker
+    from newsloom.stream.keeper import StoryKeeper
 
 # Gives the text of a stored story, by id.
 Archive = Callable[[str], Story | None]
@@ -22,7 +22,7 @@ Archive = Callable[[str], Story | None]
 
 class Room:
     def __init__(
-        self, events: EventTracker, analyser: Callable[[Story], Analysed], archive: Archive
+        self, events: StoryKeeper, analyser: Callable[[Story], Analysed], archive: Archive
     ) -> None:
         self.events, self.window = events, events.window
         self.analyser = analyser

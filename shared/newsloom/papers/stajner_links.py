@@ -51,7 +51,7 @@ class StajnerLinks(PaperLinks[_Story]):
         self._squares = [getattr(settings, vector) ** 2 for vector in _VECTORS]
         # The features of each of the latest stories, by its id and its terms, which a revision
         # changes; and how many of the stories have each feature.
-        self._counted: dict[tuple[str, str], list[int]] = {}
+        self._counted: dict[tuple[str, object], list[int]] = {}
         self._story_counts: Counter[int] = Counter()
 
     def score(
@@ -103,7 +103,7 @@ class StajnerLinks(PaperLinks[_Story]):
         window = self._room.window
         first = max(1, window.latest - self._settings.recent_stories + 1)
         rows = np.flatnonzero(window.stories["number"][: window.used] >= first).tolist()
-        recent = {(window.ids[row], window.labels[row]) for row in rows}
+        recent = {(window.ids[row], window.labels.version(row)) for row in rows}
         for gone in self._counted.keys() - recent:
             self._story_counts.subtract(features := self._counted.pop(gone))
             for id_ in features:

@@ -10,7 +10,7 @@ from newsloom.decisions import Merge
 from newsloom.stream.graph import NEIGHBOURS, find
 from newsloom.stream.index import rank_among
 from newsloom.stream.profile import PROFILE, absorb
-from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
+from newsloom.stream.state import State, pack_rows, pack_values, unpack_rows, unpack_values
 from newsloom.stream.window import Window
 
 # A cluster's latest stories speak for it in time and in the graph.
@@ -181,9 +181,9 @@ class Clusters:
         pools = [vars(self._slot_pool), vars(self._centroid_pool)]
         return {
             "values": pack_values([self.slots, pools]),
-            "table": self.table[: self._slot_pool.used],
-            "centroids": self.centroids[: self._centroid_pool.used],
-            "slot_of_row": self.slot_of_row[: self.window.used],
+            "table": pack_rows(self.table[: self._slot_pool.used]),
+            "centroids": pack_rows(self.centroids[: self._centroid_pool.used]),
+            "slot_of_row": pack_rows(self.slot_of_row[: self.window.used]),
             "successors": np.array(self._successors),
         }
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import TERM_IDS
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.profile import CHANNEL, COMMON, weight_of, weightiest
-from newsloom.stream.state import State, pack_sparse, unpack_rows, unpack_sparse
+from newsloom.stream.state import State, pack_rows, pack_sparse, unpack_rows, unpack_sparse
 
 _KEY_TERMS = 48
 _KEY_BITS = 6
@@ -38,7 +38,10 @@ class Index:
         self.totals = np.zeros(places, np.float32)
 
     def state(self, stories: int) -> State:
-        return {"heads": pack_sparse(self.heads), "postings": self.postings[: stories + 1]}
+        return {
+            "heads": pack_sparse(self.heads),
+            "postings": pack_rows(self.postings[: stories + 1]),
+        }
 
     def restore(self, state: State) -> None:
         unpack_sparse(state["heads"], self.heads)

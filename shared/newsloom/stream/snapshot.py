@@ -10,6 +10,8 @@ from newsloom.errors import NewsloomError
 from newsloom.stream.state import State, Stateful
 
 FORMAT_VERSION = 1
+# zipfile and numpy report damage through many unrelated exceptions.
+_DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
 
 
 class DamagedSnapshotError(NewsloomError):
@@ -20,12 +22,15 @@ class NewerFormatError(NewsloomError):
     """Stored data was written by a later release."""
 
 
-def save(file: IO[bytes], *parts: Stateful) -> None:
-    state = {type(part).__name__: part.state() for part in parts}
-    np.savez(file, allow_pickle=False, version=FORMAT_VERSION, **dict(_flatten(state)))
+def save(file: IO[bytes], **parts: Stateful) -> None:
+    state = {"version": FORMAT_VERSION} | {name: part.state() for name, part in parts.items()}
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, value in _flatten(state):
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, value, allow_pickle=False)
 
 
-def load(file: IO[bytes], *parts: Stateful) -> None:
+def load(file: IO[bytes], **parts: Stateful) -> None:
     """Fill newly made `parts`. After an error they must be thrown away."""
     try:
         with np.load(file, allow_pickle=False) as arrays:
@@ -34,12 +39,11 @@ def load(file: IO[bytes], *parts: Stateful) -> None:
                     f"the snapshot has format {version} and this release reads {FORMAT_VERSION}; "
                     "upgrade Newsloom"
                 )
-            for part in parts:
-                part.restore(_Folder(arrays, "")[type(part).__name__])
+            for name, part in parts.items():
+                part.restore(_Folder(arrays, "")[name])
     except NewsloomError:
         raise
-    # zipfile and numpy report damage through many unrelated exceptions.
-    except (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, ValueError) as error:
+    except _DAMAGE as error:
         raise DamagedSnapshotError(f"the snapshot is damaged: {error}") from error
 
 
@@ -47,6 +51,11 @@ def _flatten(state: State, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in state.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}/")
+        elif isinstance(value, Iterator):
+            count = 0
+            for count, piece in enumerate(value, 1):
+                yield f"{prefix}{name}#{count}", piece
+            yield f"{prefix}{name}#", count
         else:
             yield prefix + name, value
 
@@ -61,4 +70,7 @@ class _Folder(dict[str, Any]):
         path = self._prefix + name
         if any(other.startswith(f"{path}/") for other in self._arrays.files):
             return _Folder(self._arrays, f"{path}/")
+        if f"{path}#" in self._arrays:
+            numbers = range(1, int(self._arrays[f"{path}#"]) + 1)
+            return (self._arrays[f"{path}#{number}"] for number in numbers)
         return self._arrays[path]

@@ -1,5 +1,9 @@
-"""The form in which a stateful part hands itself to a snapshot: plain arrays, nested by name."""
+"""The form in which a stateful part hands itself to a snapshot: plain arrays, nested by name.
 
+What is large is an iterator of arrays, so that neither saving nor loading needs a second copy.
+"""
+
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 import msgspec
@@ -7,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 State = dict[str, Any]
+
+PIECE_BYTES = 4 << 20
 
 
 class Stateful(Protocol):
@@ -34,5 +40,12 @@ def unpack_sparse(state: State, array: NDArray[Any]) -> None:
     array.ravel()[state["positions"]] = state["values"]
 
 
-def unpack_rows(rows: NDArray[Any], table: NDArray[Any]) -> None:
-    table[: len(rows)] = rows
+def pack_rows(table: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    step = PIECE_BYTES // table.strides[0]
+    return (table[start : start + step] for start in range(0, len(table), step))
+
+
+def unpack_rows(pieces: Iterable[NDArray[Any]], table: NDArray[Any]) -> None:
+    for rows in pieces:
+        np.copyto(table[: len(rows)], rows, casting="no")
+        table = table[len(rows) :]

@@ -19,11 +19,12 @@ from newsloom.stream.graph import (
     row_for,
 )
 from newsloom.stream.index import Index, insert
+from newsloom.stream.labels import Labels
 from newsloom.stream.profile import PROFILE, cell_of, new_matches, similarity
 from newsloom.stream.rarity import LANGUAGES, Rarity, frequency_step, tally, weigh
 from newsloom.stream.reprints import original_of
 from newsloom.stream.snapshot import DamagedSnapshotError
-from newsloom.stream.state import State, pack_values, unpack_rows, unpack_values
+from newsloom.stream.state import State, pack_rows, pack_values, unpack_rows, unpack_values
 
 _CHINESE = LANGUAGES[Language.CHINESE]
 # How many stories in each language a search compares in full.
@@ -37,7 +38,7 @@ _REWRITE_SIMILARITY = 0.1
 
 
 class Window:
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, *, labels: bool = True) -> None:
         self.capacity = capacity
         # The number of the latest story.
         self.latest = 0
@@ -45,7 +46,7 @@ class Window:
         self.stories: Table = np.zeros(GUESTS + capacity, STORY)
         self.profiles: Table = np.zeros(GUESTS + capacity, PROFILE)
         self.ids = [""] * GUESTS
-        self.labels = [""] * GUESTS
+        self.labels = Labels(GUESTS + capacity, kept=labels)
         self.rows: dict[str, int] = {}
         # The rows whose event and topic were chosen for a quite different text.
         self.rewritten: set[int] = set()
@@ -81,7 +82,6 @@ class Window:
         row = self.next_row
         if row == self.used:
             self.ids.append("")
-            self.labels.append("")
         elif self.ids[row]:
             self.erase(row)
         self.latest = placement.number
@@ -141,19 +141,19 @@ class Window:
 
     def state(self) -> State:
         # Guests are never stored.
-        self.labels[:GUESTS] = [""] * GUESTS
         self.stories[:GUESTS] = self.profiles[:GUESTS] = 0
         return {
-            "values": pack_values([self.capacity, self.latest, self.ids, self.labels]),
+            "values": pack_values([self.capacity, self.latest, self.ids]),
+            "labels": self.labels.state(),
             "rewritten": pack_values(sorted(self.rewritten)),
-            "stories": self.stories[: self.used],
-            "profiles": self.profiles[: self.used],
+            "stories": pack_rows(self.stories[: self.used]),
+            "profiles": pack_rows(self.profiles[: self.used]),
             "rarity": self.rarity.state(),
             "index": self._index.state(self.latest),
         }
 
     def restore(self, state: State) -> None:
-        capacity, self.latest, self.ids, self.labels = unpack_values(state["values"])
+        capacity, self.latest, self.ids = unpack_values(state["values"])
         if capacity != self.capacity:
             raise DamagedSnapshotError(
                 f"the snapshot's window is {capacity} stories, not {self.capacity}: "
@@ -163,6 +163,7 @@ class Window:
         self.rows = {story_id: row for row, story_id in enumerate(self.ids) if story_id}
         unpack_rows(state["stories"], self.stories)
         unpack_rows(state["profiles"], self.profiles)
+        self.labels.restore(state["labels"])
         self.rarity.restore(state["rarity"])
         self._index.restore(state["index"])
 

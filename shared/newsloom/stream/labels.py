@@ -1,0 +1,112 @@
+"""The labels of the window's terms. They are large and only evidence reads them: so, on disk."""
+
+import weakref
+from array import array
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.stream.graph import GUESTS
+from newsloom.stream.state import PIECE_BYTES, State
+
+# A file stays in memory up to this size, and is not replaced before it.
+_SMALL_BYTES = 1 << 20
+
+
+class _File:
+    """Holds the addresses from `base` on."""
+
+    def __init__(self, base: int) -> None:
+        self.base = self.end = base
+        self.rows = 0
+        self._file = SpooledTemporaryFile(_SMALL_BYTES, buffering=1 << 15)  # noqa: SIM115
+        self._position = base
+        weakref.finalize(self, self._file.close)
+
+    def write(self, address: int, content: bytes) -> None:
+        self._move(address, len(content))
+        self._file.write(content)
+        self.end = max(self.end, self._position)
+
+    def read(self, address: int, size: int) -> bytes:
+        self._move(address, size)
+        return self._file.read(size)
+
+    def _move(self, address: int, size: int) -> None:
+        if address != self._position:
+            self._file.seek(address - self.base)
+        self._position = address + size
+
+
+class Labels:
+    """A text for each row, appended to the newer of two files.
+
+    As the window goes round, the older file loses its last row and is dropped.
+    """
+
+    def __init__(self, rows: int, *, kept: bool) -> None:
+        self._kept = kept
+        self._guests = [""] * GUESTS
+        self._sizes = array("I", [0]) * (rows * kept)
+        self._addresses = array("q", [0]) * (rows * kept)
+        self._older, self._newer = _File(0), _File(0)
+
+    def __getitem__(self, row: int) -> str:
+        return self._guests[row] if row < GUESTS else self._read(row).decode()
+
+    def __setitem__(self, row: int, labels: str) -> None:
+        if row < GUESTS:
+            self._guests[row] = labels
+        elif self._kept:
+            self._erase(row)
+            self._append(row, labels.encode())
+
+    def version(self, row: int) -> tuple[int, int]:
+        """It changes whenever a stored story's labels do."""
+        return self._addresses[row], self._sizes[row]
+
+    def _file_of(self, row: int) -> _File:
+        return self._newer if self._addresses[row] >= self._newer.base else self._older
+
+    def _read(self, row: int) -> bytes:
+        size = self._sizes[row]
+        return self._file_of(row).read(self._addresses[row], size) if size else b""
+
+    def _erase(self, row: int) -> None:
+        if size := self._sizes[row]:
+            file = self._file_of(row)
+            file.write(self._addresses[row], bytes(size))
+            file.rows -= 1
+            self._sizes[row] = 0
+
+    def _append(self, row: int, content: bytes) -> None:
+        file = self._newer
+        if not self._older.rows and file.end - file.base > _SMALL_BYTES:
+            self._older, self._newer = file, (file := _File(file.end))
+        if content:
+            self._addresses[row], self._sizes[row] = file.end, len(content)
+            file.write(file.end, content)
+            file.rows += 1
+
+    def state(self) -> State:
+        return {"sizes": np.array(self._sizes), "texts": self._pieces()}
+
+    def _pieces(self) -> Iterator[NDArray[np.uint8]]:
+        piece = bytearray()
+        for row in np.flatnonzero(self._sizes).tolist():
+            piece += self._read(row)
+            if len(piece) >= PIECE_BYTES:
+                yield np.frombuffer(piece, np.uint8)
+                piece = bytearray()
+        yield np.frombuffer(piece, np.uint8)
+
+    def restore(self, state: State) -> None:
+        if self._kept:
+            sizes, file = state["sizes"], self._newer
+            self._sizes = array("I", sizes.tobytes())
+            self._addresses = array("q", (sizes.cumsum(dtype=np.int64) - sizes).tobytes())
+            file.rows = int(np.count_nonzero(sizes))
+            for piece in state["texts"]:
+                file.write(file.end, piece.tobytes())
