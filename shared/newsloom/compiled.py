@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -29,7 +31,7 @@ def compiled(function: Function) -> Function:
 
     No fast-math: replicas on different processors must agree to the last bit.
     """
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    return _dispatcher(function, _OPTIONS)
 
 
 def lean(function: Function) -> Function:
@@ -37,12 +39,30 @@ def lean(function: Function) -> Function:
 
     It then need not count references, which in a small function costs more than the work.
     """
-    return cast(Function, numba.njit(**_LEAN_OPTIONS)(function))
+    return _dispatcher(function, _LEAN_OPTIONS)
 
 
 def inlined(function: Function) -> Function:
     """As `lean`, for a step of a hot loop. A call passes each array as seven values."""
-    return cast(Function, numba.njit(**_LEAN_OPTIONS, forceinline=True)(function))
+    return _dispatcher(function, _LEAN_OPTIONS | {"forceinline": True})
+
+
+def _dispatcher(function: Function, options: dict[str, Any]) -> Function:
+    dispatcher: Any = numba.njit(**options)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+class _Cache(FunctionCache):
+    """Loads machine code without numba's compiler, which takes 0.3 s and 60 MB to get ready.
+
+    Only code that hashes strings would need it.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def _copy_row(_typing: Any, target: Any, source: Any) -> Any:

@@ -21,9 +21,14 @@ from newsloom.story import Story
 _BATCH = 512
 _BATCHES_AHEAD = 3
 
-# An `Analysed` less its story. MessagePack carries it several times quicker than pickle does.
+# MessagePack carries these several times quicker than pickle does.
+# What the stages read of a story, which of a long one is only the opening.
+_READ = ("text", "title", "source", "lang", "entities")
+_Excerpt = tuple[str, str, str, str, tuple[str, ...]]
+# An `Analysed` less its story.
 _Packed = tuple[Language, list[bytearray], str, tuple[Name, ...], tuple[tuple[str, float], ...]]
-_decode = msgspec.msgpack.Decoder(list[_Packed]).decode
+_decode_excerpts = msgspec.msgpack.Decoder(list[_Excerpt]).decode
+_decode_results = msgspec.msgpack.Decoder(list[_Packed]).decode
 
 _analyser: Analyser
 
@@ -36,11 +41,12 @@ def analyse_ahead(config: Config, stories: Iterable[Story]) -> Iterator[Analysed
     try:
         while True:
             while len(pending) < _BATCHES_AHEAD and (batch := list(islice(stories, _BATCH))):
-                pending.append((batch, pool.submit(_analyse, batch)))
+                excerpts = [_excerpt(story, config.text.max_characters) for story in batch]
+                pending.append((batch, pool.submit(_analyse, msgspec.msgpack.encode(excerpts))))
             if not pending:
                 return
             batch, results = pending.popleft()
-            yield from map(_unpack, batch, _decode(results.result()))
+            yield from map(_unpack, batch, _decode_results(results.result()))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -60,8 +66,21 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _analyse(stories: list[Story]) -> bytes:
+def _analyse(excerpts: bytes) -> bytes:
+    stories = map(_stand_in, _decode_excerpts(excerpts))
     return msgspec.msgpack.encode(list(map(_pack, _analyser.batch(stories))))
+
+
+def _excerpt(story: Story, characters: int) -> _Excerpt:
+    return story.text[:characters], story.title, story.source, story.lang, story.entities
+
+
+def _stand_in(excerpt: _Excerpt) -> Story:
+    """A story that is not checked again. A stage that reads any other field of it fails."""
+    story = object.__new__(Story)
+    for name, value in zip(_READ, excerpt, strict=True):
+        object.__setattr__(story, name, value)
+    return story
 
 
 def _pack(analysed: Analysed) -> _Packed:
