@@ -22,7 +22,14 @@ class Analyser:
         return self.vectorize(self.translate(self.segment(story)))
 
     def batch(self, stories: Iterable[Story]) -> list[Analysed]:
-        """A stage at a time, which keeps its tables in the processor's cache."""
-        segmented = list(map(self.segment, stories))
+        """A stage and a script at a time, which keeps their tables in the processor's cache."""
+        stories = list(stories)
+        order = sorted(range(len(stories)), key=lambda at: _seems_chinese(stories[at]))
+        segmented = [self.segment(stories[at]) for at in order]
         translated = list(map(self.translate, segmented))
-        return list(map(self.vectorize, translated))
+        analysed = dict(zip(order, map(self.vectorize, translated), strict=True))
+        return [analysed[at] for at in range(len(stories))]
+
+
+def _seems_chinese(story: Story) -> bool:
+    return max((story.title or story.text)[:12]) >= "\u3400"

@@ -1,12 +1,13 @@
 """How well a story fits an entity's description: the cosine of their TF-IDF vectors."""
 
 from functools import cached_property
+from math import hypot
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Language
-from newsloom.compiled import compiled, lean
+from newsloom.compiled import lean
 from newsloom.config import Config
 from newsloom.entities.store import Candidate
 from newsloom.gloss.translator import Translator
@@ -41,7 +42,8 @@ class Describer:
         ids, weights = self._terms(text, text.sentences > 0)
         # The label's other words are evidence, but not if the name is the label in Chinese.
         own, _ = self._terms(text, text.sentences == 0)
-        return _weighted(ids, weights, own, rarities(Language.ENGLISH))
+        weights *= rarities(Language.ENGLISH)[ids]
+        return _weighted(ids.tolist(), weights.tolist(), own.tolist())
 
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
         counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)
@@ -53,19 +55,13 @@ class Describer:
         return ids[weights > 0], weights[weights > 0]
 
 
-@compiled
-def _weighted(
-    ids: NDArray[np.uint32],
-    counts: NDArray[np.float64],
-    without: NDArray[np.uint32],
-    rarity: NDArray[np.uint8],
-) -> Description:
-    distinct = np.unique(ids)
-    weights = np.zeros(len(distinct))
-    for at, term in enumerate(ids):
-        if term not in without:
-            weights[np.searchsorted(distinct, term)] += counts[at] * rarity[term]
-    return distinct, weights / max(np.sqrt(np.sum(weights * weights)), 1e-9)
+def _weighted(ids: list[int], weights: list[float], without: list[int]) -> Description:
+    totals = dict.fromkeys(sorted(set(ids).difference(without)), 0.0)
+    for term, weight in zip(ids, weights, strict=True):
+        if term in totals:
+            totals[term] += weight
+    length = max(hypot(*totals.values()), 1e-9)
+    return np.array(list(totals), np.uint32), np.array(list(totals.values())) / length
 
 
 @lean

@@ -104,7 +104,7 @@ def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The slot of an open-addressed table that holds the key's row, or -1 where it would go."""
     mask = len(slots) - 1
     slot = int(np.int64(key >> _SHIFT)) & mask
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
+    while len(keys) and (slots[slot] >= 0) & (keys[slots[slot]] != key):
         slot = (slot + 1) & mask
     return slot
 
@@ -129,16 +129,16 @@ def index(keys: Keys) -> Slots:
 @compiled
 def number_distinct(keys: Keys) -> tuple[Indices, Indices]:
     """Each key's number among the distinct keys, and where each of those first occurs."""
-    slots = _empty_slots(len(keys))
+    # Mostly empty, so that the first slot is nearly always the one.
+    slots = _empty_slots(4 * len(keys))
     numbers, firsts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     count = 0
     for row in range(len(keys)):
         slot = slot_of(slots, keys, keys[row])
-        if slots[slot] < 0:
-            slots[slot], numbers[row], firsts[count] = row, count, row
-            count += 1
-        else:
-            numbers[row] = numbers[slots[slot]]
+        first = row if slots[slot] < 0 else slots[slot]
+        slots[slot], numbers[row], firsts[count] = first, count, row
+        numbers[row] = numbers[first]
+        count += first == row
     return numbers, firsts[:count]
 
 

@@ -9,17 +9,18 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import compiled
+from newsloom.compiled import compiled, inlined
 
 Codes = NDArray[np.uint32]
 Indices = NDArray[np.int64]
 
 NEWLINE = ord("\n")
 SPACE = ord(" ")
+_STRIDE = 12
 
 
 def encode(text: str) -> Codes:
-    return np.frombuffer(bytearray(text, "utf-32-le"), np.uint32)
+    return np.array([text]).view(np.uint32)[: len(text)]
 
 
 def decode(codes: Codes) -> str:
@@ -37,13 +38,12 @@ def split_lines(lines: str) -> list[str]:
 @compiled
 def line_spans(codes: Codes) -> tuple[Indices, Indices]:
     """Where each line starts and ends."""
-    starts, ends = np.zeros(len(codes) + 1, np.int64), np.zeros(len(codes), np.int64)
-    count = 0
-    for at in range(len(codes)):
-        if codes[at] == NEWLINE:
-            ends[count] = at
-            count += 1
-            starts[count] = at + 1
+    starts, ends = np.empty(len(codes) + 1, np.int64), np.empty(len(codes), np.int64)
+    starts[0] = count = 0
+    # Here and in other loops, to write and then count is quicker than a branch that is a toss-up.
+    for at, code in enumerate(codes):
+        ends[count], starts[count + 1] = at, at + 1
+        count += code == NEWLINE
     return starts[:count], ends[:count]
 
 
@@ -52,12 +52,21 @@ def spans_as_lines(codes: Codes, starts: Indices, ends: Indices) -> Codes:
     size = len(starts)
     for span in range(len(starts)):
         size += ends[span] - starts[span]
-    lines = np.empty(size, np.uint32)
+    lines = np.empty(size + _STRIDE, np.uint32)
     size = 0
     for span in range(len(starts)):
-        for at in range(starts[span], ends[span]):
-            lines[size] = max(codes[at], SPACE)
-            size += 1
-        lines[size] = NEWLINE
-        size += 1
-    return lines
+        start, length = starts[span], ends[span] - starts[span]
+        # Most spans are short, and a fixed stride is copied in one step.
+        if length <= _STRIDE and start + _STRIDE <= len(codes):
+            _copy(codes, start, lines, size, _STRIDE)
+        else:
+            _copy(codes, start, lines, size, length)
+        lines[size + length] = NEWLINE
+        size += length + 1
+    return lines[:size]
+
+
+@inlined
+def _copy(codes: Codes, start: int, lines: Codes, place: int, length: int) -> None:
+    for step in range(length):
+        lines[np.uint64(place + step)] = max(codes[np.uint64(start + step)], np.uint32(SPACE))

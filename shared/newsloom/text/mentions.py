@@ -66,19 +66,17 @@ def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
     votes = np.zeros(len(tokens), np.int64)
     telling = np.zeros(len(tokens), np.bool_)
     for at, token in enumerate(tokens):
-        telling[at] = styles[token.sentence] == Style.PROSE and token.gap < Char.OPENING
-        if token.shape == Shape.LOWER:
-            votes[words[at]] -= 1
-        elif telling[at]:
-            votes[words[at]] += 1
+        telling[at] = (styles[token.sentence] == Style.PROSE) & (token.gap < Char.OPENING)
+        votes[words[at]] += -1 if token.shape == Shape.LOWER else int(telling[at])
     proper = np.zeros(len(tokens), np.bool_)
     for at, token in enumerate(tokens):
-        if token.shape < Shape.LOWER or token.role > Role.FOREIGN:
+        plain = (token.shape == Shape.LOWER) & (token.capitalised < 99)
+        if plain | (token.shape < Shape.LOWER) | (token.role > Role.FOREIGN):
             continue
         if token.role == Role.TITLE:
             proper[at] = token.shape != Shape.LOWER and _names_an_office(tokens, at)
         elif token.shape == Shape.LOWER:
-            proper[at] = token.capitalised >= 99 and token.role != Role.FOREIGN
+            proper[at] = token.role != Role.FOREIGN
         else:
             # "Harbour Authority" is a name even where it starts a sentence.
             headed = at + 1 < len(tokens) and telling[at + 1] and _heads(tokens[at + 1])

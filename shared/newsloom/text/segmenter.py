@@ -133,11 +133,10 @@ def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
     capitals = np.empty(size, np.bool_)
     size = 0
     for at, token in enumerate(tokens):
-        if token.role < Role.STOP:
-            rows[size], keys[size] = at, token.key
-            sentences[size], kinds[size] = token.sentence, token.kind
-            capitals[size] = token.shape >= Shape.CAPITALISED or token.kind < Kind.CONTENT
-            size += 1
+        rows[size], keys[size] = at, token.key
+        sentences[size], kinds[size] = token.sentence, token.kind
+        capitals[size] = (token.shape >= Shape.CAPITALISED) | (token.kind < Kind.CONTENT)
+        size += token.role < Role.STOP
     order, firsts = number_distinct(keys[:size])
     starts, ends = np.empty_like(firsts), np.empty_like(firsts)
     native = np.empty(len(firsts), np.bool_)

@@ -61,13 +61,13 @@ def sentence_styles(tokens: Tokens, sentence_count: int) -> Styles:
     capitals = np.zeros(sentence_count, np.int64)
     for token in tokens:
         sentence, shape = token.sentence, token.shape
-        if shape == Shape.CAPITALS:
-            capitals[sentence] += 1
-        elif shape != Shape.DIGITS and token.end > token.start + 1:
-            mixed[sentence] += shape != Shape.DOTTED
-            if Role.UNKNOWN < token.role < Role.STOP and token.capitalised < 50:
-                lower[sentence] += shape == Shape.LOWER
-                raised[sentence] += shape == Shape.CAPITALISED and token.gap < Char.OPENING
+        word = (shape != Shape.CAPITALS) & (shape != Shape.DIGITS) & (token.end > token.start + 1)
+        known = (token.role > Role.UNKNOWN) & (token.role < Role.STOP)
+        ordinary = word & known & (token.capitalised < 50)
+        capitals[sentence] += shape == Shape.CAPITALS
+        mixed[sentence] += word & (shape != Shape.DOTTED)
+        lower[sentence] += ordinary & (shape == Shape.LOWER)
+        raised[sentence] += ordinary & (shape == Shape.CAPITALISED) & (token.gap < Char.OPENING)
     styles = np.zeros(sentence_count, np.uint8)
     for sentence in range(sentence_count):
         if capitals[sentence] > 1 + 3 * mixed[sentence]:
