@@ -3,7 +3,7 @@
 from newsloom.text.segmenter import Segmenter
 from newsloom.v1 import bus_pb2, segmentation_pb2, segmentation_pb2_grpc
 from newsloom.wire.analysis import write_segmented
-from newsloom.wire.stories import read_checked_story, read_story
+from newsloom.wire.stories import CheckedStory, read_story
 from newsloom_services.runtime import rehearsal
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import Context
@@ -22,7 +22,7 @@ class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
         process.server.expose(service, self)
 
     def _step(self, item: bus_pb2.Item) -> None:
-        story = read_checked_story(item.story, item.digest)
+        story = CheckedStory(item.story, item.digest)
         write_segmented(self._segmenter(story), item.segmentation)
 
     async def Segment(

@@ -3,7 +3,7 @@
 from newsloom.v1 import bus_pb2, vectorization_pb2, vectorization_pb2_grpc
 from newsloom.vectors.vectorizer import Vectorizer
 from newsloom.wire.analysis import read_segmented, read_translated, write_analysed, write_kind
-from newsloom.wire.stories import read_checked_story, read_story
+from newsloom.wire.stories import CheckedStory, read_story
 from newsloom_services.runtime import rehearsal
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.raw_stories import RawStories
@@ -23,7 +23,7 @@ class Vectorization(vectorization_pb2_grpc.VectorizationServiceServicer):
         process.server.expose(service, self)
 
     def _step(self, item: bus_pb2.Item) -> None:
-        segmented = read_segmented(read_checked_story(item.story, item.digest), item.segmentation)
+        segmented = read_segmented(CheckedStory(item.story, item.digest), item.segmentation)
         analysed = self._vectorizer(read_translated(segmented, item.translation))
         write_analysed(analysed, item.analysis)
         item.ClearField("segmentation")

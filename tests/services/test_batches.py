@@ -4,7 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.v1 import bus_pb2, story_pb2
-from newsloom_services.runtime.batches import in_batches, unpack_submission
+from newsloom_services.runtime.batches import as_payloads, in_batches, unpack_submission
+
+
+def unpacked(payload, sequence, submit_time):
+    batch = bus_pb2.Batch()
+    unpack_submission(payload, sequence, submit_time, batch)
+    return batch.items
 
 
 @given(st.lists(st.integers(0, 30)))
@@ -16,7 +22,7 @@ def test_batches_keep_the_order_and_the_limit(sizes):
 
 @given(st.binary() | st.binary().map(b"\n".__add__))
 def test_any_payload_leaves_no_gap(payload):
-    items = unpack_submission(payload, 7, 0.0)
+    items = unpacked(payload, 7, 0.0)
     places = [(item.place.sequence, item.place.index, item.place.count) for item in items]
     assert places == [(7, index, len(items)) for index in range(max(len(items), 1))]
     for item in items:
@@ -26,7 +32,7 @@ def test_any_payload_leaves_no_gap(payload):
 @given(st.sampled_from(["", "\n", "\n\n", "\n  ", "\r\n", "\ufeff"]), st.integers(1, 300))
 def test_json_is_never_taken_for_protobuf(lead, length):
     payload = (lead + json.dumps({"id": "a", "text": "x" * length})).encode()
-    (item,) = unpack_submission(payload, 1, 0.0)
+    (item,) = unpacked(payload, 1, 0.0)
     assert (item.story.id, item.story.text) == ("a", "x" * length)
 
 
@@ -34,19 +40,19 @@ def test_json_whose_length_makes_it_look_like_protobuf():
     # "\n{" announces a story of 123 bytes, and "\"x" its text, of 120.
     for length in range(100, 130):
         payload = b'\n{"x":1,"text":"' + b"a" * length + b'"}'
-        assert unpack_submission(payload, 1, 0.0)[0].story.text == "a" * length
+        assert unpacked(payload, 1, 0.0)[0].story.text == "a" * length
 
 
 def test_a_deletion_cannot_travel_with_text():
     mixed = bus_pb2.Submission(stories=[{"text": "A word."}], edits=[{"delete": {"story_id": "a"}}])
-    story, edit = unpack_submission(mixed.SerializeToString(), 1, 0.0)
+    story, edit = unpacked(mixed.SerializeToString(), 1, 0.0)
     assert story.digest
     assert "cannot share" in edit.failure.message
 
 
 def test_a_faulty_story_is_marked_and_its_text_dropped():
     stories = [{"id": "big", "text": "x" * 300_000}, {"id": "fine", "text": "A word."}]
-    big, fine = unpack_submission(bus_pb2.Submission(stories=stories).SerializeToString(), 1, 0.0)
+    big, fine = unpacked(bus_pb2.Submission(stories=stories).SerializeToString(), 1, 0.0)
     assert (big.story.id, big.story.text, big.failure.cause) == ("big", "", "invalid")
     assert fine.digest
 
@@ -56,5 +62,17 @@ def test_what_the_size_limit_does_not_count_is_not_passed_on():
     padded = story_pb2.Story(id="a", text="A word.", metadata_json="{" + " " * 500_000 + "}")
     # Field 100, which a story does not have.
     padded.MergeFromString(b"\xa2\x06\x03abc")
-    (item,) = unpack_submission(bus_pb2.Submission(stories=[padded]).SerializeToString(), 1, 0.0)
+    (item,) = unpacked(bus_pb2.Submission(stories=[padded]).SerializeToString(), 1, 0.0)
     assert item.story.SerializeToString() == plain.SerializeToString()
+
+
+def test_a_batch_is_split_to_fit_and_an_item_that_cannot_is_rejected():
+    lengths = [400_000, 400_000, 1_100_000, 400_000, 10]
+    items = [
+        {"place": {"index": n}, "analysis": {"labels": "x" * k}} for n, k in enumerate(lengths)
+    ]
+    payloads = as_payloads(bus_pb2.Batch(items=items), "vectorization")
+    assert max(map(len, payloads)) < 1 << 20
+    passed = bus_pb2.Batch.FromString(b"".join(payloads)).items
+    assert [item.place.index for item in passed] == [0, 1, 2, 3, 4]
+    assert [item.failure.cause for item in passed] == ["", "", "invalid", "", ""]

@@ -17,7 +17,7 @@ from newsloom.wire.decisions import read_decision, redact, write_decision
 from newsloom.wire.edits import read_edit, write_edit
 from newsloom.wire.links import read_link, write_link
 from newsloom.wire.notices import Notice, Notices, read_notices, write_json
-from newsloom.wire.stories import read_checked_story, read_story, write_story
+from newsloom.wire.stories import CheckedStory, read_story, write_story
 from tests.support.news import SAMPLE
 
 EDITS = (
@@ -36,6 +36,16 @@ def plain(value):
     if isinstance(value, np.ndarray):
         return (value.dtype, value.tolist())
     return [plain(item) for item in value] if isinstance(value, tuple | list) else value
+
+
+def logged(decision):
+    item, message = bus_pb2.Item(), decision_pb2.EventDecision()
+    if analysed := decision.analysed:
+        item.digest = analysed.story.digest
+        write_story(analysed.story, item.story)
+        analysis.write_analysed(analysed, item.analysis)
+    write_decision(decision, item, message)
+    return message
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +85,7 @@ def test_a_story_survives(story):
     message = story_pb2.Story()
     write_story(story, message)
     assert plain(read_story(message)) == plain(story)
-    assert plain(read_checked_story(message, story.digest)) == plain(story)
+    assert plain(CheckedStory(message, story.digest)) == plain(story)
 
 
 def test_the_epoch_is_a_date():
@@ -85,7 +95,14 @@ def test_the_epoch_is_a_date():
 
 
 @pytest.mark.parametrize(
-    "fault", [{"metadata_json": "{"}, {"metadata_json": "[]"}, {"published": {"seconds": 1 << 60}}]
+    "fault",
+    [
+        {"metadata_json": "{"},
+        {"metadata_json": "[]"},
+        {"published": {"seconds": 1 << 60}},
+        {"published": {"seconds": 1 << 40}},
+        {"published": {"nanos": -1}},
+    ],
 )
 def test_a_malformed_message_is_refused_by_its_id(fault):
     with pytest.raises(InvalidStoryError, match="'x7'"):
@@ -104,8 +121,7 @@ def test_each_stage_s_result_survives(pipeline):
 
 def test_decisions_survive(updates):
     for update in updates:
-        message = decision_pb2.EventDecision()
-        write_decision(update.events, message)
+        message = logged(update.events)
         assert plain(read_decision(message)) == plain(update.events)
         notices = Notices(1, [Notice(1, 0, update.events.outcome, topics=update.topics)])
         assert read_notices(write_json(notices)).updates[0].topics == update.topics
@@ -120,8 +136,7 @@ def test_redaction_leaves_no_word(pipeline):
         keywords=("xylophones",),
         metadata={"note": "Zebulon"},
     )
-    message = decision_pb2.EventDecision()
-    write_decision(pipeline.events.decide(pipeline.analyser(story)), message)
+    message = logged(pipeline.events.decide(pipeline.analyser(story)))
     redact(message)
     left = message.SerializeToString().lower()
     assert not any(word in left for word in (b"zebulon", b"quarring", b"xylophon"))

@@ -1,6 +1,7 @@
 """Clustering's part in the fold: an item in, a record of the event log out."""
 
 import logging
+from collections.abc import Iterator
 
 from newsloom.analysed import Analysed
 from newsloom.decisions import Edit
@@ -10,7 +11,7 @@ from newsloom.wire.analysis import read_analysed, write_analysed
 from newsloom.wire.decisions import read_decision, read_outcome, write_decision
 from newsloom.wire.edits import read_edit
 from newsloom.wire.notices import REJECTED
-from newsloom.wire.stories import read_checked_story
+from newsloom.wire.stories import CheckedStory
 from newsloom_services.clustering.order import Order
 from newsloom_services.clustering.trimmer import Trimmer
 from newsloom_services.runtime.follower import EventLog, position_after
@@ -43,7 +44,7 @@ class EventFold:
         records = (await self.log.batch(sequence)).records
         for record in records:
             if record.HasField("decision"):
-                self._replica.events.apply(read_decision(record.decision))
+                self._replica.events.apply(read_decision(record.decision, whole=False))
             await self._process.pause()
         return position_after(records[-1].place)
 
@@ -60,10 +61,12 @@ class EventFold:
         self._batch, self._items = bus_pb2.EventBatch(), []
         size = 0
         while await self.order.fill() and (item := self.order.peek()):
+            size += item.ByteSize()
             # Erasing a story's message must leave a later one, or no reader would miss it.
-            if self._items and _deletes(item) != _deletes(self._items[0]):
+            if self._items and (size > BATCH_BYTES or _deletes(item) != _deletes(self._items[0])):
                 break
-            record = self._batch.records.add(place=item.place)
+            record = self._batch.records.add()
+            record.place.CopyFrom(item.place)
             if not item.HasField("failure"):
                 await self._quarantine.attempt(item, self._decide, suspect=suspect)
             if item.HasField("failure"):
@@ -73,11 +76,10 @@ class EventFold:
                 await publish_rejection(self._process.bus, item)
             self.order.pop()
             self._items.append(item)
-            self._process.metrics.in_flight.inc()
-            size += record.ByteSize()
-            if size > BATCH_BYTES or len(self._items) == BATCH_ITEMS:
+            if len(self._items) == BATCH_ITEMS:
                 break
             await self._process.pause()
+        self._process.metrics.in_flight.set(len(self._items))
         return self._batch.SerializeToString(), position_after(self._items[-1].place)
 
     def _decide(self, item: bus_pb2.Item) -> None:
@@ -85,37 +87,40 @@ class EventFold:
         if item.HasField("edit"):
             subject = read_edit(item.edit)
         else:
-            subject = read_analysed(read_checked_story(item.story, item.digest), item.analysis)
+            story = CheckedStory(item.story, item.digest)
+            subject = read_analysed(story, item.analysis, whole=False)
         decision = self._replica.events.decide(subject)
         message = self._batch.records[-1].decision
         message.Clear()
-        write_decision(decision, message)
+        write_decision(decision, item, message)
         try:
             self._replica.events.apply(decision)
         except Exception as error:
             raise StateLostError(f"story {item.story.id!r}") from error
 
     def committed(self) -> None:
-        metrics = self._process.metrics
+        self._process.metrics.count(self._outcomes())
+        self._items = []
+
+    def _outcomes(self) -> Iterator[tuple[str, str]]:
         for item, record in zip(self._items, self._batch.records, strict=True):
             if record.HasField("decision"):
                 decision = record.decision
-                metrics.count(item.analysis.language, read_outcome(decision.outcome))
+                yield item.analysis.language, read_outcome(decision.outcome)
                 log.debug("decided", extra={"story": decision.story_id, "event": decision.event})
             elif item.failure.stage == self._process.name:
-                metrics.count(item.analysis.language, REJECTED)
-                metrics.reject(item.failure.cause)
-        self._items = []
+                yield item.analysis.language, REJECTED
+                self._process.metrics.reject(item.failure.cause)
 
     async def _analyse(self, item: bus_pb2.Item) -> None:
         analyser = await self._raw.analyser()
 
         def analyse(item: bus_pb2.Item) -> None:
-            write_analysed(analyser(read_checked_story(item.story, item.digest)), item.analysis)
+            write_analysed(analyser(CheckedStory(item.story, item.digest)), item.analysis)
 
         await self._quarantine.attempt(item, analyse, suspect=True)
         await self._process.pause()
 
 
 def _deletes(item: bus_pb2.Item) -> bool:
-    return item.edit.HasField("delete")
+    return item.HasField("edit") and item.edit.HasField("delete")

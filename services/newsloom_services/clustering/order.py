@@ -103,18 +103,17 @@ class Order:
         sequence = self._wanted[0]
         log.warning("a submission was lost between the stages", extra={"position": sequence})
         message = await self._bus.persist(lambda: self._bus.get(SUBMITTED, sequence))
+        batch = bus_pb2.Batch()
         if message:
             submitted = message.time.timestamp() if message.time else time.time()
-            items = unpack_submission(message.data or b"", sequence, submitted)
+            unpack_submission(message.data or b"", sequence, submitted, batch)
         else:
             index = self._wanted[1]
-            item = bus_pb2.Item(
-                place=bus_pb2.Place(sequence=sequence, index=index, count=index + 1)
-            )
+            place = bus_pb2.Place(sequence=sequence, index=index, count=index + 1)
+            item = batch.items.add(place=place)
             fail(item, "clustering", "invalid", "it was removed from the bus before its turn")
-            items = [item]
             self._early = {key: one for key, one in self._early.items() if key[0] != sequence}
-        for item in items:
+        for item in batch.items:
             if item.digest:
                 await self._analyse(item)
             self._keep(item)

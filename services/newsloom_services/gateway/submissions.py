@@ -49,11 +49,11 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
                 sound.append(message)
             except InvalidStoryError as error:
                 response.refusals.add(index=index, id=message.id[:1024], reason=str(error))
-                metrics.count("", "rejected")
+                metrics.count([("", "rejected")])
                 metrics.reject("invalid")
             await self._process.pause()
         response.position = await self._store(sound)
-        metrics.count("", "accepted", len(sound))
+        metrics.count([("", "accepted")] * len(sound))
         if response.refusals and not request.list_refusals:
             causes = "; ".join(f"stories[{one.index}]: {one.reason}" for one in response.refusals)
             others = f"{len(response.refusals)} refused, {len(sound)} stored. " if sound else ""

@@ -1,6 +1,7 @@
 """LinkingService: the linker, fed with whatever a call needs that is not in memory."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
@@ -27,6 +28,7 @@ Result = TypeVar("Result")
 Links = list[Link]
 
 _MAX_FOUND = 200
+_DEMAND_SECONDS = 5.0
 
 
 class _NotAtHandError(Exception):
@@ -41,6 +43,11 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
         self._raw = RawStories(process.config)
         # Set while the linker runs in a thread, from which it can wait for this loop.
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._last_call = -_DEMAND_SECONDS
+
+    @property
+    def in_demand(self) -> bool:
+        return time.monotonic() - self._last_call < _DEMAND_SECONDS
 
     def start(self) -> None:
         """The replica has been loaded."""
@@ -97,6 +104,7 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
 
     async def _ask(self, question: Callable[[], Result]) -> Result:
         """On the loop if all is in memory, since a thread takes longer than a link does."""
+        self._last_call = time.monotonic()
         try:
             return question()
         except _NotAtHandError:

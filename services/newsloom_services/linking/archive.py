@@ -9,7 +9,7 @@ from pathlib import Path
 from newsloom.story import Story
 from newsloom.v1 import bus_pb2
 from newsloom.wire.status import UnavailableError
-from newsloom.wire.stories import read_checked_story
+from newsloom.wire.stories import CheckedStory
 from newsloom_services.runtime.follower import EventLog, position_after
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.progress import Progress
@@ -69,10 +69,15 @@ class Archive:
         """Follow the replica, so that nothing is erased before topics has decided on it."""
         while True:
             await self._process.progress.pass_sequence(self.progress.sequence)
-            self.log.head = self._process.progress.sequence
-            self._add(self.progress.sequence + 1, await self.log.batch(self.progress.sequence + 1))
+            sequence = self.progress.sequence + 1
+            if sequence <= self._process.progress.sequence:
+                self.log.head = self._process.progress.sequence
+                self.offer(sequence, await self.log.batch(sequence))
 
-    def _add(self, sequence: int, batch: bus_pb2.EventBatch) -> None:
+    def offer(self, sequence: int, batch: bus_pb2.EventBatch) -> None:
+        """Index a message if it is the next. One that the replica offers is not read again."""
+        if sequence != self.progress.sequence + 1:
+            return
         copies, deletions = [], []
         for record in batch.records:
             decision = record.decision
@@ -99,7 +104,7 @@ class Archive:
         except TimeoutError:
             raise UnavailableError("the archive cannot be read just now: try again") from None
         *_, latest = (one.decision for one in batch.records if one.decision.story.id == story_id)
-        return read_checked_story(latest.story, latest.digest)
+        return CheckedStory(latest.story, latest.digest)
 
     def expired(self, before: float, limit: int) -> list[str]:
         """Stories whose latest version was submitted before a time."""

@@ -1,20 +1,22 @@
 """Linking's process."""
 
 from newsloom.stream.keeper import StoryKeeper
-from newsloom.v1 import linking_pb2
+from newsloom.v1 import bus_pb2, linking_pb2
+from newsloom.wire.decisions import read_decision
 from newsloom_services.linking.answers import Answers
 from newsloom_services.linking.archive import Archive
 from newsloom_services.linking.eraser import Eraser
 from newsloom_services.runtime.calls import BusServer
-from newsloom_services.runtime.follower import DecisionLogs
+from newsloom_services.runtime.follower import DecisionLogs, position_after
 from newsloom_services.runtime.lease import Lease
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.rehearsal import rehearse_trackers
 from newsloom_services.runtime.replica import Replica
 
 _SERVICE = linking_pb2.DESCRIPTOR.services_by_name["LinkingService"]
-# Calls come first: the longest that following the logs may keep one waiting.
-_SLICE_SECONDS = 0.0003
+# Calls come first: the longest that following the logs may keep one waiting, and the first after
+# a quiet time.
+_SLICE_SECONDS, _QUIET_SECONDS = 0.0003, 0.002
 
 
 class Linking:
@@ -49,16 +51,27 @@ class Linking:
         caught_up = self._logs.topics.head
         if process.progress.sequence >= caught_up:
             process.started.set()
-        async for entry in self._logs.follow(after=process.progress.sequence):
-            for update in entry.updates:
+        while True:
+            # Not ahead of topics, which must have decided on a story before it is erased.
+            if await self._logs.topics.wait(sequence := process.progress.sequence + 1):
+                await self._apply(sequence, await self._logs.events.batch(sequence))
+                if sequence >= caught_up:
+                    process.started.set()
+
+    async def _apply(self, sequence: int, batch: bus_pb2.EventBatch) -> None:
+        process, replica = self._process, self._replica
+        indexed = []
+        for record in batch.records:
+            if record.HasField("decision"):
+                decision = read_decision(record.decision, whole=False)
                 async with replica.lock:
-                    replica.events.apply(update.events)
-                if analysed := update.events.analysed:
-                    process.metrics.count(analysed.language, "indexed")
-                await process.pause(_SLICE_SECONDS)
-            process.progress.advance(entry.sequence, entry.position)
-            if entry.sequence >= caught_up:
-                process.started.set()
+                    replica.events.apply(decision)
+                if decision.analysed:
+                    indexed.append((decision.analysed.language, "indexed"))
+            await process.pause(_SLICE_SECONDS if self._answers.in_demand else _QUIET_SECONDS)
+        self._archive.offer(sequence, batch)
+        process.progress.advance(sequence, position_after(batch.records[-1].place))
+        process.metrics.count(indexed)
 
     async def _answer(self) -> None:
         await self._process.started.wait()

@@ -1,6 +1,8 @@
 """Items into messages of a safe size, and a submission into items."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -8,10 +10,10 @@ from google.protobuf.message import DecodeError
 
 from newsloom.errors import NewsloomError
 from newsloom.story import MAX_ID_LENGTH, Story
-from newsloom.v1 import bus_pb2
+from newsloom.v1 import bus_pb2, story_pb2
 from newsloom.wire.edits import read_edit
-from newsloom.wire.stories import read_story, write_afresh
-from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS
+from newsloom.wire.stories import read_story, write_story
+from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS, MAX_MESSAGE_BYTES
 
 Part = TypeVar("Part")
 
@@ -36,6 +38,17 @@ def in_batches(
         yield batch
 
 
+def as_payloads(batch: bus_pb2.Batch, stage: str) -> list[bytes]:
+    """The batch whole, if it fits in a message. An item that does not fit alone is rejected."""
+    if len(payload := batch.SerializeToString()) <= MAX_MESSAGE_BYTES:
+        return [payload]
+    for item in batch.items:
+        if item.ByteSize() > MAX_MESSAGE_BYTES:
+            fail(item, stage, "invalid", "too large: its words do not fit in a message on the bus")
+    parts = in_batches(batch.items, bus_pb2.Item.ByteSize)
+    return [bus_pb2.Batch(items=part).SerializeToString() for part in parts]
+
+
 def fail(item: bus_pb2.Item, stage: str, cause: str, message: str) -> None:
     """Make an item a marker of its rejection. Only a sound story is kept, to be tried again."""
     message = message[:_MAX_MESSAGE_LENGTH].translate(_CONTROLS).encode(errors="replace").decode()
@@ -48,30 +61,32 @@ def fail(item: bus_pb2.Item, stage: str, cause: str, message: str) -> None:
         item.story.id = story_id
 
 
-def unpack_submission(payload: bytes, sequence: int, submit_time: float) -> list[bus_pb2.Item]:
-    """A message of the submit stream as items, at least one, each of them checked."""
-    items = list(_submitted_items(payload))
-    for index, item in enumerate(items):
+def unpack_submission(
+    payload: bytes, sequence: int, submit_time: float, batch: bus_pb2.Batch
+) -> None:
+    """Add a message of the submit stream to a batch: at least one item, each of them checked."""
+    submission = _as_submission(payload)
+    stories, edits = submission.stories, submission.edits
+    count, first = max(len(stories) + len(edits), 1), len(batch.items)
+    if not (stories or edits):
+        _check(batch.items.add(), lambda item: _check_json(item, payload))
+    for story in stories:
+        _check(batch.items.add(), partial(_check_story, story))
+    for edit in edits:
+        _check(batch.items.add(edit=edit), _refuse_mix if stories else _check_edit)
+    for index, item in enumerate(batch.items[first:]):
         place = item.place
-        place.sequence, place.index, place.count = sequence, index, len(items)
+        place.sequence, place.index, place.count = sequence, index, count
         place.submit_time = submit_time
-    return items
 
 
-def _submitted_items(payload: bytes) -> Iterator[bus_pb2.Item]:
-    submission = bus_pb2.Submission()
+def _as_submission(payload: bytes) -> bus_pb2.Submission:
+    """Empty if the payload is not one."""
     # JSON may start with a newline too, which is how protobuf announces its first field.
     if payload.startswith((b"\n", b"\x12")) and not _is_json(payload):
-        try:
-            submission.ParseFromString(payload)
-        except DecodeError:
-            submission.Clear()
-    if not (submission.stories or submission.edits):
-        yield _checked(bus_pb2.Item(), lambda item: _check_json(item, payload))
-    for story in submission.stories:
-        yield _checked(bus_pb2.Item(story=story), _check_story)
-    for edit in submission.edits:
-        yield _checked(bus_pb2.Item(edit=edit), _refuse_mix if submission.stories else _check_edit)
+        with suppress(DecodeError):
+            return bus_pb2.Submission.FromString(payload)
+    return bus_pb2.Submission()
 
 
 def _is_json(payload: bytes) -> bool:
@@ -82,7 +97,7 @@ def _is_json(payload: bytes) -> bool:
     return True
 
 
-def _checked(item: bus_pb2.Item, check: Callable[[bus_pb2.Item], object]) -> bus_pb2.Item:
+def _check(item: bus_pb2.Item, check: Callable[[bus_pb2.Item], object]) -> None:
     try:
         check(item)
     except NewsloomError as error:
@@ -91,7 +106,6 @@ def _checked(item: bus_pb2.Item, check: Callable[[bus_pb2.Item], object]) -> bus
         raise
     except Exception as error:
         fail(item, "segmentation", "crash", f"{type(error).__name__}: {error}")
-    return item
 
 
 def _check_json(item: bus_pb2.Item, payload: bytes) -> None:
@@ -103,8 +117,9 @@ def _check_json(item: bus_pb2.Item, payload: bytes) -> None:
     _keep(item, StoryParser()(record))
 
 
-def _check_story(item: bus_pb2.Item) -> None:
-    _keep(item, read_story(item.story))
+def _check_story(message: story_pb2.Story, item: bus_pb2.Item) -> None:
+    item.story.id = message.id
+    _keep(item, read_story(message))
 
 
 def _check_edit(item: bus_pb2.Item) -> None:
@@ -117,5 +132,5 @@ def _refuse_mix(item: bus_pb2.Item) -> None:
 
 
 def _keep(item: bus_pb2.Item, story: Story) -> None:
-    write_afresh(story, item.story)
+    write_story(story, item.story)
     item.digest = story.digest

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
 from socketserver import ThreadingMixIn
@@ -48,9 +49,11 @@ class Metrics:
         for cause in CAUSES:
             self._rejections(cause)
 
-    def count(self, language: str, outcome: str, stories: int = 1) -> None:
-        self.handled += stories
-        self._stories(language or "unknown", outcome).inc(stories)
+    def count(self, stories: Iterable[tuple[str, str]]) -> None:
+        """Each by its language and its outcome."""
+        for (language, outcome), number in Counter(stories).items():
+            self.handled += number
+            self._stories(language or "unknown", outcome).inc(number)
 
     def reject(self, cause: str) -> None:
         self.rejected += 1

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from newsloom.v1 import bus_pb2
 from newsloom.wire.notices import Rejection, read_rejection, write_json
-from newsloom.wire.stories import read_checked_story
+from newsloom.wire.stories import CheckedStory
 from newsloom_services.runtime.bus import Bus
 from newsloom_services.runtime.topology import MAX_MESSAGE_BYTES, REJECTED
 
@@ -19,7 +19,7 @@ async def publish_rejection(bus: Bus, item: bus_pb2.Item) -> None:
     place, failure = item.place, item.failure
     facts = (place.sequence, place.index, item.story.id)
     cause = (failure.stage, failure.cause, failure.message)
-    story = to_record(read_checked_story(item.story, item.digest)) if item.digest else None
+    story = to_record(CheckedStory(item.story, item.digest)) if item.digest else None
     payload = write_json(Rejection(*facts, *cause, story))
     if len(payload) > MAX_MESSAGE_BYTES:
         payload = write_json(Rejection(*facts, *cause))

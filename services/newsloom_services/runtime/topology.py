@@ -9,7 +9,7 @@ FORMAT = 1
 # NATS takes 1 MiB with the headers, and closes the connection of a client that sends more.
 MAX_MESSAGE_BYTES = 1000 * 1024
 # Large enough to make the cost of a message nothing, and small enough to keep all stages busy.
-BATCH_BYTES = 384 * 1024
+BATCH_BYTES = 640 * 1024
 BATCH_ITEMS = 256
 # The order waits this long for a batch whose worker has died.
 ACK_WAIT_SECONDS = 5.0

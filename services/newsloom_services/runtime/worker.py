@@ -1,18 +1,17 @@
 """The one loop of the stateless stages. It owns batching, acknowledgement and quarantine."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from nats.aio.msg import Msg
 
-from newsloom.errors import InvalidStoryError
 from newsloom.v1 import bus_pb2
-from newsloom_services.runtime.batches import in_batches, unpack_submission
+from newsloom_services.runtime.batches import as_payloads, unpack_submission
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine
 from newsloom_services.runtime.queue_reader import QueueReader
-from newsloom_services.runtime.topology import MAX_MESSAGE_BYTES, SUBMITTED, Stream
+from newsloom_services.runtime.topology import SUBMITTED, Stream
 
 log = logging.getLogger(__name__)
 
@@ -44,39 +43,36 @@ class Worker:
 
     async def _handle(self, messages: list[Msg]) -> None:
         process = self._process
-        items: list[bus_pb2.Item] = []
+        batch = bus_pb2.Batch()
         for message in messages:
-            suspect = message.metadata.num_delivered > 1
-            unpacked = self._unpack(message)
-            process.metrics.in_flight.inc(len(unpacked))
-            for item in unpacked:
+            first, suspect = len(batch.items), message.metadata.num_delivered > 1
+            self._unpack(message, batch)
+            process.metrics.in_flight.set(len(batch.items))
+            for item in batch.items[first:]:
                 if item.digest and not item.HasField("failure"):
-                    await self._quarantine.attempt(item, self._advance, suspect=suspect)
+                    await self._quarantine.attempt(item, self._step, suspect=suspect)
                 await process.pause()
-            items += unpacked
-        for batch in in_batches(items, bus_pb2.Item.ByteSize, MAX_MESSAGE_BYTES * 3 // 4):
-            payload = bus_pb2.Batch(items=batch).SerializeToString()
+        for payload in as_payloads(batch, process.name):
             await process.bus.persist(partial(process.bus.publish, self._target, payload))
-        for item in items:
-            self._count(item)
+        process.metrics.count(self._outcomes(batch))
         process.metrics.in_flight.set(0)
 
-    def _unpack(self, message: Msg) -> list[bus_pb2.Item]:
-        if self._source is not SUBMITTED:
-            return list(bus_pb2.Batch.FromString(message.data).items)
-        about = message.metadata
-        return unpack_submission(message.data, about.sequence.stream, about.timestamp.timestamp())
+    def _unpack(self, message: Msg, batch: bus_pb2.Batch) -> None:
+        if self._source is SUBMITTED:
+            about = message.metadata
+            unpack_submission(
+                message.data, about.sequence.stream, about.timestamp.timestamp(), batch
+            )
+        else:
+            batch.MergeFromString(message.data)
 
-    def _advance(self, item: bus_pb2.Item) -> None:
-        self._step(item)
-        if item.ByteSize() > MAX_MESSAGE_BYTES:
-            raise InvalidStoryError("too large: its words do not fit in a message on the bus")
-
-    def _count(self, item: bus_pb2.Item) -> None:
-        metrics = self._process.metrics
-        if not item.HasField("failure"):
-            metrics.count(item.segmentation.language or item.analysis.language, "processed")
-            log.debug("processed", extra={"story": item.story.id})
-        elif item.failure.stage == self._process.name:
-            metrics.count("", "rejected")
-            metrics.reject(item.failure.cause)
+    def _outcomes(self, batch: bus_pb2.Batch) -> Iterator[tuple[str, str]]:
+        verbose = log.isEnabledFor(logging.DEBUG)
+        for item in batch.items:
+            if not item.HasField("failure"):
+                yield item.segmentation.language or item.analysis.language, "processed"
+                if verbose:
+                    log.debug("processed", extra={"story": item.story.id})
+            elif item.failure.stage == self._process.name:
+                yield "", "rejected"
+                self._process.metrics.reject(item.failure.cause)

@@ -43,7 +43,7 @@ class TopicFold:
         self._snapshotter.reset()
 
     async def follow(self, sequence: int) -> int:
-        entry = await self.logs.entry(sequence)
+        entry = await self.logs.entry(sequence, whole=False)
         for update in entry.updates:
             self._replica.events.apply(update.events)
             self._replica.topics.apply(update.events, update.topics)
@@ -69,9 +69,10 @@ class TopicFold:
         if not record.HasField("decision"):
             reason = record.failure.message
             return Notice(place.sequence, place.index, REJECTED, record.story_id, reason=reason)
-        decision = read_decision(record.decision)
+        decision = read_decision(record.decision, whole=False)
         self._replica.events.apply(decision)
-        item = bus_pb2.Item(place=place)
+        item = bus_pb2.Item()
+        item.place.CopyFrom(place)
         item.story.id = decision.story_id
         await self._quarantine.attempt(item, partial(self._decide, decision), suspect=suspect)
         if item.HasField("failure"):
@@ -105,16 +106,19 @@ class TopicFold:
             raise StateLostError(f"story {decision.story_id!r}") from error
 
     def committed(self) -> None:
-        now = time.time()
+        now, outcomes = time.time(), []
         for record, notice in zip(self._batch.records, self._notices, strict=True):
             if notice.outcome != REJECTED:
-                self._process.metrics.count(record.decision.analysis.language, notice.outcome)
+                outcomes.append((record.decision.analysis.language, notice.outcome))
                 self._latency.observe(max(now - record.place.submit_time, 0))
                 log.debug("decided", extra={"story": notice.id, "topic": notice.topic})
+        self._process.metrics.count(outcomes)
 
 
 def _fitting(result: TopicDecision, story_id: str) -> TopicDecision:
     """With only the likeliest flags, if all of them could make a message too large to log."""
+    if not result.tracked:
+        return result
     kept = next(in_batches(result.tracked, lambda flag: len(write_json(flag)), _FLAG_BYTES), [])
     if len(kept) == len(result.tracked):
         return result

@@ -147,6 +147,7 @@ class Segmentation(_message.Message):
     CAPITALS_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
     NAME_COUNTS_FIELD_NUMBER: _builtins.int
+    NAME_KINDS_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """"en", "zh" or "other"."""
     words: _builtins.str
@@ -163,12 +164,12 @@ class Segmentation(_message.Message):
     """uint8, an occurrence: its `Kind`, less one."""
     capitals: _builtins.bytes
     """bool, an occurrence: whether it has a capital or, in Chinese, is a name."""
+    names: _builtins.str
+    """The distinct whole names, the most prominent first."""
     name_counts: _builtins.bytes
     """uint16, a name: how often it occurs."""
-    @_builtins.property
-    def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___Name]:
-        """The distinct whole names, the most prominent first."""
-
+    name_kinds: _builtins.bytes
+    """uint8, a name: its `Kind`, less one."""
     def __init__(
         self,
         *,
@@ -180,12 +181,13 @@ class Segmentation(_message.Message):
         sentences: _builtins.bytes = ...,
         kinds: _builtins.bytes = ...,
         capitals: _builtins.bytes = ...,
-        names: _abc.Iterable[Global___Name] | None = ...,
+        names: _builtins.str = ...,
         name_counts: _builtins.bytes = ...,
+        name_kinds: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["capitals", b"capitals", "keys", b"keys", "kinds", b"kinds", "language", b"language", "name_counts", b"name_counts", "names", b"names", "native", b"native", "order", b"order", "sentences", b"sentences", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capitals", b"capitals", "keys", b"keys", "kinds", b"kinds", "language", b"language", "name_counts", b"name_counts", "name_kinds", b"name_kinds", "names", b"names", "native", b"native", "order", b"order", "sentences", b"sentences", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +17,8 @@ Element = TypeVar("Element", bound=np.generic)
 
 # Protobuf keeps 0 for "unspecified".
 _KINDS = {kind + 1: kind for kind in Kind}
+_PACKED_KINDS = tuple(Kind)
+_LANGUAGES = {language.value: language for language in Language}
 
 
 def write_kind(kind: int) -> analysis_pb2.Kind.ValueType:
@@ -37,14 +38,16 @@ def write_segmented(segmented: Segmented, message: analysis_pb2.Segmentation) ->
     message.sentences = segmented.sentences.tobytes()
     message.kinds = segmented.kinds.tobytes()
     message.capitals = segmented.capitals.tobytes()
-    _write_names(segmented.names, message)
+    message.names = "".join([f"{name.text}\n" for name in segmented.names])
+    message.name_kinds = bytes([name.kind for name in segmented.names])
     message.name_counts = segmented.name_counts.tobytes()
 
 
 def read_segmented(story: Story, message: analysis_pb2.Segmentation) -> Segmented:
+    name_kinds = map(_PACKED_KINDS.__getitem__, message.name_kinds)
     return Segmented(
         story=story,
-        language=Language(message.language),
+        language=_LANGUAGES[message.language],
         words=message.words,
         keys=_array(message.keys, np.uint64),
         native=_array(message.native, np.bool_),
@@ -52,7 +55,7 @@ def read_segmented(story: Story, message: analysis_pb2.Segmentation) -> Segmente
         sentences=_array(message.sentences, np.uint16),
         kinds=_array(message.kinds, np.uint8),
         capitals=_array(message.capitals, np.bool_),
-        names=_read_names(message.names),
+        names=tuple(map(Name, message.names.split("\n"), name_kinds)),
         name_counts=_array(message.name_counts, np.uint16),
     )
 
@@ -82,12 +85,15 @@ def write_analysed(analysed: Analysed, message: analysis_pb2.Analysis) -> None:
     message.kinds = vector.kinds.tobytes()
     message.sentences = vector.sentences.tobytes()
     message.labels = vector.labels
-    _write_names(analysed.names, message)
-    for name, score in analysed.types:
-        message.types.add(name=name, score=score)
+    add = message.names.add
+    for name in analysed.names:
+        add(text=name.text, kind=write_kind(name.kind), entity=name.entity, label=name.label)
+    for topic_type, score in analysed.types:
+        message.types.add(name=topic_type, score=score)
 
 
-def read_analysed(story: Story, message: analysis_pb2.Analysis) -> Analysed:
+def read_analysed(story: Story, message: analysis_pb2.Analysis, *, whole: bool = True) -> Analysed:
+    """Unless `whole`, without the names and types, which the trackers do not read."""
     vector = Vector(
         ids=_array(message.ids, np.uint32),
         weights=_array(message.weights, np.float32),
@@ -95,25 +101,11 @@ def read_analysed(story: Story, message: analysis_pb2.Analysis) -> Analysed:
         sentences=_array(message.sentences, np.uint8),
         labels=message.labels,
     )
-    return Analysed(
-        story=story,
-        language=Language(message.language),
-        vector=vector,
-        names=_read_names(message.names),
-        types=tuple([(scored.name, scored.score) for scored in message.types[:]]),
-    )
-
-
-def _write_names(
-    names: Iterable[Name], message: analysis_pb2.Segmentation | analysis_pb2.Analysis
-) -> None:
-    add = message.names.add
-    for name in names:
-        add(text=name.text, kind=write_kind(name.kind), entity=name.entity, label=name.label)
-
-
-def _read_names(messages: Iterable[analysis_pb2.Name]) -> tuple[Name, ...]:
-    return tuple([Name(m.text, _KINDS[m.kind], m.entity, m.label) for m in messages])
+    if not whole:
+        return Analysed(story, _LANGUAGES[message.language], vector)
+    names = [Name(one.text, _KINDS[one.kind], one.entity, one.label) for one in message.names[:]]
+    types = [(scored.name, scored.score) for scored in message.types[:]]
+    return Analysed(story, _LANGUAGES[message.language], vector, tuple(names), tuple(types))
 
 
 def _array(packed: bytes, element: type[Element]) -> NDArray[Element]:

@@ -1,10 +1,10 @@
 """Clustering's decisions, as the event log holds them."""
 
 from newsloom.decisions import EventDecision, Fit, Outcome, Placement
-from newsloom.v1 import decision_pb2, story_pb2
-from newsloom.wire.analysis import read_analysed, write_analysed
+from newsloom.v1 import bus_pb2, decision_pb2, story_pb2
+from newsloom.wire.analysis import read_analysed
 from newsloom.wire.edits import read_edit, read_merge, write_edit, write_merge
-from newsloom.wire.stories import read_checked_story, write_story
+from newsloom.wire.stories import CheckedStory
 
 DELETED_TITLE = "(deleted)"
 
@@ -16,23 +16,27 @@ def read_outcome(outcome: decision_pb2.Outcome.ValueType) -> Outcome:
     return _OUTCOMES[outcome]
 
 
-def write_decision(decision: EventDecision, message: decision_pb2.EventDecision) -> None:
+def write_decision(
+    decision: EventDecision, item: bus_pb2.Item, message: decision_pb2.EventDecision
+) -> None:
+    """The story and its analysis are copied from the item that was decided on."""
     message.outcome = _NUMBERS[decision.outcome]
     message.story_id = decision.story_id
     message.event = decision.event
     message.left = decision.left
     message.score = decision.score
     message.reason = decision.reason
-    if analysed := decision.analysed:
-        write_story(analysed.story, message.story)
-        message.digest = analysed.story.digest
-        write_analysed(analysed, message.analysis)
+    if decision.analysed:
+        message.story.CopyFrom(item.story)
+        message.digest = item.digest
+        message.analysis.CopyFrom(item.analysis)
     if placement := decision.placement:
-        message.placement.number = placement.number
-        message.placement.original = placement.original
-        message.placement.neighbours = placement.neighbours
+        placed = message.placement
+        placed.number = placement.number
+        placed.original = placement.original
+        placed.neighbours = placement.neighbours
         if placement.time is not None:
-            message.placement.time = placement.time
+            placed.time = placement.time
     for merge in decision.merges:
         message.merges.append(write_merge(merge))
     for fit in decision.alternatives:
@@ -41,11 +45,12 @@ def write_decision(decision: EventDecision, message: decision_pb2.EventDecision)
         message.edit.CopyFrom(write_edit(decision.edit))
 
 
-def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
+def read_decision(message: decision_pb2.EventDecision, *, whole: bool = True) -> EventDecision:
+    """`whole` is as for `read_analysed`."""
     analysed = placement = None
     if message.HasField("analysis"):
-        story = read_checked_story(message.story, message.digest)
-        analysed = read_analysed(story, message.analysis)
+        story = CheckedStory(message.story, message.digest)
+        analysed = read_analysed(story, message.analysis, whole=whole)
     if message.HasField("placement"):
         placed = message.placement
         time = placed.time if placed.HasField("time") else None

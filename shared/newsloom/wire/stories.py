@@ -1,14 +1,19 @@
 """Stories and levels."""
 
 import json
-from datetime import UTC
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from operator import attrgetter
 from typing import Any
+
+import msgspec
 
 from newsloom.decisions import Level
 from newsloom.errors import InvalidStoryError, NewsloomError
 from newsloom.story import Story, about_story
 from newsloom.v1 import story_pb2
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LEVELS = {Level.EVENT: story_pb2.LEVEL_EVENT, Level.TOPIC: story_pb2.LEVEL_TOPIC}
 
 
@@ -32,15 +37,15 @@ def write_story(story: Story, message: story_pb2.Story) -> None:
     message.url = story.url
     message.lang = story.lang
     if story.published:
-        message.published.FromDatetime(story.published)
+        since, published = story.published - _EPOCH, message.published
+        published.seconds = since.days * 86_400 + since.seconds
+        published.nanos = since.microseconds * 1000
     if story.entities or story.keywords or story.topics:
         message.entities[:] = story.entities
         message.keywords[:] = story.keywords
         message.topics[:] = story.topics
     if story.metadata:
-        message.metadata_json = json.dumps(
-            dict(story.metadata), ensure_ascii=False, separators=(",", ":")
-        )
+        message.metadata_json = msgspec.json.encode(story.metadata).decode()
 
 
 def write_afresh(story: Story, message: story_pb2.Story) -> None:
@@ -52,8 +57,8 @@ def write_afresh(story: Story, message: story_pb2.Story) -> None:
 def read_story(message: story_pb2.Story) -> Story:
     """Check a story that came from outside."""
     try:
-        fields = _fields(message)
-    except (ValueError, RecursionError) as error:
+        fields = {name: read(message) for name, read in _FIELDS.items()}
+    except (ValueError, OverflowError, RecursionError) as error:
         cause = f"published or metadata_json is malformed: {error}"
         raise InvalidStoryError(about_story(message.id, cause)) from error
     if not isinstance(fields["metadata"], dict):
@@ -61,26 +66,40 @@ def read_story(message: story_pb2.Story) -> Story:
     return Story(**fields)
 
 
-def read_checked_story(message: story_pb2.Story, digest: bytes) -> Story:
-    """Rebuild a story that was checked on its way in, or what deletion has left of one."""
-    story = object.__new__(Story)
-    for name, value in _fields(message).items():
-        object.__setattr__(story, name, value)
-    object.__setattr__(story, "digest", digest)
-    return story
+class CheckedStory(Story):
+    """A story that was checked on its way in, or what deletion has left of one.
+
+    A field is decoded when it is first read, since most stages read few and the text is long.
+    """
+
+    __slots__ = ("_message",)
+
+    def __init__(self, message: story_pb2.Story, digest: bytes) -> None:
+        object.__setattr__(self, "_message", message)
+        object.__setattr__(self, "digest", digest)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _FIELDS:
+            raise AttributeError(name)
+        value = _FIELDS[name](self._message)
+        object.__setattr__(self, name, value)
+        return value
 
 
-def _fields(message: story_pb2.Story) -> dict[str, Any]:
-    return {
-        "id": message.id,
-        "title": message.title,
-        "text": message.text,
-        "published": message.published.ToDatetime(UTC) if message.HasField("published") else None,
-        "source": message.source,
-        "url": message.url,
-        "lang": message.lang,
-        "entities": tuple(message.entities[:]),
-        "keywords": tuple(message.keywords[:]),
-        "topics": tuple(message.topics[:]),
-        "metadata": json.loads(message.metadata_json) if message.metadata_json else {},
-    }
+def _published(message: story_pb2.Story) -> datetime | None:
+    if not message.HasField("published"):
+        return None
+    published = message.published
+    if not 0 <= published.nanos < 1_000_000_000:
+        raise ValueError("nanos is out of range")
+    return _EPOCH + timedelta(0, published.seconds, published.nanos // 1000)
+
+
+_FIELDS: dict[str, Callable[[story_pb2.Story], Any]] = {
+    **{name: attrgetter(name) for name in ("id", "title", "text", "source", "url", "lang")},
+    "published": _published,
+    "entities": lambda message: tuple(message.entities[:]),
+    "keywords": lambda message: tuple(message.keywords[:]),
+    "topics": lambda message: tuple(message.topics[:]),
+    "metadata": lambda message: json.loads(message.metadata_json or "{}"),
+}
