@@ -7,7 +7,7 @@ import pytest
 
 from newsloom import Pipeline, Story
 from newsloom.config import PRESETS
-from newsloom.decisions import Delete, Level, Merge, Move
+from newsloom.decisions import Delete, Level, Merge, Move, Track
 from newsloom.errors import InvalidStoryError, NewsloomError, NotFoundError
 from newsloom.v1 import (
     analysis_pb2,
@@ -167,6 +167,12 @@ def test_stories_at_the_size_limit_go_through(system):
 def test_a_caller_learns_of_a_refused_edit(system, edit):
     with pytest.raises(NotFoundError, match=r"nobody|9999"):
         system.client.edit(edit)
+
+
+@pytest.mark.parametrize("name", ["", "  "])
+def test_a_tracked_topic_needs_a_name(system, name):
+    with pytest.raises(NewsloomError, match="needs a name"):
+        system.client.edit(Track(name, ("en-01",)))
 
 
 def test_waiting_can_be_given_up(system):

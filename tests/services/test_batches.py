@@ -76,3 +76,14 @@ def test_a_batch_is_split_to_fit_and_an_item_that_cannot_is_rejected():
     passed = bus_pb2.Batch.FromString(b"".join(payloads)).items
     assert [item.place.index for item in passed] == [0, 1, 2, 3, 4]
     assert [item.failure.cause for item in passed] == ["", "", "invalid", "", ""]
+
+
+def test_a_producer_is_told_to_publish_utf_8():
+    (item,) = unpacked('{"text": "渡轮沉没"}'.encode("gb18030"), 1, 0.0)
+    assert item.failure.message == "not UTF-8 at byte 10: publish JSON in UTF-8"
+
+
+def test_a_tracked_topic_with_no_name_is_rejected():
+    nameless = bus_pb2.Submission(edits=[{"track": {"name": " ", "example_ids": ["a"]}}])
+    (item,) = unpacked(nameless.SerializeToString(), 1, 0.0)
+    assert "needs a name" in item.failure.message

@@ -39,7 +39,7 @@ def test_faulty_payloads_are_rejected_with_their_causes(system):
         b"": "malformed",
         b"{not json": "malformed",
         b"[1, 2]": "JSON object",
-        b"\xff\xfe\x00\x80": "text",
+        b"\xff\xfe\x00\x80": "not UTF-8",
         b'{"id": "bad-empty", "text": " "}': "empty",
         b'{"id": "bad-date", "text": "a", "published": "whenever"}': "whenever",
         b'{"id": "bad-size", "text": "%s"}' % (b"x" * 1_000_000): "too large",

@@ -111,6 +111,10 @@ def _check(item: bus_pb2.Item, check: Callable[[bus_pb2.Item], object]) -> None:
 def _check_json(item: bus_pb2.Item, payload: bytes) -> None:
     from newsloom.formats.records import StoryParser, decode_json
 
+    try:
+        payload.decode()
+    except UnicodeDecodeError as error:
+        raise NewsloomError(f"not UTF-8 at byte {error.start}: publish JSON in UTF-8") from None
     record = decode_json(payload)
     if isinstance(record, dict) and isinstance(record.get("id"), str | int):
         item.story.id = str(record["id"]).encode(errors="replace").decode()

@@ -116,7 +116,7 @@ class DateReader:
         if len(set(days.values())) > 1:
             raise AmbiguousDateError(
                 f"the date {match[0]!r} is ambiguous: it may be day first or month first; "
-                "settle it with --date-order dmy or --date-order mdy"
+                "write it as 2020-05-18, or read its file with --date-order dmy or --date-order mdy"
             )
         return f"{days.popitem()[1]} "
 

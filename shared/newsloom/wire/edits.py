@@ -45,5 +45,7 @@ def read_edit(message: decision_pb2.Edit) -> Edit:
         case "move":
             return Move(message.move.story_id, message.move.event)
         case "track":
-            return Track(message.track.name, tuple(message.track.example_ids))
+            if not (name := message.track.name.strip()):
+                raise NewsloomError("a tracked topic needs a name")
+            return Track(name, tuple(message.track.example_ids))
     raise NewsloomError("the edit names no change")
