@@ -4,7 +4,6 @@ import argparse
 import asyncio
 import logging
 import os
-import sys
 from importlib import import_module
 
 from newsloom.errors import InvalidConfigError, NewsloomError
@@ -39,8 +38,6 @@ def main(arguments: argparse.Namespace) -> int:
     from newsloom_services.runtime.collection import IncompatibleError
     from newsloom_services.runtime.process import Process
 
-    if arguments.service != "gateway":
-        _import_numba_without_scipy()
     module, _, name = _CLASSES[arguments.service].rpartition(".")
 
     async def serve() -> None:
@@ -57,12 +54,3 @@ def main(arguments: argparse.Namespace) -> int:
         log.exception("crashed")
         return 1
     return 0
-
-
-def _import_numba_without_scipy() -> None:
-    """numba imports scipy.linalg only to learn if it could, which costs a process 17 MB."""
-    probe = "scipy.linalg.cython_blas"
-    if probe not in sys.modules:
-        sys.modules[probe] = None  # type: ignore[assignment]
-        import_module("numba.np.arraymath")
-        del sys.modules[probe]

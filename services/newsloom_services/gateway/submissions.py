@@ -18,7 +18,7 @@ from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.rejections import read_rejections
 from newsloom_services.runtime.roll_call import RollCall
 from newsloom_services.runtime.server import Context
-from newsloom_services.runtime.topology import BATCH_BYTES, REJECTED, SUBMITTED
+from newsloom_services.runtime.topology import INTAKE_BYTES, REJECTED, SUBMITTED
 
 _REASONS_KEPT = 10_000
 
@@ -62,8 +62,8 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
 
     async def _store(self, stories: Iterable[story_pb2.Story]) -> int:
         position = 0
-        # One at a time, which keeps the order. Half a batch leaves room for what stages add.
-        for batch in in_batches(stories, story_pb2.Story.ByteSize, BATCH_BYTES // 2):
+        # One at a time, which keeps the order.
+        for batch in in_batches(stories, story_pb2.Story.ByteSize, INTAKE_BYTES):
             position = await self._publish(bus_pb2.Submission(stories=batch))
         return position
 

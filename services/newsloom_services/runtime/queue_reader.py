@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from nats.aio.msg import Msg
 
 from newsloom_services.runtime.bus import OUTAGES, Bus
-from newsloom_services.runtime.topology import ACK_WAIT_SECONDS, BATCH_BYTES, BATCH_ITEMS, Stream
+from newsloom_services.runtime.topology import ACK_WAIT_SECONDS, BATCH_ITEMS, INTAKE_BYTES, Stream
 
 _POLL_SECONDS = 1.0
 
@@ -32,7 +32,7 @@ class QueueReader:
         """The next message and a batch of those behind it, or none if a second passes."""
         messages = await self._request(1, expires=int(_POLL_SECONDS * 1e9))
         if messages:
-            room = min(BATCH_BYTES // (len(messages[0].data) + 1), BATCH_ITEMS) - 1
+            room = min(INTAKE_BYTES // (len(messages[0].data) + 1), BATCH_ITEMS) - 1
             if (more := min(messages[0].metadata.num_pending, room)) > 0:
                 messages += await self._request(more, no_wait=True)
         return messages

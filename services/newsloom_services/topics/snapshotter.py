@@ -14,8 +14,8 @@ from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 from newsloom_services.topics.replica import TopicReplica
 
-# The most that a restart has to replay, counting each decision and each message.
-_MAX_BACKLOG = 20_000
+# The most that a restart has to replay, counting each decision and each message: a few seconds.
+_MAX_BACKLOG = 30_000
 # Saving this much takes about as long as replaying one decision.
 _BYTES_A_DECISION = 200_000
 _QUIET_SECONDS = 3.0
@@ -80,12 +80,13 @@ class Snapshotter:
             progress = process.progress
             taken = Snapshot(progress.sequence, progress.position, process.fingerprint)
             decisions, deletions = self._decisions, self._deletions
-            self._remove_copies()
             path = taken.local_copy(process.common_folder)
             await asyncio.to_thread(self._write, path)
         with path.open("r+b") as file:
             await self._store.upload(taken, file)
             self._size = file.tell()
+        # Only now: until the upload is whole, a start needs the copy of the snapshot before.
+        self._remove_copies(but=path)
         self._saved_sequence, self._saved_time = taken.sequence, time.monotonic()
         self._decisions = max(self._decisions - decisions, 0)
         self._deletions = max(self._deletions - deletions, 0)
@@ -95,9 +96,9 @@ class Snapshotter:
         with path.open("wb") as file:
             snapshot.save(file, **self._replica.parts())
 
-    def _remove_copies(self, before: float = math.inf) -> None:
+    def _remove_copies(self, before: float = math.inf, but: Path | None = None) -> None:
         for path in self._process.common_folder.glob("*.snapshot"):
-            if int(path.name.partition("-")[0]) < before:
+            if int(path.name.partition("-")[0]) < before and path != but:
                 path.unlink(missing_ok=True)
 
     async def _remove_stale_copies(self) -> None:
