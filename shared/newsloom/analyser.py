@@ -32,4 +32,4 @@ class Analyser:
 
 
 def _seems_chinese(story: Story) -> bool:
-    return max((story.title or story.text)[:12]) >= "\u3400"
+    return max((story.title or story.text)[:12], default="") >= "\u3400"

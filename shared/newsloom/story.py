@@ -22,6 +22,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\ufeff]")
 _UNFIT_FOR_ID = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
+_write_json = json.JSONEncoder(ensure_ascii=False, default=msgspec.to_builtins).encode
+# NaN is how pandas writes an empty cell, and JSON has no such number.
+_read_json = json.JSONDecoder(parse_constant=lambda _: None).decode
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Story:
@@ -95,11 +99,7 @@ class Story:
             raise wrong_type("metadata", "an object", self.metadata)
         _check_depth(self.metadata, MAX_METADATA_DEPTH)
         try:
-            written = json.dumps(
-                dict(self.metadata), ensure_ascii=False, default=msgspec.to_builtins
-            )
-            # NaN is how pandas writes an empty cell, and JSON has no such number.
-            values = json.loads(_storable(written)[0], parse_constant=lambda _: None)
+            values = _read_json(_storable(_write_json(dict(self.metadata)))[0])
             self._set("metadata", values)
             return msgspec.json.encode(values, order="sorted")
         except (TypeError, ValueError) as error:
@@ -141,7 +141,7 @@ def _check_id(story_id: object) -> None:
 
 
 def _check_depth(value: object, allowed: int) -> None:
-    if isinstance(value, Mapping | list | tuple):
+    if not isinstance(value, str) and isinstance(value, Mapping | list | tuple):
         if not allowed:
             raise InvalidStoryError(f"metadata is nested over {MAX_METADATA_DEPTH} deep")
         for item in value.values() if isinstance(value, Mapping) else value:

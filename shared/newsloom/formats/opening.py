@@ -14,10 +14,16 @@ from newsloom.formats.options import ReadOptions
 from newsloom.formats.records import NOT_TEXT
 from newsloom.formats.source import Source
 
+# With the usual buffer, each story would take a system call.
+_BUFFER_BYTES = 1 << 17
+
 
 @contextmanager
 def open_path(path: Path, options: ReadOptions) -> Iterator[Source]:
-    with path.open("rb") as file, open_stream(str(path), file, options, path) as source:
+    with (
+        path.open("rb", _BUFFER_BYTES) as file,
+        open_stream(str(path), file, options, path) as source,
+    ):
         yield source
 
 
