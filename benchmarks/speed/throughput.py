@@ -15,6 +15,7 @@ from benchmarks.workload import STORIES, scaled, workload_file
 from newsloom import sample
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.files import write_files
+from newsloom.catalog.reader import Reader
 from newsloom.decisions import Update
 from newsloom.formats.reading import read_stories
 from newsloom.pipeline import Pipeline
@@ -92,5 +93,5 @@ def _stage_seconds(path: Path) -> dict[str, float]:
         with stage("catalog"):
             catalog.extend(updates)
     with TemporaryDirectory() as folder, stage("writing the files"):
-        write_files(catalog, Path(folder), csv=False)
+        write_files(Reader(catalog.connection), Path(folder), csv=False)
     return seconds

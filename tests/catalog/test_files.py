@@ -172,10 +172,10 @@ def test_a_damaged_or_newer_file_is_refused(tmp_path):
 
 
 def test_no_stories_give_empty_files(tmp_path):
-    write_files(Catalog(), tmp_path)
+    write_files(Reader(Catalog().connection), tmp_path)
     for name in ("assignments", "events", "topics"):
         assert (tmp_path / f"{name}.jsonl").read_bytes() == b""
-    assert largest_topics(Catalog()) == "0 stories in 0 events and 0 topics"
+    assert largest_topics(Reader(Catalog().connection)) == "0 stories in 0 events and 0 topics"
 
 
 def test_a_broken_export_leaves_the_earlier_files(tmp_path):
@@ -194,11 +194,11 @@ def test_a_broken_export_leaves_the_earlier_files(tmp_path):
 def test_text_stays_text_in_spreadsheets_and_terminals(tmp_path):
     script = Script()
     script.add('=SUM(1,"2")\x1b[2J 渡轮', id="-1", source=" @desk")
-    write_files(catalog_of(script), tmp_path, csv=True)
+    write_files(Reader(catalog_of(script).connection), tmp_path, csv=True)
     with (tmp_path / "assignments.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     assert (row["id"], row["source"]) == ("'-1", "' @desk")
     assert row["title"] == '\'=SUM(1,"2")\x1b[2J 渡轮'
-    summary = largest_topics(catalog_of(script))
+    summary = largest_topics(Reader(catalog_of(script).connection))
     assert "渡轮" in summary
     assert "\x1b" not in summary

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from newsloom.analysed import TERM_IDS
 from newsloom.catalog.filters import Filter, InvalidQueryError, Order, parse_filter
-from newsloom.catalog.index import BLOCK
+from newsloom.catalog.index_entries import BLOCK
 from newsloom.catalog.paging import Paging
 from newsloom.errors import NotFoundError
 from newsloom.story import Story
@@ -195,6 +195,12 @@ def test_the_index_follows_edits_in_full_blocks(stored):
     stored.delete(f"s{BLOCK}")
     assert found(stored.queries, query="glacier") == [f"s{BLOCK - 1}", f"s{2 * BLOCK + 3}"]
     assert found(stored.queries, query="火山") == ["s1"]
+    # Stories that shared a shelf with the edited ones are still on it.
+    stored.revise("s2", "Ferry sails into a glacier")
+    stored.delete("s3")
+    assert sorted(found(stored.queries, query="glacier ferry")) == ["s2"]
+    ferries = stored.queries.stories(Filter(query="ferry"), Order.TOP, Paging())
+    assert ferries.total == 2 * BLOCK + 8 - len(glaciers) - 1
 
 
 @pytest.mark.parametrize(

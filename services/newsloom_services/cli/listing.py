@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from newsloom.catalog.card import opening
-from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import Group, StoryResult
 from newsloom.catalog.wording import counted
@@ -12,9 +11,8 @@ from newsloom.decisions import Level
 from newsloom_services.cli.terminal import printable
 
 
-def largest_topics(catalog: Catalog, limit: int = 10) -> str:
+def largest_topics(reader: Reader, limit: int = 10) -> str:
     """The totals, then a few lines on each of the largest topics."""
-    reader = Reader(catalog.connection)
     events, topics = reader.columns.sizes(Level.EVENT), reader.columns.sizes(Level.TOPIC)
     totals = (
         f"{counted(int(events.sum()), 'story')} in {counted(int((events > 0).sum()), 'event')}"

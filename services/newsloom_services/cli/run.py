@@ -45,6 +45,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     from newsloom.catalog.catalog import Catalog
     from newsloom.catalog.files import write_files
+    from newsloom.catalog.reader import Reader
     from newsloom.pipeline import Pipeline
     from newsloom_services.cli.compiling import announce_compiling
     from newsloom_services.cli.listing import largest_topics
@@ -62,11 +63,12 @@ def main(arguments: argparse.Namespace) -> int:
             raise NewsloomError("no story could be read, so nothing was written")
         if state:
             state.save(pipeline, catalog)
-    write_files(catalog, arguments.out, csv=arguments.csv)
+    reader = Reader(catalog.connection)
+    write_files(reader, arguments.out, csv=arguments.csv)
 
     if not outcomes:
         warn("the input holds no stories")
-    print(largest_topics(catalog), end="\n\n")
+    print(largest_topics(reader), end="\n\n")
     notes = {
         "Repeats ignored": outcomes[Outcome.REPEATED],
         "Revisions of an earlier story with the same id": outcomes[Outcome.REVISED],

@@ -6,8 +6,9 @@ from pathlib import Path
 from newsloom.analysed import Analysed
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.changes import ChangeWriter
-from newsloom.catalog.database import connect, transaction
-from newsloom.catalog.index import Index, keys_of
+from newsloom.catalog.database import connect, insert, transaction
+from newsloom.catalog.index import Index
+from newsloom.catalog.index_entries import entries_of
 from newsloom.decisions import Track, Update
 
 # Erased rows are dropped only this far behind the first live one, so that no live row is moved.
@@ -22,10 +23,12 @@ class Archive(Catalog):
         # A power cut may lose the last transactions, which the log then supplies again.
         self.connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA wal_autocheckpoint = 8192"
+            "PRAGMA wal_autocheckpoint = 4096"
         )
+        # Each story touches a random page of the index of ids.
+        self.connection.execute("PRAGMA cache_size = 2048")
         self._index = Index(self.connection)
-        self._keys: dict[int, bytes] = {}
+        self._entries: dict[int, bytes] = {}
         self._erased = False
         self._empty_journal()
 
@@ -39,11 +42,11 @@ class Archive(Catalog):
     def record(self, updates: Sequence[Update], sequence: int, position: int) -> None:
         """Record one message of the log, wholly or not at all. A deletion is complete on return."""
         if sequence > self.progress()[0]:
-            self._keys.clear()
+            self._entries.clear()
             with transaction(self.connection):
                 ChangeWriter(self.connection).write(updates, sequence)
                 self._fold(updates)
-                self._index.update(self._keys)
+                self._index.update(self._entries)
                 if self._erased:
                     self._reclaim()
                 self.connection.execute(
@@ -54,20 +57,21 @@ class Archive(Catalog):
             self._erased = False
 
     def _add(self, updates: Sequence[Update]) -> None:
-        matches = []
+        stories, matches = {}, []
         for update in updates:
             if (analysed := update.events.analysed) and (placement := update.events.placement):
-                self._keys[placement.number] = keys_of(analysed)
+                stories[placement.number] = analysed
                 matches += [(name, placement.number) for name, _ in update.topics.tracked]
-        self.connection.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?)", matches)
+        self._entries |= entries_of(stories)
+        insert(self.connection, "OR IGNORE INTO matches", matches)
         super()._add(updates)
 
     def _revise(self, analysed: Analysed) -> None:
-        self._reindex(analysed.story.id, keys_of(analysed))
+        self._reindex(analysed.story.id, analysed)
         super()._revise(analysed)
 
     def _delete(self, story_id: str) -> None:
-        self._reindex(story_id, b"")
+        self._reindex(story_id, None)
         super()._delete(story_id)
 
     def _track(self, track: Track) -> None:
@@ -78,9 +82,9 @@ class Archive(Catalog):
     def _text(self, analysed: Analysed) -> bytes:
         return analysed.story.text.encode()
 
-    def _reindex(self, story_id: str, keys: bytes) -> None:
+    def _reindex(self, story_id: str, analysed: Analysed | None) -> None:
         if number := self._number(story_id):
-            self._keys[number] = keys
+            self._entries |= entries_of({number: analysed}) if analysed else {number: b""}
             self._erased = True
 
     def _reclaim(self) -> None:

@@ -16,6 +16,7 @@ from newsloom.catalog.database import (
     DamagedCatalogError,
     connect,
     damage_named,
+    insert,
     story_number,
     transaction,
 )
@@ -65,16 +66,18 @@ class Catalog:
             elif outcome is not Outcome.REPEATED:
                 for update in run:
                     self._change(update)
-        database.executemany(
-            "INSERT OR REPLACE INTO placements VALUES (?, ?, ?)",
+        insert(
+            database,
+            "OR REPLACE INTO placements",
             [
                 (update.topics.event, update.topics.topic, self._revision)
                 for update in updates
                 if update.topics.event and update.topics.topic
             ],
         )
-        database.executemany(
-            "INSERT INTO merges VALUES (?, ?, ?, ?)",
+        insert(
+            database,
+            "INTO merges",
             [
                 (merge.level.value, merge.absorbed, merge.into, self._revision)
                 for update in updates
@@ -100,7 +103,7 @@ class Catalog:
             key = placement.number, self._revision, analysed.story.id
             place = events.event, placement.time, placement.original
             rows.append((*key, *place, *_facets(analysed), content, _encode(fits)))
-        self.connection.executemany(f"INSERT INTO stories VALUES (?{', ?' * 10})", rows)
+        insert(self.connection, "INTO stories", rows)
 
     def _change(self, update: Update) -> None:
         events = update.events
@@ -142,10 +145,8 @@ class Catalog:
         """Append the stories' content, and return its keys."""
         (last,) = self.connection.execute("SELECT ifnull(max(key), 0) FROM contents").fetchone()
         cards = map(card_of, stories, key_terms(stories))
-        self.connection.executemany(
-            "INSERT INTO contents (card, text) VALUES (?, ?)",
-            zip(map(_encode, cards), map(self._text, stories), strict=True),
-        )
+        rows = zip(map(_encode, cards), map(self._text, stories), strict=True)
+        insert(self.connection, "INTO contents (card, text)", list(rows))
         return range(last + 1, last + 1 + len(stories))
 
     def _text(self, analysed: Analysed) -> bytes:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from newsloom.catalog.database import story_number
+from newsloom.catalog.database import insert, story_number
 from newsloom.catalog.records import ChangeKind
 from newsloom.decisions import Delete, Level, Move, Outcome, Update
 
@@ -35,10 +35,11 @@ class ChangeWriter:
 
     def write(self, updates: Sequence[Update], sequence: int) -> None:
         rows = [row for update in updates for row in self._rows(update)]
-        self._connection.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
+        insert(
+            self._connection,
+            "INTO changes",
             [
-                (cursor, row.kind.value, *row[1:])
+                (cursor, str(row.kind), *row[1:])
                 for cursor, row in enumerate(rows, sequence << PLACE_BITS)
             ],
         )

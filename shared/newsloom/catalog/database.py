@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -10,9 +11,13 @@ import msgspec
 from newsloom.errors import NewsloomError
 
 FORMAT = 1
+# At the usual size, writing a story takes twice the system calls.
+_PAGE_BYTES = 8192
+_MOST_ROWS = 64
 
 # `revision` is the transaction that last wrote a row, by which readers find what is new to them.
 _SCHEMA = f"""
+PRAGMA page_size = {_PAGE_BYTES};
 BEGIN;
 CREATE TABLE stories (
     number INTEGER PRIMARY KEY,
@@ -51,7 +56,7 @@ INSERT INTO progress VALUES (0, 0, 0, 0);
 
 -- Only an `Archive` fills the rest.
 CREATE TABLE matches (name TEXT, story INTEGER, PRIMARY KEY (name, story)) WITHOUT ROWID;
-CREATE TABLE story_keys (story INTEGER PRIMARY KEY, keys BLOB NOT NULL);
+CREATE TABLE story_entries (story INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 CREATE TABLE postings (shelf INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 CREATE TABLE changes (
     cursor INTEGER PRIMARY KEY,
@@ -94,6 +99,8 @@ def connect(path: Path | str = ":memory:") -> sqlite3.Connection:
         if not version:
             connection.executescript(_SCHEMA)
         connection.execute("PRAGMA secure_delete = ON")
+        # A statement of many rows keeps a journal of its own, which would put text in a file.
+        connection.execute("PRAGMA temp_store = MEMORY")
         on_failure.pop_all()
     return connection
 
@@ -114,6 +121,18 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     connection.execute("BEGIN")
     with connection:
         yield
+
+
+def insert(connection: sqlite3.Connection, into: str, rows: Sequence[Sequence[object]]) -> None:
+    """Many rows a statement: each statement opens its tables, and lets go of Python's lock."""
+    start = 0
+    while left := len(rows) - start:
+        # Powers of two, so that there are few statements to prepare.
+        count = min(1 << left.bit_length() - 1, _MOST_ROWS)
+        marks = ",".join([f"(?{',?' * (len(rows[0]) - 1)})"] * count)
+        values = list(chain.from_iterable(rows[start : start + count]))
+        connection.execute(f"INSERT {into} VALUES {marks}", values)
+        start += count
 
 
 def story_number(connection: sqlite3.Connection, story_id: str) -> int:

@@ -11,7 +11,6 @@ from typing import BinaryIO
 
 import msgspec
 
-from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.pages.report import report
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
@@ -25,8 +24,8 @@ _CHUNK_BYTES = 512 * 1024
 _encoder = msgspec.json.Encoder()
 
 
-def write_files(catalog: Catalog, folder: Path, *, csv: bool = False) -> None:
-    write_chunks(render(Reader(catalog.connection), csv=csv), folder)
+def write_files(reader: Reader, folder: Path, *, csv: bool = False) -> None:
+    write_chunks(render(reader, csv=csv), folder)
 
 
 def render(reader: Reader, *, csv: bool = False) -> Iterator[Chunk]:

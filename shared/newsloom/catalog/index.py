@@ -1,97 +1,55 @@
 """An inverted index of terms and names, in SQLite.
 
-Each full block of stories is dealt onto shelves by key, and the latest stories are
-scanned. Unlike FTS5, it takes the term ids that the pipeline has already made, glosses included,
-and rewriting a block leaves no trace of a deleted story.
+Each full block of stories is dealt onto shelves by key, and the latest stories are scanned.
+Unlike FTS5, it takes the term ids that the pipeline has already made, glosses included, and a
+deleted story's entries are removed at once.
 """
 
 import sqlite3
-from array import array
-from collections.abc import Iterable
-from functools import lru_cache
-from hashlib import blake2b
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import Analysed, Kind
 from newsloom.catalog.columns import Ids
-from newsloom.catalog.database import listed
-from newsloom.entities.forms import form_key
+from newsloom.catalog.database import insert, listed
+from newsloom.catalog.index_entries import BLOCK, key_in, parts, place_in, weight_in
 
-# From the top, an entry's bits hold a key, its weight, and the story's place in its block.
-_KEY_BITS, _WEIGHT_BITS, _PLACE_BITS = 46, 6, 10
-_SHELF_BITS = 8
-BLOCK = 1 << _PLACE_BITS
-_SHELVES = 1 << _SHELF_BITS
-_MAX_WEIGHT = (1 << _WEIGHT_BITS) - 1
-# A gloss that weighs this little beside the story's lightest Chinese word is an unlikely sense.
-_FAINT = 0.25
-
-
-def name_key(name: str) -> int:
-    """The key of a name in any of its spellings, or of an entity's id. No term has such a key."""
-    digest = blake2b(form_key(name).lower().encode(), digest_size=8).digest()
-    return int.from_bytes(digest) >> (64 - _KEY_BITS) | 1 << (_KEY_BITS - 1)
-
-
-def keys_of(analysed: Analysed) -> bytes:
-    vector = analysed.vector
-    words = vector.kinds != Kind.PAIR.value
-    if len(native := vector.weights[words & (vector.kinds >= Kind.NATIVE.value)]):
-        words &= vector.weights >= _FAINT * native.min()
-    weights = vector.weights[words]
-    # A square root keeps faint terms apart from each other.
-    scaled = (np.sqrt(weights / weights.max(initial=1e-9)) * _MAX_WEIGHT).astype(np.int64)
-    terms = vector.ids[words].astype(np.int64) << _WEIGHT_BITS | scaled
-    # The most prominent come last, so that their weight prevails where two names share a key.
-    names = [
-        key << _WEIGHT_BITS | _MAX_WEIGHT * 4 // (4 + rank)
-        for rank, name in reversed(list(enumerate(analysed.names)))
-        for key in _keys_of_name(name.text, name.kind, name.entity, name.label)
-    ]
-    return b"".join([terms.tobytes(), array("q", names).tobytes()])
-
-
-@lru_cache(1 << 15)
-def _keys_of_name(text: str, kind: Kind, entity: str, label: str) -> tuple[int, ...]:
-    surname = (label or text).rpartition(" ")[2] if kind is Kind.PERSON else ""
-    return tuple(map(name_key, dict.fromkeys(filter(None, (text, entity, label, surname)))))
+# Finding a key takes a read from each block, and reads from the disk are what a search waits for.
+# With as many shelves as stories, a shelf lies within one page.
+_SHELVES = BLOCK
 
 
 class Index:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def update(self, keys: dict[int, bytes]) -> None:
-        """Set the keys of stories, by number. A deleted story has none."""
+    def update(self, entries: Mapping[int, bytes]) -> None:
+        """Set the entries of stories, by number. A deleted story has none."""
         sealed = self._sealed()
-        insert = "INSERT OR REPLACE INTO story_keys VALUES (?, ?)"
-        self._connection.executemany(insert, keys.items())
-        blocks = {number // BLOCK for number in keys}
-        stale = [block for block in blocks if block < sealed]
-        for block in (*stale, *range(sealed, max(blocks, default=0))):
-            self._seal(block)
+        changed = [number for number in entries if number < sealed * BLOCK]
+        for block in {number // BLOCK for number in changed}:
+            self._reshelve(block, {n: entries[n] for n in changed if n // BLOCK == block})
+        insert(self._connection, "OR REPLACE INTO story_entries", list(entries.items()))
+        for block in range(sealed, max(entries, default=0) // BLOCK):
+            self._shelve(block, np.arange(_SHELVES), self._of_block(block))
 
     def weights(self, keys: Iterable[int], size: int) -> dict[int, NDArray[np.float32]]:
         """For each key, its weight in each of `size` stories: from 0, for absent, to 1."""
+        found = {key: np.zeros(size, np.float32) for key in keys}
         sealed = self._sealed()
-        latest = self._entries(sealed)
-        found = {}
-        for key in keys:
-            shelves = list(range(key % _SHELVES, sealed * _SHELVES, _SHELVES))
-            rows = self._connection.execute(
-                "SELECT entries FROM json_each(?) CROSS JOIN postings ON shelf = value",
-                listed(shelves),
-            )
-            parts = [*(np.frombuffer(entries, np.int64) for (entries,) in rows), latest]
-            entries = np.concatenate(parts)
-            hits = np.flatnonzero(entries >> (_WEIGHT_BITS + _PLACE_BITS) == key)
-            blocks = np.searchsorted(np.cumsum([len(part) for part in parts]), hits, "right")
-            weights = found[key] = np.zeros(size, np.float32)
-            weights[blocks * BLOCK + entries[hits] % BLOCK] = (
-                (entries[hits] >> _PLACE_BITS & _MAX_WEIGHT) + 1
-            ) / (_MAX_WEIGHT + 1)
+        latest = self._of_block(sealed)
+        wanted = np.zeros(_SHELVES, np.bool_)
+        wanted[[key % _SHELVES for key in found]] = True
+        latest = latest[wanted[_shelf(latest)]]
+        for key, weights in found.items():
+            shelved = self._shelved(np.arange(key % _SHELVES, sealed * _SHELVES, _SHELVES))
+            entries = np.append(_joined(shelved), latest)
+            hits = np.flatnonzero(key_in(entries) == key)
+            ends = np.cumsum([len(shelf) // entries.itemsize for shelf in shelved])
+            stories = ends.searchsorted(hits, "right") * BLOCK + place_in(entries[hits])
+            # Two of a story's names may share a key.
+            np.maximum.at(weights, stories, weight_in(entries[hits]))
         return found
 
     def _sealed(self) -> int:
@@ -99,21 +57,39 @@ class Index:
         (last,) = self._connection.execute("SELECT ifnull(max(shelf), -1) FROM postings").fetchone()
         return int(last + 1) // _SHELVES
 
-    def _entries(self, block: int) -> Ids:
-        rows = self._connection.execute(
-            "SELECT story, keys FROM story_keys WHERE story >= ? AND story < ?",
-            (block * BLOCK, (block + 1) * BLOCK),
-        ).fetchall()
-        keys = np.frombuffer(b"".join([keys for _, keys in rows]), np.int64)
-        places = np.array([story % BLOCK for story, _ in rows], np.int64)
-        return keys << _PLACE_BITS | places.repeat([len(keys) // 8 for _, keys in rows])
+    def _of_block(self, block: int) -> Ids:
+        bounds = block * BLOCK, (block + 1) * BLOCK
+        return _joined(self._read("story_entries WHERE story >= ? AND story < ?", bounds))
 
-    def _seal(self, block: int) -> None:
-        entries = self._entries(block)
-        shelf = (entries >> (_WEIGHT_BITS + _PLACE_BITS) & _SHELVES - 1).astype(np.uint8)
-        ends = np.cumsum(np.bincount(shelf, minlength=_SHELVES))
-        shelves = np.split(entries[shelf.argsort(kind="stable")], ends[:-1])
-        self._connection.executemany(
-            "INSERT OR REPLACE INTO postings VALUES (?, ?)",
-            enumerate((part.tobytes() for part in shelves), block * _SHELVES),
-        )
+    def _shelved(self, shelves: Ids) -> list[bytes]:
+        source = "json_each(?) CROSS JOIN postings ON shelf = value"
+        return self._read(source, listed(shelves.tolist()))
+
+    def _read(self, source: str, parameters: tuple[object, ...]) -> list[bytes]:
+        rows = self._connection.execute(f"SELECT entries FROM {source}", parameters)
+        return [entries for (entries,) in rows]
+
+    def _reshelve(self, block: int, stories: Mapping[int, bytes]) -> None:
+        """Rewrite the shelves that these stories of a sealed block were on, or now belong on."""
+        source = "json_each(?) CROSS JOIN story_entries ON story = value"
+        old, new = _joined(self._read(source, listed(list(stories)))), _joined(stories.values())
+        shelves = np.unique(_shelf(np.append(old, new))).astype(np.int64)
+        entries = _joined(self._shelved(block * _SHELVES + shelves))
+        others = entries[~np.isin(place_in(entries), [number % BLOCK for number in stories])]
+        self._shelve(block, shelves, np.append(others, new))
+
+    def _shelve(self, block: int, shelves: Ids, entries: Ids) -> None:
+        """Replace some shelves, given in ascending order, with all of their entries."""
+        shelf = _shelf(entries)
+        bounds = np.append(0, np.bincount(shelf, minlength=_SHELVES)[shelves].cumsum())
+        dealt = parts(entries[shelf.argsort(kind="stable")], bounds)
+        rows = zip((block * _SHELVES + shelves).tolist(), dealt, strict=True)
+        insert(self._connection, "OR REPLACE INTO postings", list(rows))
+
+
+def _shelf(entries: Ids) -> NDArray[np.uint16]:
+    return entries.astype(np.uint16) & np.uint16(_SHELVES - 1)
+
+
+def _joined(packed: Iterable[bytes]) -> Ids:
+    return np.frombuffer(b"".join(packed), np.int64)

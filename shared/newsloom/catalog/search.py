@@ -14,7 +14,8 @@ from newsloom.analysed import TERM_IDS
 from newsloom.catalog.card import decode_card
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.filters import InvalidQueryError
-from newsloom.catalog.index import Index, name_key
+from newsloom.catalog.index import Index
+from newsloom.catalog.index_entries import name_key
 from newsloom.config import Config
 from newsloom.story import Story
 
@@ -55,16 +56,14 @@ class Search:
 
     def entity(self, name: str, size: int) -> Weights:
         """The stories that mention a person, place or organisation, by any of its names."""
-        known = self._resolver.lookup(name) or self._resolver.lookup(name.upper())
-        forms = [name, known.entity, known.label] if known else [name]
-        found = self._index.weights(set(map(name_key, forms)), size)
-        return reduce(np.maximum, found.values())
+        return reduce(np.maximum, self._index.weights(self._name_keys(name), size).values())
 
     def words(self, query: str, size: int) -> Weights:
         """The stories that have every word, or that mention what the whole query names."""
         words = self._words(query)
         terms = {term for own, senses in words for term in (own % TERM_IDS, *senses)}
-        found = self._index.weights(terms, size)
+        names = self._name_keys(query)
+        found = self._index.weights(terms | names, size)
         total: Weights = np.zeros(size, np.float32)
         complete = np.full(size, bool(words))
         for own, senses in words:
@@ -77,8 +76,12 @@ class Search:
             total += weights / len(words)
             complete &= weights > 0
         total[~complete] = 0
-        total += self.entity(query, size) / 2
+        total += reduce(np.maximum, map(found.__getitem__, names)) / 2
         return total
+
+    def _name_keys(self, name: str) -> set[int]:
+        known = self._resolver.lookup(name) or self._resolver.lookup(name.upper())
+        return set(map(name_key, [name, known.entity, known.label] if known else [name]))
 
     def _confirmed(self, key: int, weights: Weights) -> Weights:
         """A term id is short, so two words may share one. The few hits of a rare word are read."""
