@@ -80,6 +80,7 @@ def test_a_start_reads_the_snapshot_or_else_the_whole_log(stack, config):
     log, links = new_replica(stack, config)
     assert ([entry["after"] for entry in log if "after" in entry], links) == ([head], expected)
 
+    wait_until(lambda: len(list(stack.data.rglob("*.snapshot"))) == 1)
     (local_copy,) = stack.data.rglob("*.snapshot")
     local_copy.write_bytes(local_copy.read_bytes()[:-100])
     log, links = new_replica(stack, config)
@@ -122,6 +123,12 @@ def test_a_deleted_story_leaves_the_disk(stack, config):
 
     assert len(exported(stack)["assignments.jsonl"]) == len(before) - 2
     assert "secret" in stack.cli("delete", "secret", status=1).stderr
+
+
+def test_a_snapshot_that_a_crash_left_behind_is_removed(stack):
+    left = next(stack.data.glob("replicas/*")) / "1-1-earlier.snapshot"
+    left.write_bytes(b"Zebulon")
+    wait_until(lambda: not left.exists())
 
 
 def test_a_restore_gives_the_same_system(stack, config, tmp_path):

@@ -71,12 +71,14 @@ class SnapshotStore:
             return None
 
     async def upload(self, snapshot: Snapshot, file: BufferedRandom) -> None:
-        """Store a snapshot, then overwrite all before it: they may hold deleted stories' words."""
-        bus = self._bus
+        bus, name = self._bus, snapshot.name
         store = await bus.jetstream.object_store(bus.topology.snapshots.bucket or "")
-        before = await bus.state(SNAPSHOTS)
-        name = snapshot.name
         meta = api.ObjectMeta(name, options=api.ObjectMetaOptions(max_chunk_size=_CHUNK_BYTES))
         await store.put(name, file, meta)
-        for old in range(max(before.first_seq, 1), before.last_seq + 1):
-            await bus.erase(SNAPSHOTS, old)
+
+    async def erase_before(self, snapshot: Snapshot) -> None:
+        """Overwrite the earlier snapshots: they may hold deleted stories' words."""
+        if (first := await self._chunk(snapshot, 1)) and first.seq:
+            state = await self._bus.state(SNAPSHOTS)
+            for old in range(max(state.first_seq, 1), first.seq):
+                await self._bus.erase(SNAPSHOTS, old)

@@ -48,7 +48,8 @@ class Worker:
             first, suspect = len(batch.items), message.metadata.num_delivered > 1
             self._unpack(message, batch)
             process.metrics.in_flight.set(len(batch.items))
-            for item in batch.items[first:]:
+            # A language at a time, which keeps its tables in the processor's cache.
+            for item in sorted(batch.items[first:], key=lambda one: _language(one) or one.story.lang):
                 if item.digest and not item.HasField("failure"):
                     await self._quarantine.attempt(item, self._step, suspect=suspect)
                 await process.pause()
@@ -70,9 +71,13 @@ class Worker:
         verbose = log.isEnabledFor(logging.DEBUG)
         for item in batch.items:
             if not item.HasField("failure"):
-                yield item.segmentation.language or item.analysis.language, "processed"
+                yield _language(item), "processed"
                 if verbose:
                     log.debug("processed", extra={"story": item.story.id})
             elif item.failure.stage == self._process.name:
                 yield "", "rejected"
                 self._process.metrics.reject(item.failure.cause)
+
+
+def _language(item: bus_pb2.Item) -> str:
+    return item.segmentation.language or item.analysis.language

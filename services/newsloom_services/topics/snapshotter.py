@@ -15,7 +15,7 @@ from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 from newsloom_services.topics.replica import TopicReplica
 
 # The most that a restart has to replay, counting each decision and each message: a few seconds.
-_MAX_BACKLOG = 30_000
+_MAX_BACKLOG = 25_000
 # Saving this much takes about as long as replaying one decision.
 _BYTES_A_DECISION = 200_000
 _QUIET_SECONDS = 3.0
@@ -31,6 +31,8 @@ class Snapshotter:
         self._replica = replica
         self._store = SnapshotStore(process.bus)
         self._saved_time = -_LARGE_SECONDS
+        # The snapshot that is known to have no other before it in the store.
+        self._alone: Snapshot | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -51,9 +53,7 @@ class Snapshotter:
         await process.started.wait()
         while True:
             await asyncio.sleep(1)
-            if not process.leader:
-                await self._remove_stale_copies()
-            elif not process.stopping.is_set() and self._is_due():
+            if process.leader and not process.stopping.is_set() and self._is_due():
                 try:
                     await self._save()
                 except OUTAGES as error:
@@ -61,6 +61,8 @@ class Snapshotter:
                     # It may be the disk that is full.
                     self._remove_copies()
                     await asyncio.sleep(10)
+            with suppress(snapshot.DamagedSnapshotError, *OUTAGES):
+                await self._remove_earlier()
 
     def _is_due(self) -> bool:
         now = time.monotonic()
@@ -85,8 +87,6 @@ class Snapshotter:
         with path.open("r+b") as file:
             await self._store.upload(taken, file)
             self._size = file.tell()
-        # Only now: until the upload is whole, a start needs the copy of the snapshot before.
-        self._remove_copies(but=path)
         self._saved_sequence, self._saved_time = taken.sequence, time.monotonic()
         self._decisions = max(self._decisions - decisions, 0)
         self._deletions = max(self._deletions - deletions, 0)
@@ -96,13 +96,19 @@ class Snapshotter:
         with path.open("wb") as file:
             snapshot.save(file, **self._replica.parts())
 
-    def _remove_copies(self, before: float = math.inf, but: Path | None = None) -> None:
+    def _remove_copies(self, before: float = math.inf) -> None:
         for path in self._process.common_folder.glob("*.snapshot"):
-            if int(path.name.partition("-")[0]) < before and path != but:
+            if int(path.name.partition("-")[0]) < before:
                 path.unlink(missing_ok=True)
 
-    async def _remove_stale_copies(self) -> None:
-        """A former leader's copy would keep the words of stories that were deleted since."""
-        with suppress(snapshot.DamagedSnapshotError):
-            if latest := await self._store.latest():
-                self._remove_copies(before=latest.sequence)
+    async def _remove_earlier(self) -> None:
+        """Earlier snapshots keep the words of stories that were deleted since.
+
+        They stay until the next is stored, since a start needs one. This is apart from saving so
+        that it is done even after a crash, and on a former leader's disk.
+        """
+        if latest := await self._store.latest():
+            self._remove_copies(before=latest.sequence)
+            if self._process.leader and latest != self._alone:
+                await self._store.erase_before(latest)
+                self._alone = latest

@@ -11,7 +11,7 @@ from newsloom.stream.state import State, Stateful
 
 FORMAT_VERSION = 1
 # zipfile and numpy report damage through many unrelated exceptions.
-_DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, ValueError)
 
 
 class DamagedSnapshotError(NewsloomError):

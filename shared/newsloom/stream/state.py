@@ -47,5 +47,8 @@ def pack_rows(table: NDArray[Any]) -> Iterator[NDArray[Any]]:
 
 def unpack_rows(pieces: Iterable[NDArray[Any]], table: NDArray[Any]) -> None:
     for rows in pieces:
-        np.copyto(table[: len(rows)], rows, casting="no")
+        if (rows.dtype, rows.shape[1:]) != (table.dtype, table.shape[1:]):
+            raise ValueError("its rows have another layout")
+        # As bytes: numpy would copy records a field at a time.
+        table[: len(rows)].view(np.uint8)[...] = rows.view(np.uint8)
         table = table[len(rows) :]

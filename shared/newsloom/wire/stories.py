@@ -66,26 +66,6 @@ def read_story(message: story_pb2.Story) -> Story:
     return Story(**fields)
 
 
-class CheckedStory(Story):
-    """A story that was checked on its way in, or what deletion has left of one.
-
-    A field is decoded when it is first read, since most stages read few and the text is long.
-    """
-
-    __slots__ = ("_message",)
-
-    def __init__(self, message: story_pb2.Story, digest: bytes) -> None:
-        object.__setattr__(self, "_message", message)
-        object.__setattr__(self, "digest", digest)
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _FIELDS:
-            raise AttributeError(name)
-        value = _FIELDS[name](self._message)
-        object.__setattr__(self, name, value)
-        return value
-
-
 def _published(message: story_pb2.Story) -> datetime | None:
     if not message.HasField("published"):
         return None
@@ -103,3 +83,25 @@ _FIELDS: dict[str, Callable[[story_pb2.Story], Any]] = {
     "topics": lambda message: tuple(message.topics[:]),
     "metadata": lambda message: json.loads(message.metadata_json or "{}"),
 }
+
+
+class CheckedStory(Story):
+    """A story that was checked on its way in, or what deletion has left of one.
+
+    A field is decoded only when it is read, since most stages read few and the text is long.
+    """
+
+    __slots__ = ("message",)
+    message: story_pb2.Story
+
+    def __init__(self, message: story_pb2.Story, digest: bytes) -> None:
+        object.__setattr__(self, "message", message)
+        object.__setattr__(self, "digest", digest)
+
+
+def _decoded(read: Callable[[story_pb2.Story], Any]) -> property:
+    return property(lambda story: read(story.message))
+
+
+for _name, _read in _FIELDS.items():
+    setattr(CheckedStory, _name, _decoded(_read))
