@@ -86,7 +86,7 @@ def _stand_in(excerpt: _Excerpt) -> Story:
 def _pack(analysed: Analysed) -> _Packed:
     vector = analysed.vector
     arrays = vector.ids, vector.weights, vector.kinds, vector.sentences
-    packed = [bytearray(array.data) for array in arrays]
+    packed = [bytearray(array.tobytes()) for array in arrays]
     return analysed.language, packed, vector.labels, analysed.names, analysed.types
 
 

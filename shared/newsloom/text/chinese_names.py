@@ -69,13 +69,28 @@ def join_unknown_names(tokens: Tokens, plain: Codes, characters: NameCharacters)
 
 
 @compiled
+def _possible_starts(tokens: Tokens, plain: Codes, characters: NameCharacters) -> Indices:
+    """The few tokens that adjoin the next and whose first two characters could start a name."""
+    surname, given, foreign = characters
+    firsts, count = np.empty(len(tokens), np.int64), 0
+    for first in range(len(tokens) - 1):
+        start = tokens[first].start
+        one, two = min(plain[start], len(foreign) - 1), min(plain[start + 1], len(foreign) - 1)
+        chinese = (surname[one] > 0) & (given[two] > 0)
+        transliterated = (foreign[one] > 0) & (foreign[two] > 0)
+        firsts[count] = first
+        count += (tokens[first + 1].gap == Char.NONE) & (chinese | transliterated)
+    return firsts[:count]
+
+
+@compiled
 def _best_names(
     tokens: Tokens, plain: Codes, characters: NameCharacters
 ) -> tuple[Indices, Indices]:
     """For each token: how much the likeliest name from there on gains, and the token after it."""
     surname, given, foreign = characters
     gains, followers = np.zeros(len(tokens) + 1, np.int64), np.zeros(len(tokens), np.int64)
-    for first in range(len(tokens)):
+    for first in _possible_starts(tokens, plain, characters):
         as_words = as_chinese = as_foreign = length = 0
         for at in range(first, len(tokens)):
             token = tokens[at]

@@ -54,9 +54,8 @@ class Segmenter:
         language = declared_language(story.lang) or detect_language(classes, tokens)
         _stem_unknown_words(tokens, plain, classes)
 
-        texts, kinds, name_counts, prominence = _distinct_names(tokens, styles, codes)
-        names = list(map(Name, split_lines(decode(texts)), map(_KINDS.__getitem__, kinds.tolist())))
-        ranking = (-prominence).argsort(kind="stable")
+        texts, kinds, name_counts = _distinct_names(tokens, styles, codes)
+        names = map(Name, decode(texts).split("\n"), map(_KINDS.__getitem__, kinds.tobytes()))
         if language is Language.OTHER:
             mark_function_words(tokens, plain)
         words, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
@@ -70,8 +69,8 @@ class Segmenter:
             sentences=sentences,
             kinds=kinds,
             capitals=capitals,
-            names=tuple([names[name] for name in ranking.tolist()]),
-            name_counts=name_counts[ranking],
+            names=tuple(names),
+            name_counts=name_counts,
         )
 
     def _cuts(self, plain: Codes) -> NDArray[np.bool_]:
@@ -83,9 +82,9 @@ class Segmenter:
 
 
 def _opening(text: str, limit: int) -> str:
-    opening = text[:limit]
-    mostly_chinese = len(opening.encode()) > 2 * len(opening)
-    return opening[: (limit + 1) // 2] if mostly_chinese else opening
+    opening, half = text[:limit], (limit + 1) // 2
+    long_chinese = len(opening) > half and len(opening.encode()) > 2 * len(opening)
+    return opening[:half] if long_chinese else opening
 
 
 @compiled
@@ -150,15 +149,17 @@ def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
 
 @compiled
 def _distinct_names(tokens: Tokens, styles: Styles, codes: Codes) -> tuple[Any, ...]:
-    """Their texts, kinds, counts and prominence, which grows with early and frequent mention."""
+    """Their texts, kinds and counts. Those mentioned early and often come first."""
     mentions = find_mentions(tokens, styles)
     numbers, firsts = number_distinct(mentions["key"].copy())
-    starts, ends = np.empty_like(firsts), np.empty_like(firsts)
-    kinds, counts = np.empty(len(firsts), np.uint8), np.zeros(len(firsts), np.uint16)
-    prominence = np.zeros(len(firsts))
+    totals, obscurity = np.zeros(len(firsts), np.int64), np.zeros(len(firsts))
     for at in range(len(mentions) - 1, -1, -1):
-        name, mention = numbers[at], mentions[at]
-        starts[name], ends[name], kinds[name] = mention.start, mention.end, mention.kind
-        counts[name] = min(counts[name] + 1, 65535)
-        prominence[name] += 1 + 4 / (1 + mention.sentence)
-    return spans_as_lines(codes, starts, ends), kinds, counts, prominence
+        totals[numbers[at]] += 1
+        obscurity[numbers[at]] -= 1 + 4 / (1 + mentions[at].sentence)
+    starts, ends = np.empty_like(firsts), np.empty_like(firsts)
+    kinds, counts = np.empty(len(firsts), np.uint8), np.empty(len(firsts), np.uint16)
+    for rank, name in enumerate(np.argsort(obscurity, kind="mergesort")):
+        mention = mentions[firsts[name]]
+        starts[rank], ends[rank], kinds[rank] = mention.start, mention.end, mention.kind
+        counts[rank] = min(totals[name], 65535)
+    return spans_as_lines(codes, starts, ends), kinds, counts
