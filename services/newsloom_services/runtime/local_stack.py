@@ -28,8 +28,10 @@ from newsloom_services.runtime.supervisor import Child, stop
 MAX_PROCESSES = 33
 _PORTS_EACH = 3
 _PORT_GRACE_SECONDS = 3.0
-# These answer calls, and so get a core before those that work through the stream.
-_INTERACTIVE = ("gateway", "linking")
+# Those that answer calls get a core before those that work through the stream. The gateway and
+# the bus do both.
+_NICENESS = {"linking": 0, "gateway": 3, "nats-server": 3}
+_STAGE_NICENESS = 9
 
 
 class InUseError(NewsloomError):
@@ -63,7 +65,8 @@ class LocalStack:
         self._logs.mkdir(exist_ok=True)
         command = nats_command(self.settings, self.nats_port)
         (self.settings.data / "nats" / "url").write_text(self.nats_url)
-        return [Child("nats-server", command, self._logs / "nats-server.log")]
+        name = "nats-server"
+        return [Child(name, command, self._logs / f"{name}.log", niceness=_NICENESS[name])]
 
     def services(self) -> list[Child]:
         self._logs.mkdir(exist_ok=True)
@@ -74,7 +77,7 @@ class LocalStack:
             environment = os.environ | settings.environment()
             command = [sys.executable, "-P", "-m", "newsloom_services", "serve", name]
             log_file = self._logs / f"{name}-{replica}.log"
-            niceness = 0 if name in _INTERACTIVE else 4
+            niceness = _NICENESS.get(name, _STAGE_NICENESS)
             children.append(Child(name, command, log_file, environment, niceness))
         return children
 

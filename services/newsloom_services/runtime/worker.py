@@ -49,7 +49,9 @@ class Worker:
             self._unpack(message, batch)
             process.metrics.in_flight.set(len(batch.items))
             # A language at a time, which keeps its tables in the processor's cache.
-            for item in sorted(batch.items[first:], key=lambda one: _language(one) or one.story.lang):
+            for item in sorted(
+                batch.items[first:], key=lambda one: _language(one) or one.story.lang
+            ):
                 if item.digest and not item.HasField("failure"):
                     await self._quarantine.attempt(item, self._step, suspect=suspect)
                 await process.pause()
