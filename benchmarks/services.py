@@ -54,8 +54,9 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
         yield Figure(f"`run`, {count:,} stories", count / run_seconds, "stories/s")
         yield Figure("`feed --wait`", count / seconds, "stories/s")
         yield Figure("`feed --wait` against `run`", run_seconds / seconds, "times", at_least=0.5)
-        for service, after in system.cpu_seconds().items():
-            yield Figure(f"CPU in {service}", (after - before[service]) / count * 1e3, "ms/story")
+        costs = {name: (now - before[name]) / count for name, now in system.cpu_seconds().items()}
+        for name, cost in (*costs.items(), ("all", sum(costs.values()))):
+            yield Figure(f"CPU in {name}", cost * 1e3, "ms/story")
 
         lone = [Story(title=one.title, text=one.text, source="wire") for one in stories]
         delays = asyncio.run(_delays(system, lone[: scaled(30 * _RATE, scale)]))
@@ -84,7 +85,7 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
             busy = links.time()
         for name, key in (("Link by id", "id"), ("Link of raw stories", "raw"), ("Batch", "batch")):
             yield Figure(f"{name} during a feed", busy[key] / idle[key], "times as long", at_most=3)
-        yield Figure(f"Memory with {grown:,} stories", system.megabytes(), "MB")
+        yield Figure(f"Memory with {grown:,} stories", system.megabytes(), "MB", at_most=4000)
     with System(folder / "grown") as system:
         yield Figure(f"Restart with {grown:,} stories", system.start_seconds, "s", at_most=15)
         yield from queries.figures(system)

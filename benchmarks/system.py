@@ -1,14 +1,14 @@
 """A running `newsloom up`, and what it costs."""
 
+import os
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Self
-from urllib.request import urlopen
 
-from prometheus_client.parser import text_string_to_metric_families
+import psutil
 
 from newsloom.client import Client
 
@@ -43,9 +43,7 @@ class System:
         return [*NEWSLOOM, "feed", str(path), "--wait", "--server", self.server]
 
     def children(self) -> list[int]:
-        table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
-        rows = (map(int, line.split()) for line in table.splitlines())
-        return [pid for pid, parent in rows if parent == self._up.pid]
+        return [child.pid for child in psutil.Process(self._up.pid).children()]
 
     def megabytes(self, measure: str = "Pss") -> float:
         """Of `up` and its children, on Linux. Pss counts a shared page once; Rss does not."""
@@ -54,15 +52,13 @@ class System:
         return sum(int(row[1]) for row in rows if row[0] == f"{measure}:") * 1024 / 1e6
 
     def cpu_seconds(self) -> dict[str, float]:
-        return {
-            service: self._metric(service, "process_cpu_seconds_total")
-            for service in self.processes
+        """Of each service and of nats-server so far, and of the commands that have ended."""
+        services = {one.pid: name for name, one in self.processes.items()}
+        seconds = {
+            services.get(pid, "nats-server"): sum(psutil.Process(pid).cpu_times()[:2])
+            for pid in self.children()
         }
-
-    def _metric(self, service: str, name: str) -> float:
-        with urlopen(f"http://{self.processes[service].metrics}/metrics") as response:
-            families = text_string_to_metric_families(response.read().decode())
-        return sum(one.value for family in families for one in family.samples if one.name == name)
+        return seconds | {"the client": sum(os.times()[2:4])}
 
 
 def _free_ports() -> int:

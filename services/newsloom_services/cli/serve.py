@@ -5,13 +5,12 @@ import asyncio
 import logging
 import os
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from newsloom.errors import InvalidConfigError, NewsloomError
+from newsloom_services.runtime.footprint import hidden
 from newsloom_services.runtime.logs import start_logging
 from newsloom_services.runtime.settings import InvalidSettingError, Settings
 from newsloom_services.runtime.supervisor import REFUSED
@@ -43,7 +42,7 @@ def main(arguments: argparse.Namespace) -> int:
     start_logging(arguments.service, settings.collection, settings.log_level)
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # nats-py imports aiohttp in case the bus is behind a WebSocket.
-    with _hidden("aiohttp") if not re.search("wss?://", settings.nats) else nullcontext():
+    with hidden("aiohttp") if not re.search("wss?://", settings.nats) else nullcontext():
         from newsloom.stream.snapshot import NewerFormatError
         from newsloom_services.runtime.collection import IncompatibleError
         from newsloom_services.runtime.process import Process
@@ -51,7 +50,7 @@ def main(arguments: argparse.Namespace) -> int:
     def build(process: Process) -> "Service":
         module, _, name = _CLASSES[arguments.service].rpartition(".")
         # numba imports scipy only to learn if it could.
-        with _hidden("scipy"):
+        with hidden("scipy"):
             service: Service = getattr(import_module(f"newsloom_services.{module}"), name)(process)
         return service
 
@@ -68,14 +67,3 @@ def main(arguments: argparse.Namespace) -> int:
         log.exception("crashed")
         return 1
     return 0
-
-
-@contextmanager
-def _hidden(package: str) -> Iterator[None]:
-    """For the while it seems not to be installed, which spares a process 10 to 20 MB."""
-    sys.modules.setdefault(package, None)  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        if not sys.modules[package]:
-            del sys.modules[package]

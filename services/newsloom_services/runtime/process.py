@@ -21,6 +21,7 @@ from nats.aio.msg import Msg
 from newsloom.v1 import gateway_pb2
 from newsloom_services.runtime.bus import OUTAGES, Bus
 from newsloom_services.runtime.collection import Collection, open_collection
+from newsloom_services.runtime.footprint import release_start_up_memory
 from newsloom_services.runtime.metrics import Metrics, serve_metrics
 from newsloom_services.runtime.progress import Progress
 from newsloom_services.runtime.server import Server
@@ -136,6 +137,7 @@ class Process:
         gc.freeze()
         # A batch in hand is thousands of objects, none of them in a cycle.
         gc.set_threshold(20_000)
+        release_start_up_memory()
         await self.server.start()
         try:
             await self.until_stopped(self._join())

@@ -1,7 +1,6 @@
 """The labels of the window's terms. They are large and only evidence reads them: so, on disk."""
 
 import weakref
-from array import array
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 
@@ -49,8 +48,9 @@ class Labels:
     def __init__(self, rows: int, *, kept: bool) -> None:
         self._kept = kept
         self._guests = [""] * GUESTS
-        self._sizes = array("I", [0]) * (rows * kept)
-        self._addresses = array("q", [0]) * (rows * kept)
+        # Memory is claimed only as rows are written, and a view gives plain integers.
+        self._sizes = np.zeros(rows, np.uint32).data
+        self._addresses = np.zeros(rows, np.int64).data
         self._older, self._newer = _File(0), _File(0)
 
     def __getitem__(self, row: int) -> str:
@@ -105,8 +105,8 @@ class Labels:
     def restore(self, state: State) -> None:
         if self._kept:
             sizes, file = state["sizes"], self._newer
-            self._sizes = array("I", sizes.tobytes())
-            self._addresses = array("q", (sizes.cumsum(dtype=np.int64) - sizes).tobytes())
+            self._sizes = sizes.data
+            self._addresses = (sizes.cumsum(dtype=np.int64) - sizes).data
             file.rows = int(np.count_nonzero(sizes))
             for piece in state["texts"]:
                 file.write(file.end, piece.tobytes())
