@@ -66,7 +66,9 @@ class LocalStack:
         command = nats_command(self.settings, self.nats_port)
         (self.settings.data / "nats" / "url").write_text(self.nats_url)
         name = "nats-server"
-        return [Child(name, command, self._logs / f"{name}.log", niceness=_NICENESS[name])]
+        return [
+            Child(name, command, self._logs / f"{name}.log", niceness=_NICENESS[name], patient=True)
+        ]
 
     def services(self) -> list[Child]:
         self._logs.mkdir(exist_ok=True)
@@ -78,7 +80,9 @@ class LocalStack:
             command = [sys.executable, "-P", "-m", "newsloom_services", "serve", name]
             log_file = self._logs / f"{name}-{replica}.log"
             niceness = _NICENESS.get(name, _STAGE_NICENESS)
-            children.append(Child(name, command, log_file, environment, niceness))
+            children.append(
+                Child(name, command, log_file, environment, niceness, name not in _NICENESS)
+            )
         return children
 
     def compilers(self) -> list[Child]:

@@ -22,6 +22,7 @@ class QueueReader:
         self._subject = f"$JS.API.CONSUMER.MSG.NEXT.{name}.{stream.consumer}"
         self._inbox = bus.client.new_inbox()
         self._requests = 0
+        self._usual_bytes = 1
         self._arrived: asyncio.Queue[Msg] = asyncio.Queue()
 
     async def open(self) -> None:
@@ -32,7 +33,9 @@ class QueueReader:
         """The next message and a batch of those behind it, or none if a second passes."""
         messages = await self._request(1, expires=int(_POLL_SECONDS * 1e9))
         if messages:
-            room = min(INTAKE_BYTES // (len(messages[0].data) + 1), BATCH_ITEMS) - 1
+            # A small message among large ones says nothing of the next.
+            self._usual_bytes = max(len(messages[0].data), self._usual_bytes * 3 // 4, 1)
+            room = min(INTAKE_BYTES // self._usual_bytes, BATCH_ITEMS) - 1
             if (more := min(messages[0].metadata.num_pending, room)) > 0:
                 messages += await self._request(more, no_wait=True)
         return messages
