@@ -14,6 +14,7 @@ from newsloom_services.runtime.worker import Worker
 class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
     def __init__(self, process: Process) -> None:
         self._segmenter = Segmenter(process.config)
+        self._text_is_read_later = process.config.entities.has_own
         for story in rehearsal.STORIES:
             self._segmenter(story)
         worker = Worker(process, SUBMITTED, SEGMENTED, self._step)
@@ -24,6 +25,8 @@ class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
     def _step(self, item: bus_pb2.Item) -> None:
         story = CheckedStory(item.story, item.digest)
         write_segmented(self._segmenter(story), item.segmentation)
+        if item.as_submitted and not self._text_is_read_later:
+            item.story.ClearField("text")
 
     async def Segment(
         self, request: segmentation_pb2.SegmentRequest, context: Context

@@ -34,7 +34,7 @@ StoryRef = str | Story
 
 DEFAULT_SERVER = "127.0.0.1:7400"
 # Even at the size limit of a story, this many fit in a request.
-_STORIES_A_CALL = 128
+STORIES_A_CALL = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class Client(QueryCalls):
         ids: list[str] = []
         position = 0
         remaining = iter(stories)
-        while batch := list(islice(remaining, _STORIES_A_CALL)):
+        while batch := list(islice(remaining, STORIES_A_CALL)):
             request = gateway_pb2.SubmitRequest()
             for story in batch:
                 write_story(story, request.stories.add())

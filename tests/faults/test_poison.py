@@ -14,6 +14,7 @@ from tests.support.nats import consume, on_nats, publish, stream_state
 from tests.support.news import stream, write_stories
 from tests.support.stack import Stack, wait_until
 
+SUBMITTED = "NEWSLOOM_default_SUBMITTED"
 VECTORIZED = "NEWSLOOM_default_VECTORIZED"
 
 
@@ -125,3 +126,17 @@ def test_a_story_that_topics_fails_on_holds_nothing_up(stack):
     stack.feed(stories)
     assert [(one.id, one.stage) for one in stack.client.rejections()] == [(lone.id, "topics")]
     assert assigned(stack) >= {story.id for story in stories}
+
+
+def test_a_submission_that_is_removed_before_its_turn_leaves_no_gap(stack):
+    stack.sabotage.touch()
+    held = replace(stream(1, "held")[0], id="translation-outage-3")
+    removed = stack.client.submit([held]).position
+    wait_until(lambda: any(one.get("story") == held.id for one in stack.log("translation")))
+    receipt = stack.client.submit(stream(1, "later"))
+    on_nats(stack.nats, lambda jetstream: jetstream.delete_msg(SUBMITTED, removed))
+    stack.sabotage.unlink()
+    stack.client.wait(receipt.position)
+    assert receipt.ids[0] in assigned(stack)
+    (rejection,) = (one for one in stack.client.rejections() if one.position == removed)
+    assert "removed from the bus" in rejection.message

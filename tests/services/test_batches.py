@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -64,6 +65,21 @@ def test_what_the_size_limit_does_not_count_is_not_passed_on():
     padded.MergeFromString(b"\xa2\x06\x03abc")
     (item,) = unpacked(bus_pb2.Submission(stories=[padded]).SerializeToString(), 1, 0.0)
     assert item.story.SerializeToString() == plain.SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("story", "same"),
+    [
+        (story_pb2.Story(id="a", text="A word.", published={"seconds": 5}), True),
+        (story_pb2.Story(text="It has no id."), False),
+        (story_pb2.Story(id="a", text="A\0NUL."), False),
+        (story_pb2.Story(id="a", text="A word.", metadata_json='{"n":   1}'), False),
+        (story_pb2.Story.FromString(b"\n\x01a\x1a\x01b\xa2\x06\x03abc"), False),
+    ],
+)
+def test_only_a_story_that_needed_no_mending_is_taken_from_its_submission_again(story, same):
+    (item,) = unpacked(bus_pb2.Submission(stories=[story]).SerializeToString(), 1, 0.0)
+    assert (bool(item.digest), item.as_submitted) == (True, same)
 
 
 def test_a_batch_is_split_to_fit_and_an_item_that_cannot_is_rejected():

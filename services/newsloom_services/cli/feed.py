@@ -64,7 +64,9 @@ class _Feed:
         self._receipts: list[tuple[int, list[str]]] = []
 
     def submit(self) -> Iterator[Story]:
-        for batch in self._inputs.batches(128):
+        from newsloom.client import STORIES_A_CALL
+
+        for batch in self._inputs.batches(STORIES_A_CALL):
             receipt = self._client.submit(batch)
             if self._will_wait:
                 self._receipts.append((receipt.position, receipt.ids))

@@ -2,11 +2,11 @@
 
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from newsloom.v1 import bus_pb2
-from newsloom_services.runtime.batches import fail, unpack_submission
+from newsloom.v1 import bus_pb2, story_pb2
+from newsloom_services.runtime.batches import fail, read_submission, unpack_submission
 from newsloom_services.runtime.bus import Bus
 from newsloom_services.runtime.log_reader import Log
 from newsloom_services.runtime.topology import QUEUES, SUBMITTED, VECTORIZED
@@ -21,6 +21,7 @@ class Order:
         self._bus = bus
         self._analyse = analyse
         self.input = Log(bus, VECTORIZED)
+        self._submissions = Log(bus, SUBMITTED)
         # The submission and the index of the item that is next.
         self._wanted = (1, 0)
         # Items that came early, each with the number of the message that brought it.
@@ -62,9 +63,24 @@ class Order:
         while self._wanted not in self._early and self._read < self.input.head:
             self._read += 1
             batch = bus_pb2.Batch.FromString(await self.input.read(self._read) or b"")
-            for item in batch.items:
-                self._keep(item)
+            await self._take(batch)
         return self._wanted in self._early
+
+    async def _take(self, batch: bus_pb2.Batch) -> None:
+        """Keep a batch's items, each with its text again."""
+        submitted: dict[int, Sequence[story_pb2.Story]] = {}
+        for item in batch.items:
+            sequence, index = key = item.place.sequence, item.place.index
+            if item.as_submitted and key >= self._wanted:
+                if sequence not in submitted:
+                    payload = await self._submissions.get(sequence)
+                    submitted[sequence] = read_submission(payload or b"").stories
+                stories = submitted[sequence]
+                # Either another writer has decided on it, or it is lost: `wait` will find which.
+                if index >= len(stories) or stories[index].id != item.story.id:
+                    continue
+                item.story.CopyFrom(stories[index])
+            self._keep(item)
 
     def _keep(self, item: bus_pb2.Item) -> None:
         if (key := (item.place.sequence, item.place.index)) >= self._wanted:

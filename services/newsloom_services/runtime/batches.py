@@ -65,7 +65,7 @@ def unpack_submission(
     payload: bytes, sequence: int, submit_time: float, batch: bus_pb2.Batch
 ) -> None:
     """Add a message of the submit stream to a batch: at least one item, each of them checked."""
-    submission = _as_submission(payload)
+    submission = read_submission(payload)
     stories, edits = submission.stories, submission.edits
     count, first = max(len(stories) + len(edits), 1), len(batch.items)
     if not (stories or edits):
@@ -80,7 +80,7 @@ def unpack_submission(
         place.submit_time = submit_time
 
 
-def _as_submission(payload: bytes) -> bus_pb2.Submission:
+def read_submission(payload: bytes) -> bus_pb2.Submission:
     """Empty if the payload is not one."""
     # JSON may start with a newline too, which is how protobuf announces its first field.
     if payload.startswith((b"\n", b"\x12")) and not _is_json(payload):
@@ -124,6 +124,7 @@ def _check_json(item: bus_pb2.Item, payload: bytes) -> None:
 def _check_story(message: story_pb2.Story, item: bus_pb2.Item) -> None:
     item.story.id = message.id
     _keep(item, read_story(message))
+    item.as_submitted = item.story == message
 
 
 def _check_edit(item: bus_pb2.Item) -> None:

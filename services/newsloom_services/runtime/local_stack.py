@@ -28,10 +28,11 @@ from newsloom_services.runtime.supervisor import Child, stop
 MAX_PROCESSES = 33
 _PORTS_EACH = 3
 _PORT_GRACE_SECONDS = 3.0
-# Those that answer calls get a core before those that work through the stream. The gateway and
-# the bus do both.
-_NICENESS = {"linking": 0, "gateway": 3, "nats-server": 3}
-_STAGE_NICENESS = 9
+# Those that answer calls get a core first. The writers come before the stateless stages, since
+# they cannot share a backlog, and would be left to work it off alone.
+_NICENESS = {"linking": 0, "gateway": 3, "nats-server": 3, "clustering": 6, "topics": 6}
+_STATELESS_NICENESS = 9
+_INTERACTIVE = ("gateway", "linking")
 
 
 class InUseError(NewsloomError):
@@ -79,9 +80,9 @@ class LocalStack:
             environment = os.environ | settings.environment()
             command = [sys.executable, "-P", "-m", "newsloom_services", "serve", name]
             log_file = self._logs / f"{name}-{replica}.log"
-            niceness = _NICENESS.get(name, _STAGE_NICENESS)
+            niceness = _NICENESS.get(name, _STATELESS_NICENESS)
             children.append(
-                Child(name, command, log_file, environment, niceness, name not in _NICENESS)
+                Child(name, command, log_file, environment, niceness, name not in _INTERACTIVE)
             )
         return children
 

@@ -11,7 +11,7 @@ MAX_MESSAGE_BYTES = 1000 * 1024
 # Large enough to make the cost of a message nothing, and small enough to keep all stages busy.
 BATCH_BYTES = 640 * 1024
 # Stories of this size in all usually still fit in one message with what the stages add.
-INTAKE_BYTES = 300 * 1024
+INTAKE_BYTES = 470 * 1024
 BATCH_ITEMS = 256
 # The order waits this long for a batch whose worker has died.
 ACK_WAIT_SECONDS = 5.0

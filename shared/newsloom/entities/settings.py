@@ -24,3 +24,8 @@ class EntitySettings(Section, frozen=True):
     min_similarity: Fraction = 0.04
     # Štajner's rule: an entity of another kind than the name was found to be is never chosen.
     strict_kinds: bool = False
+
+    @property
+    def has_own(self) -> bool:
+        """Whether the user has names of their own, which are looked for in a story's text."""
+        return bool(self.aliases or self.knowledge_bases)

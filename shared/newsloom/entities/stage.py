@@ -23,7 +23,7 @@ class EntityStage:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._resolver = Resolver(config)
-        has_own = config.entities.aliases or config.entities.knowledge_bases
+        has_own = config.entities.has_own
         self._spot = Spotter(self._resolver.directory.own_forms()) if has_own else None
 
     def __call__(

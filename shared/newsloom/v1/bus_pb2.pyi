@@ -129,8 +129,13 @@ class Item(_message.Message):
     TRANSLATION_FIELD_NUMBER: _builtins.int
     ANALYSIS_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
+    AS_SUBMITTED_FIELD_NUMBER: _builtins.int
     digest: _builtins.bytes
     """The hash of the story's content, set once the story has been checked."""
+    as_submitted: _builtins.bool
+    """The story is exactly the one in its `Submission`, from which clustering takes it again. So its
+    text, which would be a third of the batch, is left out once it is segmented.
+    """
     @_builtins.property
     def place(self) -> Global___Place:
         """Its place in the order."""
@@ -170,10 +175,11 @@ class Item(_message.Message):
         translation: _analysis_pb2.Translation | None = ...,
         analysis: _analysis_pb2.Analysis | None = ...,
         digest: _builtins.bytes = ...,
+        as_submitted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "digest", b"digest", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "as_submitted", b"as_submitted", "digest", b"digest", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
