@@ -86,7 +86,7 @@ spec:
         - name: newsloom
           command: [newsloom, serve, clustering]
           resources:
-            requests: {cpu: 500m, memory: 3Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -105,7 +105,7 @@ spec:
         - name: newsloom
           command: [newsloom, serve, topics]
           resources:
-            requests: {cpu: 500m, memory: 3Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -122,7 +122,7 @@ spec:
         - name: newsloom
           command: [newsloom, serve, linking]
           resources:
-            requests: {cpu: 500m, memory: 3Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
 ---
 apiVersion: v1
 kind: Service

@@ -14,6 +14,7 @@ from newsloom.wire.notices import REJECTED
 from newsloom.wire.stories import CheckedStory
 from newsloom_services.clustering.order import Order
 from newsloom_services.clustering.trimmer import Trimmer
+from newsloom_services.runtime.batches import fitted_size
 from newsloom_services.runtime.follower import EventLog, position_after
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
@@ -61,7 +62,7 @@ class EventFold:
         self._batch, self._items = bus_pb2.EventBatch(), []
         size = 0
         while await self.order.fill() and (item := self.order.peek()):
-            size += item.ByteSize()
+            size += fitted_size(self._process.name, item)
             # Erasing a story's message must leave a later one, or no reader would miss it.
             if self._items and (size > BATCH_BYTES or _deletes(item) != _deletes(self._items[0])):
                 break

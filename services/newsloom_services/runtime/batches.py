@@ -39,14 +39,19 @@ def in_batches(
 
 
 def as_payloads(batch: bus_pb2.Batch, stage: str) -> list[bytes]:
-    """The batch whole, if it fits in a message. An item that does not fit alone is rejected."""
+    """The batch whole, if it fits in a message."""
     if len(payload := batch.SerializeToString()) <= MAX_MESSAGE_BYTES:
         return [payload]
-    for item in batch.items:
-        if item.ByteSize() > MAX_MESSAGE_BYTES:
-            fail(item, stage, "invalid", "too large: its words do not fit in a message on the bus")
-    parts = in_batches(batch.items, bus_pb2.Item.ByteSize)
+    parts = in_batches(batch.items, partial(fitted_size, stage))
     return [bus_pb2.Batch(items=part).SerializeToString() for part in parts]
+
+
+def fitted_size(stage: str, item: bus_pb2.Item) -> int:
+    """An item's size, after rejecting it if no message could hold it."""
+    if (size := item.ByteSize()) <= MAX_MESSAGE_BYTES:
+        return size
+    fail(item, stage, "invalid", "too large: its words do not fit in a message on the bus")
+    return item.ByteSize()
 
 
 def fail(item: bus_pb2.Item, stage: str, cause: str, message: str) -> None:
