@@ -135,8 +135,6 @@ class Process:
         # What is loaded by now stays for good, so the collector need never pause to walk it.
         gc.collect()
         gc.freeze()
-        # A batch in hand is thousands of objects, none of them in a cycle.
-        gc.set_threshold(20_000)
         release_start_up_memory()
         await self.server.start()
         try:

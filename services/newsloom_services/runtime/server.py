@@ -5,7 +5,7 @@ import inspect
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
-from typing import Any, NoReturn
+from typing import Any
 
 import grpc
 import nats.errors
@@ -100,13 +100,15 @@ class Server:
         succeeded = calls(method.name, "OK")
         guarded = bool(self._settings.token) and not public
 
-        async def fail(context: Context, error: Exception) -> NoReturn:
+        def fail(context: Context, error: Exception) -> None:
             if isinstance(error, grpc.aio.AbortError):
                 calls(method.name, grpc.StatusCode(context.code()).name).inc()
                 raise error
             code, details = status_of(error)
             calls(method.name, code.name).inc()
-            await context.abort(code, details)
+            # Not `abort`, whose exception keeps the request in a cycle: a full queue refuses many.
+            context.set_code(code)
+            context.set_details(details)
 
         async def reply(request: object, context: Context) -> object:
             start = time.perf_counter()
@@ -115,7 +117,8 @@ class Server:
                     self._check_token(context)
                 response = await answer(request, context)
             except Exception as error:
-                await fail(context, error)
+                fail(context, error)
+                return None
             finally:
                 duration.observe(time.perf_counter() - start)
             succeeded.inc()
@@ -128,7 +131,8 @@ class Server:
                 async for response in answer(request, context):
                     yield response
             except Exception as error:
-                await fail(context, error)
+                fail(context, error)
+                return
             succeeded.inc()
 
         sides = (method.client_streaming, method.server_streaming)
