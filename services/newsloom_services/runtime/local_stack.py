@@ -67,9 +67,10 @@ class LocalStack:
         command = nats_command(self.settings, self.nats_port)
         (self.settings.data / "nats" / "url").write_text(self.nats_url)
         name = "nats-server"
-        return [
-            Child(name, command, self._logs / f"{name}.log", niceness=_NICENESS[name], patient=True)
-        ]
+        # Its heap is mostly large buffers, which cost Go little to collect more often.
+        environment = {"GOGC": "40"} | dict(os.environ)
+        log_file = self._logs / f"{name}.log"
+        return [Child(name, command, log_file, environment, _NICENESS[name])]
 
     def services(self) -> list[Child]:
         self._logs.mkdir(exist_ok=True)

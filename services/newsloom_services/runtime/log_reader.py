@@ -13,7 +13,7 @@ from nats.js.errors import APIError
 from newsloom_services.runtime.bus import OUTAGES, WRONG_SEQUENCE, Bus
 from newsloom_services.runtime.topology import Stream
 
-_READ_AHEAD = 8
+_READ_AHEAD = 4
 
 
 class Log:
