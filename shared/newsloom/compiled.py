@@ -77,9 +77,10 @@ def _prefetch(_typing: Any, record: Any) -> Any:
         word = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        address = builder.bitcast(arguments[0], cgutils.voidptr_t)
-        # For reading, into every level of the cache, as data.
-        builder.call(function, [address, word(0), word(3), word(1)])
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        for line in range(0, record.size, 64):
+            # For reading, into every level of the cache, as data.
+            builder.call(function, [builder.gep(start, [word(line)]), word(0), word(3), word(1)])
 
     return numba.void(record), emit
 

@@ -56,4 +56,4 @@ class LearnedLinks:
         """For pairs of rows of the window."""
         window = self._room.window
         pairs = np.array(rows, np.int64).reshape(-1, 2)
-        return measure_links(window.stories, window.profiles, pairs)
+        return measure_links(window.stories, window.profiles, window.rarity.counts, pairs)

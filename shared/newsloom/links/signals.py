@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.links.expansion import EXPANSION_SIGNALS, measure_expansion, new_sketches
 from newsloom.stream.affinity import remoteness
-from newsloom.stream.graph import NEIGHBOURS, closeness, days_apart, find
+from newsloom.stream.days import DAY_SIGNALS, add_day_signals
+from newsloom.stream.graph import NEIGHBOURS, closeness, days_apart, find, same_source
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
 from newsloom.stream.profile import new_matches
 
@@ -15,7 +16,7 @@ def _either(*names: str) -> tuple[str, ...]:
     return tuple(f"{name}, {side}" for name in names for side in ("lesser", "greater"))
 
 
-_CIRCUMSTANCES = ("time: known", "time: gap", "time: same day", "same source")
+_CIRCUMSTANCES = ("time: known", "time: gap", "time: same day", "same source", *DAY_SIGNALS)
 _STANDING = _either("to the closest", "closest", "crowding", "floor", "rank")
 _GRAPH = ("shared neighbours", "paths of three steps", "best bridge")
 LINK_SIGNALS = (
@@ -28,22 +29,27 @@ _LINK = len(LINK_SIGNALS)
 _AT_STANDING = OVERLAP + len(_CIRCUMSTANCES)
 _AT_GRAPH = _AT_STANDING + len(_STANDING)
 _AT_EXPANSION = _AT_GRAPH + len(_GRAPH)
+# A term that only this many stories have is as good as the pair's own.
+_NEARLY_ALONE = 3
 
 
 @compiled
-def measure_links(stories: Table, profiles: Table, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
+def measure_links(stories: Table, profiles: Table, counts: NDArray[np.int32], pairs: NDArray[np.int64]) -> NDArray[np.float32]:
     """A row of `LINK_SIGNALS` for each pair of rows."""
     signals = np.zeros((len(pairs), _LINK), np.float32)
     matches, sketches = new_matches(), new_sketches()
     for pair in range(len(pairs)):
         out, rows = signals[pair], pairs[pair]
         a, b = stories[rows[0]], stories[rows[1]]
-        alike = measure_overlap(profiles[rows[0]], profiles[rows[1]], matches, out)
+        guests = int(a.number < 0) + int(b.number < 0)
+        of_a, of_b = profiles[rows[0]], profiles[rows[1]]
+        alike = measure_overlap(of_a, of_b, counts, _NEARLY_ALONE, guests, matches, out)
         days = days_apart(a, b)
         if not np.isnan(days):
             out[OVERLAP], out[OVERLAP + 1] = 1, remoteness(days)
             out[OVERLAP + 2] = np.exp(-days)
-        out[OVERLAP + 3] = a.source != 0 and a.source == b.source
+        out[OVERLAP + 3] = same_source(a, b)
+        add_day_signals(a, b, 1.0, out[OVERLAP + 4 :])
         close = closeness(a, b, alike)
         _measure_standing(a, b, close, out[_AT_STANDING:])
         _measure_graph(stories, a, b, out[_AT_GRAPH:])

@@ -6,36 +6,51 @@ Size is not among them: a judge that sees it learns to keep the parts of a big s
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.analysed import TERM_IDS
 from newsloom.compiled import Record, Table, compiled
 from newsloom.stream.clusters import member_rows, profile_of
-from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find
+from newsloom.stream.days import DAY_SIGNALS, add_day_signals
+from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find, same_source
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
 from newsloom.stream.profile import COMMON, cohesion, new_matches
+from newsloom.stream.rarity import holders
 
 _PULL_SIGNALS = ("closest", "mean closest", "share", "rival", "inside", "crowding", "floor")
-AFFINITY_SIGNALS = (
-    *OVERLAP_SIGNALS,
-    *(f"pull of the candidate: {name}" for name in _PULL_SIGNALS),
-    *(f"pull of the subject: {name}" for name in _PULL_SIGNALS),
+_CIRCUMSTANCES = (
     "time: known",
     "time: least gap",
     "time: mean gap",
     "time: gap of centres",
+    "time: same day",
+    "same source",
+    *DAY_SIGNALS,
+)
+AFFINITY_SIGNALS = (
+    *OVERLAP_SIGNALS,
+    *(f"pull of the candidate: {name}" for name in _PULL_SIGNALS),
+    *(f"pull of the subject: {name}" for name in _PULL_SIGNALS),
+    *_CIRCUMSTANCES,
     "subject: single",
     "subject: cohesion",
     "candidate: single",
     "candidate: cohesion",
     "mean similarity",
+    "stories read",
     "similarity of the best other candidate",
 )
 _AFFINITY = len(AFFINITY_SIGNALS)
 _PULL = len(_PULL_SIGNALS)
+_AT_CIRCUMSTANCES = AFFINITY_SIGNALS.index(_CIRCUMSTANCES[0])
+_AT_REST = _AT_CIRCUMSTANCES + len(_CIRCUMSTANCES)
+# Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
+_SETTLED = 2000
 
 
 @compiled
 def measure_affinity(
     stories: Table,
     profiles: Table,
+    counts: NDArray[np.int32],
     table: Table,
     centroids: Table,
     slot_of_row: NDArray[np.int32],
@@ -48,17 +63,20 @@ def measure_affinity(
     matches = new_matches()
     first_row = find(stories, subject.members[0])
     own_slot = slot_of_row[first_row] if first_row >= 0 else 0
+    guests, read = int(subject.members[0] < 0), holders(counts, TERM_IDS)
     for index, slot in enumerate(candidates):
         out, candidate = signals[index], table[slot]
         profile = profile_of(candidate, centroids, stories, profiles)
-        similarity = measure_overlap(subject_profile, profile, matches, out)
+        both = subject.held + candidate.held
+        similarity = measure_overlap(subject_profile, profile, counts, both, guests, matches, out)
         _measure_pull(stories, slot_of_row, subject, own_slot, slot, out[OVERLAP:])
         _measure_pull(stories, slot_of_row, candidate, slot, own_slot, out[OVERLAP + _PULL :])
-        rest = out[OVERLAP + 2 * _PULL :]
-        _measure_time(stories, subject, candidate, rest)
-        rest[4], rest[5] = subject_profile.voices == 1, np.sqrt(max(cohesion(subject_profile), 0))
-        rest[6], rest[7] = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
-        rest[8] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
+        _measure_circumstances(stories, subject, candidate, out[_AT_CIRCUMSTANCES:])
+        rest = out[_AT_REST:]
+        rest[0], rest[1] = subject_profile.voices == 1, np.sqrt(max(cohesion(subject_profile), 0))
+        rest[2], rest[3] = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
+        rest[4] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
+        rest[5] = np.log1p(min(read, _SETTLED))
     for index in range(len(candidates)):
         for other in range(len(candidates)):
             if other != index:
@@ -110,17 +128,22 @@ def _measure_pull(
 
 
 @compiled
-def _measure_time(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
+def _measure_circumstances(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
     least, total, pairs = np.inf, 0.0, 0
-    rows_b = member_rows(stories, b)
-    for row_a in member_rows(stories, a):
+    rows_a, rows_b = member_rows(stories, a), member_rows(stories, b)
+    of_days = out[6:]
+    for row_a in rows_a:
         for row_b in rows_b:
-            days = days_apart(stories[row_a], stories[row_b])
+            one, other, share = stories[row_a], stories[row_b], 1 / (len(rows_a) * len(rows_b))
+            out[5] += share * same_source(one, other)
+            add_day_signals(one, other, share, of_days)
+            days = days_apart(one, other)
             if not np.isnan(days):
                 least, total, pairs = min(least, days), total + days, pairs + 1
     if pairs:
         out[0], out[1], out[2] = 1, remoteness(least), remoteness(total / pairs)
         out[3] = remoteness(abs(a.time_sum / a.dated - b.time_sum / b.dated) / DAY)
+        out[4] = np.exp(-least)
 
 
 @compiled

@@ -234,9 +234,11 @@ def _host(
                 met[place] = slot_of_row[other]
                 pulls[place] += story.closeness[side, rank] ** 3
     slots, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
+    count = 0
     for place in range(len(met)):
         rank_among(slots, scores, met[place], pulls[place])
-    return slots[: np.count_nonzero(slots)]
+        count += pulls[place] > 0
+    return slots[:count]
 
 
 @lean

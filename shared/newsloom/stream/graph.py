@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS
-from newsloom.compiled import Record, Table, compiled, lean
+from newsloom.compiled import Record, Table, compiled, lean, prefetch
 from newsloom.stream.index import key_terms, rank_among, search
 from newsloom.stream.profile import new_matches, similarity
 
@@ -13,6 +13,8 @@ DAY = 86_400.0
 GUESTS = 2
 # A story has this many neighbours in each language.
 NEIGHBOURS = 10
+# A search goes by this many of a story's weightiest terms.
+_SEARCH_TERMS = 32
 # Of two equally similar stories, the one nearer in time is the closer neighbour.
 _FAR_CLOSENESS = 0.6
 _NEAR_DAYS = 4.0
@@ -25,6 +27,7 @@ STORY = np.dtype(
         ("source", np.uint32),  # a hash; 0 if unknown
         ("language", np.uint8),  # as in `rarity.LANGUAGES`
         ("side", np.uint8),  # 1 for Chinese, else 0
+        ("weekday", np.uint8),  # see `days`
         ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
         ("closeness", np.float32, (2, NEIGHBOURS)),
         ("frequencies", np.uint8, MAX_TERMS),  # places in `rarity.FREQUENCIES`
@@ -53,6 +56,11 @@ def days_apart(a: Record, b: Record) -> float:
 
 
 @compiled
+def same_source(a: Record, b: Record) -> bool:
+    return bool(a.source != 0 and a.source == b.source)
+
+
+@compiled
 def closeness(a: Record, b: Record, similarity: float) -> float:
     days = days_apart(a, b)
     if np.isnan(days):
@@ -72,17 +80,18 @@ def nearest(
     limit: int,
 ) -> Table:
     """Up to `limit` similar stories in each language, as `NEIGHBOUR`s."""
-    found = np.empty(2 * limit, NEIGHBOUR)
-    matches = new_matches()
-    count = 0
+    found, count = np.empty(2 * limit, NEIGHBOUR), 0
     for side in range(2):
-        keys = key_terms(profile, abs(profile.chinese - side) > 0.5)
+        keys = key_terms(profile, _SEARCH_TERMS, abs(profile.chinese - side) > 0.5)
         for number in search(heads[side], postings, totals, profile, keys, latest, limit):
-            row = find(stories, number)
-            if row >= 0:
+            if find(stories, number) >= 0:
                 found[count].number = number
-                found[count].similarity = similarity(profile, profiles[row], matches)
                 count += 1
+    matches = new_matches()
+    for place in range(count):
+        prefetch(profiles[row_for(stories, found[min(place + 1, count - 1)].number)])
+        other = profiles[row_for(stories, found[place].number)]
+        found[place].similarity = similarity(profile, other, matches, place > 0)
     return found[:count]
 
 

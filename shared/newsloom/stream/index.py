@@ -15,7 +15,7 @@ from newsloom.stream.state import State, pack_rows, pack_sparse, unpack_rows, un
 _KEY_TERMS = 48
 _KEY_BITS = 6
 # How many of a term's latest postings a search reads.
-_DEPTH = 48
+_DEPTH = 40
 # Pairs are all rare, so that by weight alone they would crowd out words.
 _KEY_PRIORITY = np.array([1.0, 0.9, 0.6], np.float32)[CHANNEL]
 
@@ -49,19 +49,19 @@ class Index:
 
 
 @compiled
-def key_terms(profile: Record, common_only: bool) -> NDArray[np.int64]:
+def key_terms(profile: Record, limit: int, common_only: bool) -> NDArray[np.int64]:
     """The positions of the terms by which a profile is indexed, or searches."""
     priorities = np.empty(profile.length, np.float32)
     for term in range(profile.length):
         cell = profile.cells[term]
         wanted = CHANNEL[cell] == COMMON or not common_only
         priorities[term] = weight_of(profile, term) * _KEY_PRIORITY[cell] * wanted
-    return weightiest(priorities, _KEY_TERMS)
+    return weightiest(priorities, limit)
 
 
 @compiled
 def insert(heads: NDArray[np.int64], postings: Table, profile: Record, number: int) -> None:
-    for key, term in enumerate(key_terms(profile, False)):
+    for key, term in enumerate(key_terms(profile, _KEY_TERMS, False)):
         posting = postings[number & (len(postings) - 1), key]
         address = number << _KEY_BITS | key
         posting.back = min(address - heads[profile.ids[term]], _FARTHEST)

@@ -34,6 +34,7 @@ class LearnedJudge:
         return measure_affinity(
             window.stories,
             window.profiles,
+            window.rarity.counts,
             clusters.table,
             clusters.centroids,
             clusters.slot_of_row,

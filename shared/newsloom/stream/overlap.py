@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, Kind
-from newsloom.compiled import Record, compiled
+from newsloom.compiled import Record, compiled, lean
 from newsloom.stream.profile import (
     BODY,
     CELLS,
@@ -18,6 +18,7 @@ from newsloom.stream.profile import (
     match,
     weight_of,
 )
+from newsloom.stream.rarity import holders
 
 _KIND, _ZONE = np.divmod(np.arange(CELLS), ZONES)
 _NAME_KINDS = [Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.NATIVE_NAME]
@@ -26,15 +27,14 @@ _WORDS = CHANNEL != PAIRS
 _FACETS = {
     "words": _WORDS,
     "names": np.isin(_KIND, _NAME_KINDS),
-    "content": np.isin(_KIND, [Kind.CONTENT, Kind.NATIVE]),
     "people": _KIND == Kind.PERSON,
     "places": _KIND == Kind.PLACE,
     "numbers": _KIND == Kind.NUMBER,
     "pairs": _KIND == Kind.PAIR,
     "title": _WORDS & (_ZONE == TITLE),
     "lead": _WORDS & (_ZONE != BODY),
-    "lead names": np.isin(_KIND, _NAME_KINDS) & (_ZONE != BODY),
 }
+_IS_NAME = _FACETS["names"]
 _FACET_COUNT = len(_FACETS)
 _IN_FACET = np.stack(list(_FACETS.values()), axis=1)
 # The cell in which a shared term counts: as a name if either side says so, in the later zone.
@@ -51,6 +51,8 @@ OVERLAP_SIGNALS = (
     "both Chinese",
     "fewer terms",
     "more terms",
+    "shared terms, however light",
+    *(f"shared with no others: {what}" for what in ("weight", "words", "names", "pairs", "best")),
     *(
         f"{facet}: {measure}"
         for facet in _FACETS
@@ -58,20 +60,28 @@ OVERLAP_SIGNALS = (
     ),
 )
 OVERLAP = len(OVERLAP_SIGNALS)
+_AT_FACETS = OVERLAP_SIGNALS.index("words: cosine")
 
 
 @compiled
 def measure_overlap(
-    a: Record, b: Record, matches: NDArray[np.uint16], out: NDArray[np.float32]
+    a: Record,
+    b: Record,
+    counts: NDArray[np.int32],
+    stories: int,
+    guests: int,
+    matches: NDArray[np.uint16],
+    out: NDArray[np.float32],
 ) -> float:
     """Fill `out` with `OVERLAP_SIGNALS`, the same in either order. Returns the similarity.
 
+    The two stand for so many `stories`, of which the `guests` are not in the window's `counts`.
     Roots spread out the small values among which most decisions are made.
     """
     shares = channel_shares(a, b)
     # By cell: the products of the shared terms, and how much of each side's mass they are.
     cells = np.zeros((3, CELLS), np.float32)
-    total = in_english = greatest = 0.0
+    total = in_english = greatest = roots = 0.0
     count = match(a, b, matches)
     for index in range(count):
         i, j = matches[index, 0], matches[index, 1]
@@ -81,6 +91,7 @@ def measure_overlap(
         cells[1, cell_a] += weight_a * weight_a
         cells[2, cell_b] += weight_b * weight_b
         greatest = max(greatest, shares[CHANNEL[cell_a]] * weight_a * weight_b)
+        roots += np.sqrt(weight_a * weight_b) * (CHANNEL[cell_a] == COMMON)
 
     sums = np.zeros((_FACET_COUNT, 5), np.float32)
     for cell in range(CELLS):
@@ -98,12 +109,43 @@ def measure_overlap(
     out[4], out[5] = language_gap(a, b), min(a.chinese, b.chinese)
     out[6] = np.sqrt(min(a.length, b.length) / MAX_TERMS)
     out[7] = np.sqrt(max(a.length, b.length) / MAX_TERMS)
+    out[8] = np.log1p(roots)
     for facet in range(_FACET_COUNT):
         product, of_a, of_b = sums[facet, 0], sums[facet, 3] + 1e-6, sums[facet, 4] + 1e-6
         cover_a, cover_b = sums[facet, 1] / of_a, sums[facet, 2] / of_b
-        first = 8 + 4 * facet
+        first = _AT_FACETS + 4 * facet
         out[first] = np.sqrt(product / np.sqrt(of_a * of_b))
         out[first + 1] = np.sqrt(min(cover_a, cover_b))
         out[first + 2] = np.sqrt(max(cover_a, cover_b))
         out[first + 3] = np.sqrt(min(of_a, of_b))
+    _measure_exclusiveness(a, b, counts, stories, guests, matches[:count], out[9:])
     return total
+
+
+@lean
+def _measure_exclusiveness(
+    a: Record,
+    b: Record,
+    counts: NDArray[np.int32],
+    stories: int,
+    guests: int,
+    shared: NDArray[np.uint16],
+    out: NDArray[np.float32],
+) -> None:
+    """How far the shared terms are found in these stories alone, which a logarithm would blur."""
+    shares = channel_shares(a, b)
+    weight = words = names = pairs = best = 0.0
+    for index in range(len(shared)):
+        i, j = shared[index, 0], shared[index, 1]
+        own = stories / max(holders(counts, a.ids[i]) + guests, stories)
+        product = weight_of(a, i) * weight_of(b, j)
+        cell = _MEETING[a.cells[i], b.cells[j]]
+        weight += shares[CHANNEL[cell]] * product * own
+        if CHANNEL[cell] == PAIRS:
+            pairs += own * own
+        else:
+            words += own * own
+            names += own * own * _IS_NAME[cell]
+            best = max(best, own * own * product)
+    out[0], out[4] = np.sqrt(weight), np.sqrt(np.sqrt(best))
+    out[1], out[2], out[3] = np.log1p(words), np.log1p(names), np.log1p(pairs)

@@ -82,17 +82,17 @@ def new_matches() -> NDArray[np.uint16]:
 
 
 @lean
-def match(a: Record, b: Record, matches: NDArray[np.uint16]) -> int:
+def match(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> int:
     """Put the positions in `a` and `b` of their shared terms in `matches`, and count them.
 
     Each term of `b` looks up where its range of ids starts in `a`. Unlike the steps of a merge,
     those look-ups do not wait for each other. The table is never cleared: a stale start leads to
-    some other id.
+    some other id. It is not even written if `a` is `again` that of the last call.
     """
     ids_a, ids_b, starts = a.ids, b.ids, matches[MAX_TERMS + 1 :, 0]
     if a.length == 0:
         return 0
-    for place in range(a.length - 1, -1, -1):
+    for place in range(-1 if again else a.length - 1, -1, -1):
         starts[ids_a[np.uint64(place)] // _BUCKET] = place
     last, count, one = np.uint64(a.length - 1), np.uint64(0), np.uint64(1)
     for j in range(np.uint64(b.length)):
@@ -122,11 +122,11 @@ def channel_shares(a: Record, b: Record) -> tuple[float, float, float]:
 
 
 @lean
-def similarity(a: Record, b: Record, matches: NDArray[np.uint16]) -> float:
+def similarity(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> float:
     """A blend of the cosines in the channels that both profiles have."""
     shares = channel_shares(a, b)
     total = 0.0
-    for index in range(match(a, b, matches)):
+    for index in range(match(a, b, matches, again)):
         i, j = matches[index, 0], matches[index, 1]
         total += shares[CHANNEL[a.cells[i]]] * weight_of(a, i) * weight_of(b, j)
     return total

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind, Language
-from newsloom.compiled import Record, compiled, lean
+from newsloom.compiled import Record, compiled, inlined, lean
 from newsloom.stream.profile import CHANNELS, ZONES, set_weights
 from newsloom.stream.state import State, pack_sparse, unpack_sparse
 from newsloom.vectors.prior import document_frequencies
@@ -54,6 +54,15 @@ class Rarity:
 
     def restore(self, state: State) -> None:
         unpack_sparse(state, self.counts)
+
+
+@inlined
+def holders(counts: NDArray[np.int32], term: int) -> int:
+    """How many stories of any language have a term; for `TERM_IDS`, how many there are."""
+    total = 0
+    for language in range(len(counts)):
+        total += counts[language, term]
+    return total
 
 
 @lean

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Analysed, Language
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.decisions import Placement
+from newsloom.stream.days import named_weekday
 from newsloom.stream.graph import (
     GUESTS,
     NEIGHBOUR,
@@ -28,7 +29,7 @@ from newsloom.stream.state import State, pack_rows, pack_values, unpack_rows, un
 
 _CHINESE = LANGUAGES[Language.CHINESE]
 # How many stories in each language a search compares in full.
-_CANDIDATES = 14
+_CANDIDATES = 12
 # Each arrival brings this many older stories' weights up to date with the stream's counts.
 _REWEIGHED = 3
 # After this many copies within so many days, another is neither indexed nor anyone's neighbour.
@@ -184,6 +185,7 @@ def _write(
 ) -> None:
     story, profile = stories[row], profiles[row]
     story.language, story.side, story.source = language, language == _CHINESE, source
+    story.weekday = named_weekday(ids, frequencies)
     profile.length, profile.voices, profile.chinese = len(ids), 1, story.side
     for term in range(len(ids)):
         story.frequencies[term] = frequency_step(frequencies[term])

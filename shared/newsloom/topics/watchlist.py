@@ -74,6 +74,7 @@ class Watchlist:
         return _measure(
             window.stories,
             window.profiles,
+            window.rarity.counts,
             topics.table,
             topics.centroids,
             topics.slot_of_row,
@@ -102,6 +103,7 @@ class Watchlist:
 def _measure(
     stories: Table,
     profiles: Table,
+    counts: NDArray[np.int32],
     table: Table,
     centroids: Table,
     slot_of_row: NDArray[np.int32],
@@ -114,7 +116,7 @@ def _measure(
 ) -> NDArray[np.float32]:
     signals = np.zeros(_TRACKING, np.float32)
     story, profile, matches = stories[row], profiles[row], new_matches()
-    measure_overlap(profile, examples, matches, signals)
+    measure_overlap(profile, examples, counts, int(examples.voices) + 1, 0, matches, signals)
     out = signals[OVERLAP:]
     out[0], out[1] = np.log(min(examples.voices, 4)), np.sqrt(max(cohesion(examples), 0))
     out[2] = shared_topic
