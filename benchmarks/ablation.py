@@ -17,22 +17,25 @@ from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.evaluation import bcubed, minimum_cost
 from newsloom.links.signals import LINK_SIGNALS
-from newsloom.stream.graph import GUESTS
-from newsloom.stream.overlap import OVERLAP_SIGNALS
+from newsloom.stream.days import DAY_SIGNALS
+from newsloom.stream.overlap import FACET_MEASURES
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.judges import by_similarity
 from training.combiners.links import labelled_pairs, stored_examples
+from training.combiners.reading import Reading
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 from training.corpora import ROWS, splits
 
-_CONTEXT = ("neighbours:", "expansion:")
+_CONTEXT = ("neighbours:", "expansion:", "shared with no others:")
 # Which signals each variant keeps.
 _LINK_VARIANTS: dict[str, Callable[[str], bool]] = {
     "All signals": lambda name: True,
-    "No time": lambda name: not name.startswith("time:"),
-    "No overlap by name, title or lead": lambda name: name not in OVERLAP_SIGNALS[8:],
+    "No time": lambda name: not name.startswith("time:") and name not in DAY_SIGNALS,
+    "No weekdays": lambda name: name not in DAY_SIGNALS,
+    "No overlap by name, title or lead": lambda name: not name.endswith(FACET_MEASURES),
+    "No exclusive terms": lambda name: not name.startswith("shared with no others"),
     "No neighbour graph": lambda name: not name.startswith("neighbours:"),
     "No expansion": lambda name: not name.startswith("expansion:"),
     "No context of any kind": lambda name: not name.startswith(_CONTEXT),
@@ -49,7 +52,7 @@ def main(corpora: Path) -> None:
         for name in ("train", "dev")
     )
     judges = {level: Combiner.shipped(f"{level}-fit") for level in Level}
-    links = list(_links(train, dev, judges, config))
+    links = list(_links(train, dev, config))
     _print("Links: minimum C_norm", ROWS, links, lambda cost: cost)
     clusters = list(_clusters(dev, judges, config))
     rows = [row for row in ROWS if row.has_clusters]
@@ -57,16 +60,16 @@ def main(corpora: Path) -> None:
 
 
 def _links(
-    train: list[Stream], dev: list[Stream], judges: Judges, config: Config
+    train: list[Stream], dev: list[Stream], config: Config
 ) -> Iterator[tuple[str, list[float]]]:
-    gathered = [pair for stream in train for pair in stored_examples(stream, judges, config)]
+    gathered = [pair for stream in train for pair in stored_examples(stream, config)]
     examples = {level: Examples.joined(e for of, e in gathered if of == level) for level in Level}
     tests = []
     for stream in dev:
-        rollout = Rollout(stream, judges, config).run()
+        reading = Reading(stream, config).read()
         for level in stream.pairs:
             pairs, linked = labelled_pairs(stream, level)
-            tests.append((level, rollout.links.signals(pairs + GUESTS), linked))
+            tests.append((level, reading.signals(pairs), linked))
     for variant, keeps in _LINK_VARIANTS.items():
         kept = np.flatnonzero([keeps(name) for name in LINK_SIGNALS])
         names = [LINK_SIGNALS[column] for column in kept]

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.stream.graph import GUESTS
 from training.combiners.examples import Examples
-from training.combiners.rollout import Judges, Rollout
+from training.combiners.reading import Reading
 from training.combiners.streams import Stream
 
 # C_norm = P_miss + 4.9 P_fa.
@@ -29,34 +28,30 @@ def costed(signals: NDArray[np.float32], linked: NDArray[np.bool_]) -> Examples:
     return Examples(signals, linked.astype(np.float32), (1 / shares).astype(np.float32)).weighing(1)
 
 
-def stored_examples(
-    stream: Stream, judges: Judges, config: Config
-) -> Iterator[tuple[Level, Examples]]:
+def stored_examples(stream: Stream, config: Config) -> Iterator[tuple[Level, Examples]]:
     """Pairs of stories that the system has read, in a long stream and in short ones."""
     random = np.random.default_rng(0)
-    whole = Rollout(stream, judges, config).run()
-    excerpts = [Rollout(part, judges, config).run() for part in stream.excerpts(_EXCERPTS, random)]
+    whole = Reading(stream, config).read()
+    excerpts = [Reading(part, config).read() for part in stream.excerpts(_EXCERPTS, random)]
     for level in Level:
         pairs, linked = labelled_pairs(stream, level)
         if linked.all() or not linked.any():
             continue
         say = 1 if level in stream.pairs else _INFERRED_SAY
-        yield level, costed(whole.links.signals(pairs + GUESTS), linked).weighing(say)
+        yield level, costed(whole.signals(pairs), linked).weighing(say)
 
         signals, labels = [], []
         for excerpt in excerpts:
             drawn = random.integers(len(excerpt.stream.stories), size=(150, 2))
             pairs, linked = _judged(excerpt.stream, level, drawn)
-            signals.append(excerpt.links.signals(pairs + GUESTS))
+            signals.append(excerpt.signals(pairs))
             labels.append(linked)
         if excerpts:
             examples = costed(np.concatenate(signals), np.concatenate(labels))
             yield level, examples.weighing(_EXCERPT_SAY)
 
 
-def few_examples(
-    stream: Stream, judges: Judges, config: Config
-) -> Iterator[tuple[Level, Examples]]:
+def few_examples(stream: Stream, config: Config) -> Iterator[tuple[Level, Examples]]:
     """Pairs that the system has read, with little or nothing else."""
     random = np.random.default_rng(0)
     for level in Level:
@@ -68,14 +63,12 @@ def few_examples(
         signals = []
         for pair in pairs[chosen]:
             few = stream.around(pair, random)
-            rows = [few.positions[stream.stories[at].story.id] + GUESTS for at in pair]
-            signals.append(Rollout(few, judges, config).run().links.signals([rows]))
+            places = [few.positions[stream.stories[at].story.id] for at in pair]
+            signals.append(Reading(few, config).read().signals([places]))
         yield level, costed(np.concatenate(signals), linked[chosen]).weighing(say)
 
 
-def guest_examples(
-    stream: Stream, judges: Judges, config: Config
-) -> Iterator[tuple[Level, Examples]]:
+def guest_examples(stream: Stream, config: Config) -> Iterator[tuple[Level, Examples]]:
     """Pairs sent to an empty system, sent before either is read, and sent when one of them is."""
     for level in Level:
         pairs, linked = labelled_pairs(stream, level)
@@ -84,15 +77,14 @@ def guest_examples(
         share = 1 if level in stream.pairs else _INFERRED_SAY
         chosen = np.concatenate([_sample(linked, share), _sample(~linked, share)])
         pairs, linked = np.sort(pairs[chosen]), linked[chosen]
-        rollout = Rollout(stream, judges, config)
+        reading = Reading(stream, config)
         moments = np.column_stack([np.zeros(len(pairs), np.intp), pairs])
         signals = {}
         for flat in np.argsort(moments, axis=None, kind="stable").tolist():
             pair, moment = divmod(flat, 3)
-            rollout.run(until=moments[pair, moment])
+            reading.read(until=moments[pair, moment])
             a, b = (stream.stories[position].story for position in pairs[pair])
-            rows = rollout.room.seat(a.id if moment == 2 else a, 0), rollout.room.seat(b, 1)
-            signals[flat] = rollout.links.signals([rows])[0]
+            signals[flat] = reading.guest_signals(a.id if moment == 2 else a, b)[0]
         by_moment = np.array([signals[flat] for flat in range(moments.size)]).reshape(
             len(pairs), 3, -1
         )

@@ -1,4 +1,4 @@
-"""All of the default model's combiners, fitted in the order in which they depend on each other."""
+"""All of the default model's combiners."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def fit_model(streams: Sequence[Stream], config: Config) -> dict[str, Combiner]:
     model = {f"{level}-fit": judge for level, judge in judges.items()}
     gatherers = {"link": stored_examples, "link-few": few_examples, "link-guests": guest_examples}
     for name, gather in gatherers.items():
-        gathered = [pair for stream in streams for pair in gather(stream, judges, config)]
+        gathered = [pair for stream in streams for pair in gather(stream, config)]
         for level in Level:
             model[f"{level}-{name}"] = fit(
                 Examples.joined(e for of, e in gathered if of == level), LINK_SIGNALS

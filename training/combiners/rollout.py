@@ -3,14 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Self
 
-from newsloom.analysed import Analysed
 from newsloom.combiner import Combiner
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
 from newsloom.events.tracker import EventTracker
-from newsloom.links.learned import LearnedLinks
-from newsloom.links.room import Room
-from newsloom.story import Story
 from newsloom.stream.graph import GUESTS
 from newsloom.stream.judge import LearnedJudge
 from newsloom.topics.tracker import TopicTracker
@@ -20,18 +16,14 @@ Judges = Mapping[Level, Combiner]
 
 
 class Rollout:
-    """The window holds the whole stream, so a story's row is its position plus `GUESTS`."""
-
     def __init__(self, stream: Stream, judges: Judges, config: Config) -> None:
         self.stream = stream
-        config = config.changed({"stream": {"window": len(stream.stories) + 16}})
-        self.events = EventTracker(config)
+        config = stream.whole_in_window(config)
+        self.events = EventTracker(config, labels=False)
         self.topics = TopicTracker(config, self.events)
         self.groupers = {Level.EVENT: self.events.grouper, Level.TOPIC: self.topics.grouper}
         for level, grouper in self.groupers.items():
             grouper.judge = LearnedJudge(grouper.clusters, judges[level])
-        self.room = Room(self.events, self._analysed, lambda _: None)
-        self.links = LearnedLinks(self.room)
 
     def step(self, on_decided: Callable[[TopicDecision], None] | None = None) -> None:
         """Take the next story."""
@@ -42,14 +34,10 @@ class Rollout:
             on_decided(result)
         self.topics.apply(decision, result)
 
-    def run(self, until: int | None = None) -> Self:
-        """Take the stories before position `until`, or all."""
-        while self.events.window.latest < (len(self.stream.stories) if until is None else until):
+    def run(self) -> Self:
+        for _ in self.stream.stories:
             self.step()
         return self
-
-    def _analysed(self, story: Story) -> Analysed:
-        return self.stream.stories[self.stream.positions[story.id]]
 
     def clusters(self, level: Level) -> dict[str, int]:
         slots = self.groupers[level].clusters.slot_of_row[GUESTS:].tolist()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed
 from newsloom.analyser import Analyser
+from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.stream.graph import DAY
 from training.corpora import Pairs, Split
@@ -79,6 +80,10 @@ class Stream:
         others = random.choice(pair) + random.integers(-30, 31, random.choice(_BYSTANDERS))
         chosen = np.union1d(pair, others.clip(0, len(self.stories) - 1))
         return replace(self, stories=[self.stories[i] for i in chosen])
+
+    def whole_in_window(self, config: Config) -> Config:
+        """With this, a story's row is its position plus `GUESTS`."""
+        return config.changed({"stream": {"window": len(self.stories) + 16}})
 
     def say(self, level: Level) -> float:
         """How much this stream counts in fitting a level, beside the others."""

@@ -34,7 +34,9 @@ _NEARLY_ALONE = 3
 
 
 @compiled
-def measure_links(stories: Table, profiles: Table, counts: NDArray[np.int32], pairs: NDArray[np.int64]) -> NDArray[np.float32]:
+def measure_links(
+    stories: Table, profiles: Table, counts: NDArray[np.int32], pairs: NDArray[np.int64]
+) -> NDArray[np.float32]:
     """A row of `LINK_SIGNALS` for each pair of rows."""
     signals = np.zeros((len(pairs), _LINK), np.float32)
     matches, sketches = new_matches(), new_sketches()

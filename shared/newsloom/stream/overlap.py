@@ -42,6 +42,7 @@ _MEETING = (np.minimum.outer(_KIND, _KIND) * ZONES + np.maximum.outer(_ZONE, _ZO
     np.uint8
 )
 
+FACET_MEASURES = ("cosine", "less covered", "more covered", "weight")
 OVERLAP_SIGNALS = (
     "similarity",
     "similarity in English",
@@ -52,12 +53,11 @@ OVERLAP_SIGNALS = (
     "fewer terms",
     "more terms",
     "shared terms, however light",
-    *(f"shared with no others: {what}" for what in ("weight", "words", "names", "pairs", "best")),
     *(
-        f"{facet}: {measure}"
-        for facet in _FACETS
-        for measure in ("cosine", "less covered", "more covered", "weight")
+        f"shared with no others: {what}"
+        for what in ("similarity", "words", "names", "pairs", "best")
     ),
+    *(f"{facet}: {measure}" for facet in _FACETS for measure in FACET_MEASURES),
 )
 OVERLAP = len(OVERLAP_SIGNALS)
 _AT_FACETS = OVERLAP_SIGNALS.index("words: cosine")

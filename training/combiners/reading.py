@@ -1,0 +1,44 @@
+"""A labelled stream as link detection reads it, which is without events or topics."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from newsloom.analysed import Analysed
+from newsloom.config import Config
+from newsloom.decisions import EventDecision, Outcome
+from newsloom.links.learned import LearnedLinks
+from newsloom.links.room import Room
+from newsloom.story import Story
+from newsloom.stream.graph import GUESTS
+from newsloom.stream.keeper import StoryKeeper
+from training.combiners.streams import Stream
+
+
+class Reading:
+    def __init__(self, stream: Stream, config: Config) -> None:
+        self.stream = stream
+        self._keeper = StoryKeeper(stream.whole_in_window(config), labels=False)
+        self._room = Room(self._keeper, self._analysed, lambda _: None)
+        self._links = LearnedLinks(self._room)
+
+    def read(self, until: int | None = None) -> Self:
+        """Take the stories before position `until`, or all."""
+        keeper, window = self._keeper, self._keeper.window
+        for item in self.stream.stories[window.latest : until]:
+            placement = window.host(0, item, keeper.time_of(item))
+            keeper.apply(
+                EventDecision(Outcome.ASSIGNED, item.story.id, analysed=item, placement=placement)
+            )
+        return self
+
+    def signals(self, pairs: ArrayLike) -> NDArray[np.float32]:
+        """For pairs of positions that have been read."""
+        return self._links.signals(np.add(pairs, GUESTS))
+
+    def guest_signals(self, a: Story | str, b: Story) -> NDArray[np.float32]:
+        return self._links.signals([(self._room.seat(a, 0), self._room.seat(b, 1))])
+
+    def _analysed(self, story: Story) -> Analysed:
+        return self.stream.stories[self.stream.positions[story.id]]
