@@ -1,11 +1,12 @@
 """Fitting the judges of events and topics on the choices that they themselves run into.
 
 Each round clusters the streams with the last round's judges and labels every candidate that they
-were shown, so that they learn to recover from their own mistakes. The first rounds are reluctant
-to join and to merge: only a stream that is left in fragments shows which fragments are one.
+were shown, so that they learn to recover from their own mistakes. Some rounds are reluctant to
+join or to merge: only a stream that is left in fragments shows which fragments are one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,9 @@ from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 
 # The threshold and the merge threshold of each round.
-_ROUNDS = ((0.5, 0.9), (0.8, 0.7), (0.5, 0.35), (0.55, 0.4))
+_ROUNDS = ((0.5, 0.9), (0.5, 0.5), (0.75, 0.7), (0.45, 0.9), (0.5, 0.4))
+# The rounds before these only bring the judges far enough to make a good judge's mistakes.
+_ROUNDS_KEPT = 3
 _EXCERPTS = 8
 # What a stream's excerpts count for together, beside the whole of it.
 _EXCERPT_SAY = 0.25
@@ -32,6 +35,8 @@ _EXCERPT_SAY = 0.25
 _LONE_PAIRS, _LONE_SAY = 100, 0.1
 # Merges are seldom weighed, and cannot be undone.
 _MERGE_SAY = 2.0
+# In full, the stakes would leave the fit to a few large clusters.
+_STAKE_POWER = 0.4
 
 
 def by_similarity(threshold: float) -> Combiner:
@@ -44,21 +49,33 @@ def by_similarity(threshold: float) -> Combiner:
 def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
     judges = {Level.EVENT: by_similarity(0.45), Level.TOPIC: by_similarity(0.35)}
     random = np.random.default_rng(0)
-    seen: dict[Level, list[Examples]] = {level: [] for level in Level}
+    rounds: list[list[tuple[Level, Examples]]] = []
     for threshold, merge_threshold in _ROUNDS:
         rules = {"threshold": threshold, "merge_threshold": merge_threshold}
-        reluctant = config.changed({"events": rules, "topics": rules})
-        for stream in (stream for stream in streams if stream.labels):
-            whole = observe(stream, judges, reluctant)
-            parts = [observe(p, judges, reluctant) for p in stream.excerpts(_EXCERPTS, random)]
-            pairs = random.choice(labelled_pairs(stream, min(stream.pairs))[0], _LONE_PAIRS)
-            lone = [observe(stream.around(pair, random), judges, reluctant) for pair in pairs]
-            for level in Level:
-                for runs, share in ([whole], 1), (parts, _EXCERPT_SAY), (lone, _LONE_SAY):
-                    joined = Examples.joined(run[level] for run in runs)
-                    seen[level].append(joined.weighing(stream.say(level) * share))
-        judges = {level: fit(Examples.joined(seen[level]), AFFINITY_SIGNALS) for level in Level}
+        changed = config.changed({"events": rules, "topics": rules})
+        labelled = (stream for stream in streams if stream.labels)
+        rounds.append([seen for s in labelled for seen in _gather(s, judges, changed, random)])
+        kept = list(chain(*rounds[-_ROUNDS_KEPT:]))
+        judges = {
+            level: fit(Examples.joined(e for of, e in kept if of == level), AFFINITY_SIGNALS)
+            for level in Level
+        }
     return judges
+
+
+def _gather(
+    stream: Stream, judges: Judges, config: Config, random: np.random.Generator
+) -> Iterator[tuple[Level, Examples]]:
+    pairs = random.choice(labelled_pairs(stream, min(stream.pairs))[0], _LONE_PAIRS)
+    for versions, share in (
+        ([stream.varied(random)], 1),
+        (stream.excerpts(_EXCERPTS, random), _EXCERPT_SAY),
+        ([stream.around(pair, random) for pair in pairs], _LONE_SAY),
+    ):
+        runs = [observe(version, judges, config) for version in versions]
+        for level in Level:
+            joined = Examples.joined(run[level] for run in runs)
+            yield level, joined.weighing(stream.say(level) * share)
 
 
 def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examples]:
@@ -79,8 +96,8 @@ class _Witness(LearnedJudge):
         self._signals: list[NDArray[np.float32]] = [
             np.empty((0, len(AFFINITY_SIGNALS)), np.float32)
         ]
-        # The positions of the stories on either side of each row of signals.
-        self._sides: list[tuple[NDArray[np.intp], NDArray[np.intp], float]] = []
+        # For each row of signals: the subject's size, and where the stories on either side are.
+        self._sides: list[tuple[int, NDArray[np.intp], NDArray[np.intp]]] = []
 
     def score(
         self, subject: Record, profile: Record, candidates: NDArray[np.int64]
@@ -91,25 +108,31 @@ class _Witness(LearnedJudge):
         members = np.where(numbers < 0, window.latest, numbers - 1)
         slots = self._clusters.slot_of_row[GUESTS : window.used]
         self._signals.append(signals)
-        self._sides += [self._side(subject["size"], members, slots == slot) for slot in candidates]
+        self._sides += [(subject["size"], members, np.flatnonzero(slots == s)) for s in candidates]
         return self._combiner(signals)
 
-    @staticmethod
-    def _side(
-        size: int, members: NDArray[np.intp], held: NDArray[np.bool_]
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp], float]:
-        others = np.flatnonzero(held)
-        # A wrong choice costs B-cubed about the harmonic mean of the two sizes.
-        return members, others, 2 * size * len(others) / (size + len(others))
-
     def examples(self) -> Examples:
+        """A target is the cost of keeping the two apart, as a share of both choices' costs."""
+        final_sizes, first = self._stream.groups(self._level)
         targets, weights = np.zeros((2, len(self._sides)), np.float32)
-        for row, (members, others, stake) in enumerate(self._sides):
+        for row, (size, members, others) in enumerate(self._sides):
             same, sure = self._stream.truth(self._level, members[:, None], others)
-            if total := sure.sum():
-                targets[row] = (same * sure).sum() / total
-                weights[row] = (
-                    total / sure.size * stake**0.5 * (_MERGE_SAY if len(members) > 1 else 1)
+            if not sure.any():
+                continue
+            stake, share = _stake(size, len(others)), np.average(same, weights=sure)
+            if_joined = 1 - share
+            if len(members) == 1 and first[members[0]]:
+                # Wherever a group's first story goes, the rest of the group will follow.
+                if_joined *= max(
+                    _stake(final_sizes[members[0]], final_sizes[others].mean()) / stake, 1
                 )
+            targets[row] = share / (share + if_joined)
+            say = sure.mean() * stake**_STAKE_POWER * (_MERGE_SAY if len(members) > 1 else 1)
+            weights[row] = say * (share + if_joined)
         known = weights > 0
         return Examples(np.concatenate(self._signals)[known], targets[known], weights[known])
+
+
+def _stake(size: float, other_size: float) -> float:
+    """A wrong choice costs B-cubed about the harmonic mean of the two sizes."""
+    return 2 * size * other_size / (size + other_size)

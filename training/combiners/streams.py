@@ -17,7 +17,8 @@ from training.corpora import Pairs, Split
 # Sets whose events have nothing to do with each other, so that each is also a topic.
 _UNRELATED_EVENTS = {"incidents", "lookalikes", "zh-events"}
 # A label that is inferred from the other level counts for this much.
-_INFERRED = 0.4
+_INFERRED = 0.2
+_MISSING = 0.07
 _BYSTANDERS = (0, 0, 0, 1, 2, 4, 8)
 
 
@@ -36,6 +37,11 @@ class Stream:
             {row.level: split.labels(row.level) for row in split.rows if row.has_clusters},
             {row.level: split.pairs(row.level) for row in split.rows},
         )
+
+    def varied(self, random: np.random.Generator) -> Self:
+        """As it might have come on another day: a few stories missing, and ties in a new order."""
+        order = np.lexsort((random.random(len(self.stories)), np.nan_to_num(self._times)))
+        return replace(self, stories=[self.stories[i] for i in order if random.random() > _MISSING])
 
     def excerpts(self, count: int, random: np.random.Generator) -> list[Self]:
         """Short streams, like a user's first file: a few whole groups, from one stretch of time."""
@@ -106,6 +112,14 @@ class Stream:
         # Stories of a topic are mostly of one event on the same day, and rarely days apart.
         days = abs(self._times[a] - self._times[b]) / DAY
         return same * np.where(days <= 1, 0.8, 0.1), sure * ~((same > 0) & (days > 1) & (days < 3))
+
+    def groups(self, level: Level) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """For each story, how large its group becomes, and whether it is the first of it."""
+        codes = self._codes.get(level, np.zeros(len(self.stories), np.int64))
+        _, firsts, group, sizes = np.unique(
+            codes, return_index=True, return_inverse=True, return_counts=True
+        )
+        return np.where(codes > 0, sizes[group], 1), firsts[group] == np.arange(len(codes))
 
     @cached_property
     def positions(self) -> dict[str, int]:

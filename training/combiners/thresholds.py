@@ -11,8 +11,8 @@ from training.combiners.judges import fit_judges
 from training.combiners.rollout import Rollout
 from training.combiners.streams import Stream
 
-_THRESHOLDS = (0.5, 0.55, 0.62)
-_MERGE_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55)
+_THRESHOLDS = (0.4, 0.45, 0.5, 0.55)
+_MERGE_THRESHOLDS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 # Half of a small set can be without error, which must not decide a geometric mean.
 _FLOOR = 0.02
 

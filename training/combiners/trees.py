@@ -9,7 +9,7 @@ from newsloom.combiner import DEPTH, FORKS, TREE
 from newsloom.compiled import Record, Table
 from training.combiners.examples import Examples
 
-_DRAWS = 250_000
+_DRAWS = 150_000
 # More of these can only speak for belonging together, and more of a gap only against.
 _RISING = (
     "similarity", "cosine", "covered", "shared", "expansion", "to the closest",
