@@ -15,6 +15,8 @@ from newsloom.compiled import Table, compiled
 FOLDER = Path(__file__).with_name("combiners")
 DEPTH = 5
 FORKS = 2**DEPTH - 1
+# An unsigned index spares numba the test for a negative one.
+_ONE = np.uint64(1)
 
 # A complete binary tree, level by level: a signal above a fork's cut goes to its second child.
 TREE = np.dtype(
@@ -56,19 +58,20 @@ def _combine(
     probabilities = np.empty(len(signals), np.float32)
     sums = np.empty(units, np.float32)
     for row in range(len(signals)):
+        values = signals[row]
         for unit in range(units):
             sums[unit] = hidden[count, unit]
         for signal in range(count):
-            value = signals[row, signal]
+            value = values[signal]
             for unit in range(units):
                 sums[unit] += value * hidden[signal, unit]
         logit = output[units]
         for unit in range(units):
             logit += max(sums[unit], np.float32(0)) * output[unit]
         for tree in trees:
-            fork = 0
+            fork = np.uint64(0)
             for _ in range(DEPTH):
-                fork = 2 * fork + 1 + (signals[row, tree.signals[fork]] > tree.cuts[fork])
-            logit += tree.leaves[fork - FORKS]
+                fork += fork + _ONE + np.uint64(values[tree.signals[fork]] > tree.cuts[fork])
+            logit += tree.leaves[fork - np.uint64(FORKS)]
         probabilities[row] = 1 / (1 + np.exp(-logit))
     return probabilities

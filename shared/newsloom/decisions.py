@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 if TYPE_CHECKING:
     from newsloom.analysed import Analysed
 
@@ -56,16 +58,15 @@ class Outcome(StrEnum):
     REFUSED = "refused"  # an edit named something that does not exist
 
 
-@dataclass(frozen=True, slots=True)
-class Fit:
+# What is made for every story is a struct, which is made ten times as quickly as a dataclass.
+class Fit(Struct, frozen=True, gc=False):
     """How well something fits an event or a topic, from 0 to 1."""
 
     id: int
     score: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Placement:
+class Placement(Struct, frozen=True, eq=False, gc=False):
     """Where a new story lies in the stream."""
 
     # Stories are numbered from 1, in order of arrival.
@@ -78,8 +79,7 @@ class Placement:
     neighbours: bytes
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class EventDecision:
+class EventDecision(Struct, frozen=True, eq=False):
     """What became of one story or edit. Events and topics are numbered from 1; 0 is none."""
 
     outcome: Outcome
@@ -103,8 +103,7 @@ class EventDecision:
     reason: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class TopicDecision:
+class TopicDecision(Struct, frozen=True):
     """What one `EventDecision` means for topics."""
 
     # The event that was decided on, and its topic from now on, with `merges` applied.
@@ -121,8 +120,7 @@ class TopicDecision:
     reason: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Update:
+class Update(Struct, frozen=True, eq=False):
     """Both decisions on one story or edit: all that a reader of the logs needs."""
 
     events: EventDecision

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
-from newsloom.stream.overlap import OVERLAP, measure_overlap
+from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
 from newsloom.stream.profile import (
     PROFILE,
     absorb,
@@ -21,6 +21,8 @@ ids = st.one_of(st.integers(0, 700), st.integers(TERM_IDS - 300, TERM_IDS - 1))
 terms = st.dictionaries(ids, st.floats(0.125, 8, width=32), max_size=MAX_TERMS // 2)
 # Shared between examples, as it is between comparisons.
 MATCHES = new_matches()
+COUNTS = np.zeros((3, TERM_IDS + 1), np.int32)
+COUNTS[0, :700] = np.arange(700) % 9
 
 
 def profile(weights):
@@ -49,6 +51,13 @@ def test_match_finds_exactly_the_shared_terms(a, b):
     assert found == [(term, term) for term in sorted(a.keys() & b.keys())]
 
 
+@given(terms, terms, terms)
+def test_a_profile_that_is_matched_again_finds_the_same(a, b, c):
+    fresh = similarity(profile(a), profile(c), new_matches())
+    similarity(profile(a), profile(b), MATCHES)
+    assert similarity(profile(a), profile(c), MATCHES, True) == fresh
+
+
 @given(terms, terms)
 def test_similarity_in_one_channel_is_the_cosine(a, b):
     assert similarity(profile(a), profile(b), MATCHES) == pytest.approx(cosine(a, b), abs=1e-4)
@@ -57,10 +66,18 @@ def test_similarity_in_one_channel_is_the_cosine(a, b):
 @given(terms, terms)
 def test_overlap_is_finite_and_the_same_in_either_order(a, b):
     forth, back = np.zeros((2, OVERLAP), np.float32)
-    measure_overlap(profile(a), profile(b), MATCHES, forth)
-    measure_overlap(profile(b), profile(a), MATCHES, back)
+    measure_overlap(profile(a), profile(b), COUNTS, 2, 2, MATCHES, forth)
+    measure_overlap(profile(b), profile(a), COUNTS, 2, 2, MATCHES, back)
     assert np.isfinite(forth).all()
     assert forth == pytest.approx(back, abs=1e-5)
+
+
+@pytest.mark.parametrize(("term", "own"), [(9, 1), (2, 0.5), (8, 0.2)])
+def test_a_shared_term_is_the_pairs_own_as_far_as_no_others_have_it(term, own):
+    signals = np.zeros(OVERLAP, np.float32)
+    measure_overlap(profile({term: 1}), profile({term: 1}), COUNTS, 2, 2, MATCHES, signals)
+    exclusive = signals[OVERLAP_SIGNALS.index("shared with no others: similarity")]
+    assert exclusive**2 == pytest.approx(own)
 
 
 @given(terms.filter(bool), terms.filter(bool))

@@ -2,8 +2,9 @@
 
 import logging
 import time
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from newsloom.decisions import EventDecision, Outcome, TopicDecision
 from newsloom.v1 import bus_pb2

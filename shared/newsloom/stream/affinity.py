@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
-from newsloom.compiled import Record, Table, compiled
+from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.clusters import member_rows, profile_of
 from newsloom.stream.days import DAY_SIGNALS, add_day_signals
 from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find, same_source
@@ -64,14 +64,18 @@ def measure_affinity(
     first_row = find(stories, subject.members[0])
     own_slot = slot_of_row[first_row] if first_row >= 0 else 0
     guests, read = int(subject.members[0] < 0), holders(counts, TERM_IDS)
+    subject_rows = member_rows(stories, subject)
     for index, slot in enumerate(candidates):
         out, candidate = signals[index], table[slot]
         profile = profile_of(candidate, centroids, stories, profiles)
+        rows = member_rows(stories, candidate)
         both = subject.held + candidate.held
         similarity = measure_overlap(subject_profile, profile, counts, both, guests, matches, out)
-        _measure_pull(stories, slot_of_row, subject, own_slot, slot, out[OVERLAP:])
-        _measure_pull(stories, slot_of_row, candidate, slot, own_slot, out[OVERLAP + _PULL :])
-        _measure_circumstances(stories, subject, candidate, out[_AT_CIRCUMSTANCES:])
+        _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out[OVERLAP:])
+        _measure_pull(stories, slot_of_row, rows, slot, own_slot, out[OVERLAP + _PULL :])
+        _measure_circumstances(
+            stories, subject, candidate, subject_rows, rows, out[_AT_CIRCUMSTANCES:]
+        )
         rest = out[_AT_REST:]
         rest[0], rest[1] = subject_profile.voices == 1, np.sqrt(max(cohesion(subject_profile), 0))
         rest[2], rest[3] = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
@@ -84,19 +88,18 @@ def measure_affinity(
     return signals
 
 
-@compiled
+@lean
 def _measure_pull(
     stories: Table,
     slot_of_row: NDArray[np.int32],
-    cluster: Record,
+    rows: NDArray[np.int64],
     own_slot: int,
     other_slot: int,
     out: NDArray[np.float32],
 ) -> None:
     """Where the neighbours of a cluster's latest stories lie: in it, in the other, or elsewhere."""
     closest = mean_closest = toward = outward = rival = inside = crowding = floor = 0.0
-    members = 0
-    for row in member_rows(stories, cluster):
+    for row in rows:
         story = stories[row]
         to_other = to_rival = to_own = 0.0
         for side in range(2):
@@ -113,24 +116,29 @@ def _measure_pull(
                 else:
                     to_rival = max(to_rival, closeness)
                     outward += closeness**3
-        members += 1
         closest = max(closest, to_other)
         mean_closest += to_other
         rival += to_rival
         inside += to_own
         crowding += story.closeness[story.side, 2]
         floor += story.closeness[story.side, NEIGHBOURS - 1]
-    members = max(members, 1)
+    members = max(len(rows), 1)
     out[0], out[1] = np.sqrt(closest), np.sqrt(mean_closest / members)
     out[2] = np.sqrt(toward / (toward + outward + 1e-6))
     out[3], out[4] = np.sqrt(rival / members), np.sqrt(inside / members)
     out[5], out[6] = np.sqrt(crowding / members), np.sqrt(floor / members)
 
 
-@compiled
-def _measure_circumstances(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
+@lean
+def _measure_circumstances(
+    stories: Table,
+    a: Record,
+    b: Record,
+    rows_a: NDArray[np.int64],
+    rows_b: NDArray[np.int64],
+    out: NDArray[np.float32],
+) -> None:
     least, total, pairs = np.inf, 0.0, 0
-    rows_a, rows_b = member_rows(stories, a), member_rows(stories, b)
     of_days = out[6:]
     for row_a in rows_a:
         for row_b in rows_b:

@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled, lean
+from newsloom.compiled import Record, Table, compiled, copy_row, lean
 from newsloom.decisions import Merge
 from newsloom.stream.graph import NEIGHBOURS, find
 from newsloom.stream.index import rank_among
@@ -245,7 +245,7 @@ def _host(
 def _start_centroid(
     table: Table, centroids: Table, stories: Table, profiles: Table, slot: int, centroid: int
 ) -> None:
-    centroids[centroid] = profile_of(table[slot], centroids, stories, profiles)
+    copy_row(centroids[centroid], profile_of(table[slot], centroids, stories, profiles))
     table[slot].centroid = centroid
 
 

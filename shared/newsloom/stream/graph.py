@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS
-from newsloom.compiled import Record, Table, compiled, lean, prefetch
+from newsloom.compiled import Record, Table, compiled, inlined, lean, prefetch
 from newsloom.stream.index import key_terms, rank_among, search
 from newsloom.stream.profile import new_matches, similarity
 
@@ -37,13 +37,15 @@ STORY = np.dtype(
 NEIGHBOUR = np.dtype([("number", "<i8"), ("similarity", "<f4")])
 
 
-@lean
+@inlined
 def row_for(stories: Table, number: int) -> int:
     """The row that story `number` has while it is in the window."""
-    return -1 - number if number < 0 else GUESTS + (number - 1) % (len(stories) - GUESTS)
+    if number < 0:
+        return -1 - number
+    return GUESTS + np.int64(np.uint64(number - 1) % np.uint64(len(stories) - GUESTS))  # type: ignore[return-value]
 
 
-@lean
+@inlined
 def find(stories: Table, number: int) -> int:
     """The row of story `number`, or -1 if it has left the window."""
     row = row_for(stories, number)

@@ -85,20 +85,21 @@ def search(
     for key in range(len(keys)):
         addresses[key], weights[key] = heads[profile.ids[keys[key]]], weight_of(profile, keys[key])
     found = np.empty(len(keys) * _DEPTH, np.int64)
-    count, chains = 0, len(keys)
+    count, chains = np.uint64(0), np.uint64(len(keys))
     # All chains advance together, so that the processor can overlap their cache misses.
     for _ in range(_DEPTH):
-        going = 0
+        going = np.uint64(0)
         for chain in range(chains):
             addresses[going], weights[going] = addresses[chain], weights[chain]
-            going += addresses[chain] >= oldest
+            going += np.uint64(addresses[chain] >= oldest)
         chains = going
         for chain in range(chains):
             number, key = addresses[chain] >> _KEY_BITS, addresses[chain] & (2**_KEY_BITS - 1)
-            posting = postings[number & mask, key]
+            place = np.uint64(number & mask)
+            posting = postings[place, np.uint64(key)]
             found[count] = number
-            count += totals[number & mask] == 0
-            totals[number & mask] += posting.weight * weights[chain]
+            count += np.uint64(totals[place] == 0)
+            totals[place] += posting.weight * weights[chain]
             addresses[chain] -= posting.back
 
     best, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
@@ -106,7 +107,7 @@ def search(
         if totals[number & mask] > scores[-1]:
             rank_among(best, scores, number, totals[number & mask])
         totals[number & mask] = 0
-    return best[: min(count, limit)]
+    return best[: min(np.int64(count), limit)]
 
 
 @lean

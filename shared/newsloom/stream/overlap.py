@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, Kind
-from newsloom.compiled import Record, compiled, lean
+from newsloom.compiled import Record, compiled
 from newsloom.stream.profile import (
     BODY,
     CELLS,
@@ -122,7 +122,7 @@ def measure_overlap(
     return total
 
 
-@lean
+@compiled
 def _measure_exclusiveness(
     a: Record,
     b: Record,
@@ -134,10 +134,14 @@ def _measure_exclusiveness(
 ) -> None:
     """How far the shared terms are found in these stories alone, which a logarithm would blur."""
     shares = channel_shares(a, b)
+    # Gathering first lets the processor overlap the cache misses.
+    held = np.empty(len(shared), np.int32)
+    for index in range(len(shared)):
+        held[index] = holders(counts, a.ids[shared[index, 0]])
     weight = words = names = pairs = best = 0.0
     for index in range(len(shared)):
         i, j = shared[index, 0], shared[index, 1]
-        own = stories / max(holders(counts, a.ids[i]) + guests, stories)
+        own = stories / max(held[index] + guests, stories)
         product = weight_of(a, i) * weight_of(b, j)
         cell = _MEETING[a.cells[i], b.cells[j]]
         weight += shares[CHANNEL[cell]] * product * own

@@ -2,10 +2,10 @@
 
 import weakref
 from array import array
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from newsloom.config import Config
 from newsloom.decisions import EventDecision, Fit, Level, Merge, Outcome, TopicDecision, Track
