@@ -7,7 +7,7 @@ from newsloom.section import Fraction, Section
 class TopicSettings(Section, frozen=True):
     method: Literal["learned", "huang"] = "learned"
     # An event joins the topic that it fits best if it scores at least this.
-    threshold: Fraction = 0.55
+    threshold: Fraction = 0.45
     # Two topics that both suit a story merge if they fit each other better than this. At 1 they
     # never do, and an event stays in the topic that it first joined.
     merge_threshold: Fraction = 0.35
