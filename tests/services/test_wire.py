@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from newsloom import Pipeline, Story
 from newsloom.decisions import Delete, Level, Merge, Move, Track
@@ -33,6 +35,8 @@ EDITS = (
 def plain(value):
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Struct):
+        return plain(astuple(value))
     if isinstance(value, np.ndarray):
         return (value.dtype, value.tolist())
     return [plain(item) for item in value] if isinstance(value, tuple | list) else value
