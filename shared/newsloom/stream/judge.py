@@ -22,7 +22,7 @@ class Judge(Protocol):
 
 
 class LearnedJudge:
-    """Estimates the share of pairs across the subject and a candidate that belong together."""
+    """Estimates the cost of keeping two sides apart, as a share of both choices' costs."""
 
     def __init__(self, clusters: Clusters, combiner: Combiner) -> None:
         self._clusters, self._combiner = clusters, combiner
