@@ -28,7 +28,7 @@ from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
 from training.corpora import ROWS, splits
 
-_CONTEXT = ("neighbours:", "expansion:", "shared with no others:")
+_CONTEXT = ("neighbours:", "expansion:", "shared with no others:", "stories read")
 # Which signals each variant keeps.
 _LINK_VARIANTS: dict[str, Callable[[str], bool]] = {
     "All signals": lambda name: True,

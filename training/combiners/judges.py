@@ -23,6 +23,7 @@ from training.combiners.fitting import fit
 from training.combiners.links import labelled_pairs
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
+from training.combiners.versions import around, excerpt, varied
 
 # The threshold and the merge threshold of each round.
 _ROUNDS = ((0.5, 0.9), (0.5, 0.5), (0.75, 0.7), (0.45, 0.9), (0.5, 0.4))
@@ -68,9 +69,9 @@ def _gather(
 ) -> Iterator[tuple[Level, Examples]]:
     pairs = random.choice(labelled_pairs(stream, min(stream.pairs))[0], _LONE_PAIRS)
     for versions, share in (
-        ([stream.varied(random)], 1),
-        (stream.excerpts(_EXCERPTS, random), _EXCERPT_SAY),
-        ([stream.around(pair, random) for pair in pairs], _LONE_SAY),
+        ([varied(stream, random)], 1),
+        ([excerpt(stream, random) for _ in range(_EXCERPTS)], _EXCERPT_SAY),
+        ([around(stream, pair, random) for pair in pairs], _LONE_SAY),
     ):
         runs = [observe(version, judges, config) for version in versions]
         for level in Level:

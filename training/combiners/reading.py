@@ -37,6 +37,12 @@ class Reading:
         """For pairs of positions that have been read."""
         return self._links.signals(np.add(pairs, GUESTS))
 
+    def neighbours(self) -> NDArray[np.intp]:
+        """The pairs of positions in which the second is a neighbour of the first."""
+        window = self._keeper.window
+        numbers = window.stories["neighbours"][GUESTS : window.used].reshape(window.latest, -1)
+        return np.column_stack([numbers.nonzero()[0], numbers[numbers != 0] - 1])
+
     def guest_signals(self, a: Story | str, b: Story) -> NDArray[np.float32]:
         return self._links.signals([(self._room.seat(a, 0), self._room.seat(b, 1))])
 

@@ -18,8 +18,6 @@ from training.corpora import Pairs, Split
 _UNRELATED_EVENTS = {"incidents", "lookalikes", "zh-events"}
 # A label that is inferred from the other level counts for this much.
 _INFERRED = 0.2
-_MISSING = 0.07
-_BYSTANDERS = (0, 0, 0, 1, 2, 4, 8)
 
 
 @dataclass(frozen=True)
@@ -38,30 +36,9 @@ class Stream:
             {row.level: split.pairs(row.level) for row in split.rows},
         )
 
-    def varied(self, random: np.random.Generator) -> Self:
-        """As it might have come on another day: a few stories missing, and ties in a new order."""
-        order = np.lexsort((random.random(len(self.stories)), np.nan_to_num(self._times)))
-        return replace(self, stories=[self.stories[i] for i in order if random.random() > _MISSING])
-
-    def excerpts(self, count: int, random: np.random.Generator) -> list[Self]:
-        """Short streams, like a user's first file: a few whole groups, from one stretch of time."""
-        if not self.labels:
-            return []
-        codes = self._codes[max(self.labels)]
-        labelled = np.flatnonzero(codes > 0)
-        excerpts = []
-        for _ in range(count):
-            groups = 2 ** random.integers(1, 6)
-            start = random.integers(len(labelled))
-            seeds = random.choice(labelled[max(0, start - 100) : start + 100], groups)
-            chosen = np.flatnonzero(np.isin(codes, codes[seeds]))
-            chosen = chosen[np.argsort(abs(chosen - labelled[start]), kind="stable")[: 6 * groups]]
-            excerpts.append(replace(self, stories=[self.stories[i] for i in sorted(chosen)]))
-        return excerpts
-
     def halves(self) -> tuple[Self, Self]:
         """An earlier and a later stream, with no labelled group in both."""
-        codes = self._codes[max(self.labels)]
+        codes = self.broadest_codes
         places = np.arange(len(codes), dtype=np.float64)
         means = np.bincount(codes.clip(0), places) / np.bincount(codes.clip(0)).clip(1)
         places = np.where(codes > 0, means[codes], places)
@@ -81,12 +58,6 @@ class Stream:
             pairs[level] = Pairs([ids[index] for index in inside], linked[inside])
         return replace(self, stories=stories, labels=labels, pairs=pairs)
 
-    def around(self, pair: NDArray[np.intp], random: np.random.Generator) -> Self:
-        """The least that a user tries: two stories, alone or with a few others of their time."""
-        others = random.choice(pair) + random.integers(-30, 31, random.choice(_BYSTANDERS))
-        chosen = np.union1d(pair, others.clip(0, len(self.stories) - 1))
-        return replace(self, stories=[self.stories[i] for i in chosen])
-
     def whole_in_window(self, config: Config) -> Config:
         """With this, a story's row is its position plus `GUESTS`."""
         return config.changed({"stream": {"window": len(self.stories) + 16}})
@@ -94,7 +65,7 @@ class Stream:
     def say(self, level: Level) -> float:
         """How much this stream counts in fitting a level, beside the others."""
         # A small set counts for less, though far from in proportion.
-        evidence = float((np.count_nonzero(self._codes[max(self.labels)] > 0) / 2000) ** 0.2)
+        evidence = float((np.count_nonzero(self.broadest_codes > 0) / 2000) ** 0.2)
         return evidence * (1.0 if level in self.labels else _INFERRED)
 
     def truth(
@@ -110,7 +81,7 @@ class Stream:
         if level == Level.TOPIC:
             return same, sure * same
         # Stories of a topic are mostly of one event on the same day, and rarely days apart.
-        days = abs(self._times[a] - self._times[b]) / DAY
+        days = abs(self.times[a] - self.times[b]) / DAY
         return same * np.where(days <= 1, 0.8, 0.1), sure * ~((same > 0) & (days > 1) & (days < 3))
 
     def groups(self, level: Level) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
@@ -125,6 +96,10 @@ class Stream:
     def positions(self) -> dict[str, int]:
         return {item.story.id: position for position, item in enumerate(self.stories)}
 
+    @property
+    def broadest_codes(self) -> NDArray[np.int64]:
+        return self._codes[max(self.labels)]
+
     @cached_property
     def _codes(self) -> dict[Level, NDArray[np.int64]]:
         """A number from 1 for each story's label; 0 if it has none, and -1 if it was not judged."""
@@ -137,6 +112,6 @@ class Stream:
         return codes
 
     @cached_property
-    def _times(self) -> NDArray[np.float64]:
+    def times(self) -> NDArray[np.float64]:
         dates = [item.story.published for item in self.stories]
         return np.array([date.timestamp() if date else np.nan for date in dates])

@@ -6,14 +6,12 @@ Size is not among them: a judge that sees it learns to keep the parts of a big s
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS
 from newsloom.compiled import Record, Table, compiled, lean
 from newsloom.stream.clusters import member_rows, profile_of
 from newsloom.stream.days import DAY_SIGNALS, add_day_signals
 from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find, same_source
 from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
 from newsloom.stream.profile import COMMON, cohesion, new_matches
-from newsloom.stream.rarity import holders
 
 _PULL_SIGNALS = ("closest", "mean closest", "share", "rival", "inside", "crowding", "floor")
 _CIRCUMSTANCES = (
@@ -35,15 +33,12 @@ AFFINITY_SIGNALS = (
     "candidate: single",
     "candidate: cohesion",
     "mean similarity",
-    "stories read",
     "similarity of the best other candidate",
 )
 _AFFINITY = len(AFFINITY_SIGNALS)
 _PULL = len(_PULL_SIGNALS)
 _AT_CIRCUMSTANCES = AFFINITY_SIGNALS.index(_CIRCUMSTANCES[0])
 _AT_REST = _AT_CIRCUMSTANCES + len(_CIRCUMSTANCES)
-# Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
-_SETTLED = 2000
 
 
 @compiled
@@ -63,7 +58,7 @@ def measure_affinity(
     matches = new_matches()
     first_row = find(stories, subject.members[0])
     own_slot = slot_of_row[first_row] if first_row >= 0 else 0
-    guests, read = int(subject.members[0] < 0), holders(counts, TERM_IDS)
+    guests = int(subject.members[0] < 0)
     subject_rows = member_rows(stories, subject)
     for index, slot in enumerate(candidates):
         out, candidate = signals[index], table[slot]
@@ -80,7 +75,6 @@ def measure_affinity(
         rest[0], rest[1] = subject_profile.voices == 1, np.sqrt(max(cohesion(subject_profile), 0))
         rest[2], rest[3] = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
         rest[4] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
-        rest[5] = np.log1p(min(read, _SETTLED))
     for index in range(len(candidates)):
         for other in range(len(candidates)):
             if other != index:

@@ -1,9 +1,9 @@
-"""The signals that two profiles give by themselves: where, and how much, their terms overlap."""
+"""The signals that two profiles give: where, how much and how exclusively their terms overlap."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import MAX_TERMS, Kind
+from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
 from newsloom.compiled import Record, compiled
 from newsloom.stream.profile import (
     BODY,
@@ -53,6 +53,7 @@ OVERLAP_SIGNALS = (
     "fewer terms",
     "more terms",
     "shared terms, however light",
+    "stories read",
     *(
         f"shared with no others: {what}"
         for what in ("similarity", "words", "names", "pairs", "best")
@@ -61,6 +62,8 @@ OVERLAP_SIGNALS = (
 )
 OVERLAP = len(OVERLAP_SIGNALS)
 _AT_FACETS = OVERLAP_SIGNALS.index("words: cosine")
+# Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
+_SETTLED = 2000
 
 
 @compiled
@@ -109,7 +112,7 @@ def measure_overlap(
     out[4], out[5] = language_gap(a, b), min(a.chinese, b.chinese)
     out[6] = np.sqrt(min(a.length, b.length) / MAX_TERMS)
     out[7] = np.sqrt(max(a.length, b.length) / MAX_TERMS)
-    out[8] = np.log1p(roots)
+    out[8], out[9] = np.log1p(roots), np.log1p(min(holders(counts, TERM_IDS), _SETTLED))
     for facet in range(_FACET_COUNT):
         product, of_a, of_b = sums[facet, 0], sums[facet, 3] + 1e-6, sums[facet, 4] + 1e-6
         cover_a, cover_b = sums[facet, 1] / of_a, sums[facet, 2] / of_b
@@ -118,7 +121,7 @@ def measure_overlap(
         out[first + 1] = np.sqrt(min(cover_a, cover_b))
         out[first + 2] = np.sqrt(max(cover_a, cover_b))
         out[first + 3] = np.sqrt(min(of_a, of_b))
-    _measure_exclusiveness(a, b, counts, stories, guests, matches[:count], out[9:])
+    _measure_exclusiveness(a, b, counts, stories, guests, matches[:count], out[10:])
     return total
 
 
