@@ -79,12 +79,15 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
             "Link by id through the gateway", idle["relayed"] / idle["health"], "health checks"
         )
         yield Figure("Batch by id", _BATCH / idle["batch"] * 1e3, "pairs/s", at_least=20_000)
+        start = time.perf_counter()
         with subprocess.Popen(system.feed_command(path), stdout=subprocess.DEVNULL):
             # Past the stories that are repeats.
             system.client.wait(2 * system.client.poll(0, 0).position + 10)
             busy = links.time()
+        rate = (grown - count) / (time.perf_counter() - start)
         for name, key in (("Link by id", "id"), ("Link of raw stories", "raw"), ("Batch", "batch")):
             yield Figure(f"{name} during a feed", busy[key] / idle[key], "times as long", at_most=3)
+        yield Figure(f"`feed --wait` on to {grown:,}, with those calls", rate, "stories/s")
         yield Figure(f"Memory with {grown:,} stories", system.megabytes(), "MB", at_most=4000)
     with System(folder / "grown") as system:
         yield Figure(f"Restart with {grown:,} stories", system.start_seconds, "s", at_most=15)

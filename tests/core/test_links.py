@@ -51,6 +51,8 @@ def test_every_story_is_linked_to_itself(pipeline, stories, level):
         "。。。",
         "🙂",
         "x",
+        "A puffin colony has returned to the island.",
+        "Police praised a school choir.",
         "The central bank raised interest rates by a quarter point on Wednesday, citing inflation.",
     ],
 )

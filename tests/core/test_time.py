@@ -65,5 +65,4 @@ def test_a_like_happening_a_year_later_is_another_event(pipeline, stories):
     )
     pipeline.add(again)
     assert pipeline.assignment("again").event != pipeline.assignment("en-01").event
-    same_day = replace(again, id="", published=stories["en-01"].published)
-    assert pipeline.link(again, "en-01").score < pipeline.link(same_day, "en-01").score
+    assert not pipeline.link("again", "en-01").linked

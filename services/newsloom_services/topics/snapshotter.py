@@ -15,7 +15,7 @@ from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 from newsloom_services.topics.replica import TopicReplica
 
 # The most that a restart has to replay, counting each decision and each message: a few seconds.
-_MAX_BACKLOG = 25_000
+_MAX_BACKLOG = 20_000
 # Saving this much takes about as long as replaying one decision.
 _BYTES_A_DECISION = 200_000
 _QUIET_SECONDS = 3.0
