@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from newsloom.errors import NotFoundError
+from newsloom.v1 import bus_pb2
 from tests.support.exports import exported
 from tests.support.nats import consume, on_nats, publish, stream_state
 from tests.support.news import stream, write_stories
@@ -140,3 +141,25 @@ def test_a_submission_that_is_removed_before_its_turn_leaves_no_gap(stack):
     assert receipt.ids[0] in assigned(stack)
     (rejection,) = (one for one in stack.client.rejections() if one.position == removed)
     assert "removed from the bus" in rejection.message
+
+
+def test_stories_on_their_way_get_the_configuration_of_a_new_pin(stack, tmp_path):
+    config = tmp_path / "aliases.toml"
+    config.write_text('[entities.aliases]\n"Verrow Holdings" = ["the blue shed"]\n')
+    ids, processes = [], stack.processes()
+    for service, queue in (("clustering", "VECTORIZED"), ("vectorization", "TRANSLATED")):
+        name = f"NEWSLOOM_default_{queue}"
+        wait_until(lambda name=name: not stream_state(stack.nats, name).messages)
+        paused = [process.pid for process in processes if process.service == service]
+        for pid in paused:
+            os.kill(pid, signal.SIGSTOP)
+        ids.append(f"before-{service}")
+        story = {"id": ids[-1], "text": f"Regulators fined the blue shed for {service}."}
+        publish(stack.nats, bus_pb2.Submission(stories=[story]).SerializeToString())
+        wait_until(lambda name=name: stream_state(stack.nats, name).messages)
+    stack.stop(signal.SIGKILL)
+    wait_until(lambda: not any(Path(f"/proc/{one.pid}/fd/0").exists() for one in processes))
+    stack.cli("pin", "--data", stack.data, "--config", config)
+    stack.options = ["--config", config]
+    stack.start().client.wait()
+    assert {story.id for story in stack.client.stories(entity="Verrow Holdings")} == set(ids)

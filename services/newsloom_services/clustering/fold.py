@@ -33,7 +33,7 @@ class EventFold:
         self._raw = raw
         self._quarantine = Quarantine(process)
         self.log = EventLog(process.bus)
-        self.order = Order(process.bus, self._analyse)
+        self.order = Order(process.bus, process.fingerprint, self._analyse)
         self._batch = bus_pb2.EventBatch()
         self._items: list[bus_pb2.Item] = []
         self.trimmer = Trimmer(process)

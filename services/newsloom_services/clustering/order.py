@@ -17,8 +17,11 @@ log = logging.getLogger(__name__)
 
 
 class Order:
-    def __init__(self, bus: Bus, analyse: Callable[[bus_pb2.Item], Awaitable[None]]) -> None:
+    def __init__(
+        self, bus: Bus, fingerprint: str, analyse: Callable[[bus_pb2.Item], Awaitable[None]]
+    ) -> None:
         self._bus = bus
+        self._fingerprint = fingerprint
         self._analyse = analyse
         self.input = Log(bus, VECTORIZED)
         self._submissions = Log(bus, SUBMITTED)
@@ -80,11 +83,18 @@ class Order:
                 if index >= len(stories) or stories[index].id != item.story.id:
                     continue
                 item.story.CopyFrom(stories[index])
-            self._keep(item)
+            await self._keep(item)
 
-    def _keep(self, item: bus_pb2.Item) -> None:
-        if (key := (item.place.sequence, item.place.index)) >= self._wanted:
-            self._early.setdefault(key, (item, self._read))
+    async def _keep(self, item: bus_pb2.Item) -> None:
+        """A story that the stages did not analyse with this configuration is analysed here."""
+        key = (item.place.sequence, item.place.index)
+        if key < self._wanted or key in self._early:
+            return
+        if item.fingerprint != self._fingerprint and item.digest and not item.HasField("failure"):
+            for field in ("segmentation", "translation", "analysis"):
+                item.ClearField(field)
+            await self._analyse(item)
+        self._early[key] = (item, self._read)
 
     async def wait(self) -> bool:
         """Whether the next item is there, after waiting a little for it."""
@@ -130,9 +140,7 @@ class Order:
             fail(item, "clustering", "invalid", "it was removed from the bus before its turn")
             self._early = {key: one for key, one in self._early.items() if key[0] != sequence}
         for item in batch.items:
-            if item.digest:
-                await self._analyse(item)
-            self._keep(item)
+            await self._keep(item)
 
 
 def _following(place: bus_pb2.Place) -> tuple[int, int]:

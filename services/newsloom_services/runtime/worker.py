@@ -52,6 +52,12 @@ class Worker:
             for item in sorted(
                 batch.items[first:], key=lambda one: _language(one) or one.story.lang
             ):
+                if self._source is SUBMITTED:
+                    item.fingerprint = process.fingerprint
+                elif item.fingerprint != process.fingerprint:
+                    # The pin changed while it was on its way, so clustering starts it afresh.
+                    item.ClearField("fingerprint")
+                    continue
                 if item.digest and not item.HasField("failure"):
                     await self._quarantine.attempt(item, self._step, suspect=suspect)
                 await process.pause()

@@ -130,11 +130,16 @@ class Item(_message.Message):
     ANALYSIS_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     AS_SUBMITTED_FIELD_NUMBER: _builtins.int
+    FINGERPRINT_FIELD_NUMBER: _builtins.int
     digest: _builtins.bytes
     """The hash of the story's content, set once the story has been checked."""
     as_submitted: _builtins.bool
     """The story is exactly the one in its `Submission`, from which clustering takes it again. So its
     text, which would be a third of the batch, is left out once it is segmented.
+    """
+    fingerprint: _builtins.str
+    """The hash of the configuration that every stage so far has had; empty if they differed.
+    Clustering analyses a story again unless this is its own.
     """
     @_builtins.property
     def place(self) -> Global___Place:
@@ -176,10 +181,11 @@ class Item(_message.Message):
         analysis: _analysis_pb2.Analysis | None = ...,
         digest: _builtins.bytes = ...,
         as_submitted: _builtins.bool = ...,
+        fingerprint: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "as_submitted", b"as_submitted", "digest", b"digest", "edit", b"edit", "failure", b"failure", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "as_submitted", b"as_submitted", "digest", b"digest", "edit", b"edit", "failure", b"failure", "fingerprint", b"fingerprint", "place", b"place", "segmentation", b"segmentation", "story", b"story", "translation", b"translation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
