@@ -103,3 +103,16 @@ def test_a_tracked_topic_with_no_name_is_rejected():
     nameless = bus_pb2.Submission(edits=[{"track": {"name": " ", "example_ids": ["a"]}}])
     (item,) = unpacked(nameless.SerializeToString(), 1, 0.0)
     assert "needs a name" in item.failure.message
+
+
+@pytest.mark.parametrize(
+    ("track", "cause"),
+    [
+        ({"name": "渡" * 342, "example_ids": ["a"]}, "over 1,024 bytes"),
+        ({"name": "ferry", "example_ids": ["a" * 1025]}, "too long"),
+        ({"name": "ferry", "example_ids": ["\x01"]}, "control character"),
+    ],
+)
+def test_tracking_that_could_overfill_a_notice_is_rejected(track, cause):
+    (item,) = unpacked(bus_pb2.Submission(edits=[{"track": track}]).SerializeToString(), 1, 0.0)
+    assert cause in item.failure.message

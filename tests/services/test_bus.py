@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from newsloom import Story
 from newsloom.v1 import bus_pb2
 from tests.support.nats import consume, publish, stream_state
@@ -76,5 +78,30 @@ def test_a_burst_on_many_tracked_topics_goes_through(system):
     position = publish(system.nats, burst.SerializeToString())
     assert system.client.wait(position, PATIENCE)
     assert set(system.client.story("ash255").tracked) == set(names[:2])
+    for name in names:
+        system.client.untrack(name)
+
+
+@pytest.mark.parametrize(("prefix", "filler"), [("wide", "\U000e0041"), ("escaped", "\\")])
+def test_bursts_with_the_longest_ids_go_through(system, prefix, filler):
+    title = "Glacier collapses above Blatten, and buries the village"
+    system.feed([Story(id=f"glacier-{prefix}", title=title)])
+    names = ['"' * 1024, "g" * 540]
+    for name in names:
+        system.client.track(name, [f"glacier-{prefix}"])
+    ids = [f"{prefix}{n}".ljust(1024, filler) for n in range(240)]
+    stories = [{"id": one, "title": title} for one in ids]
+    bursts = {
+        "assigned": bus_pb2.Submission(stories=stories),
+        "repeated": bus_pb2.Submission(stories=stories),
+        "rejected": bus_pb2.Submission(stories=[{"id": one} for one in ids]),
+        "edited": bus_pb2.Submission(edits=[{"delete": {"story_id": one}} for one in ids]),
+        "refused": bus_pb2.Submission(edits=[{"delete": {"story_id": one}} for one in ids]),
+    }
+    last = publish(system.nats, *(burst.SerializeToString() for burst in bursts.values()))
+    assert system.client.wait(last, PATIENCE)
+    found = [one for one in notices(system, "") if one["position"] > last - len(bursts)]
+    assert [one["outcome"] for one in found] == [outcome for outcome in bursts for _ in ids]
+    assert {name for name, _ in found[0]["topics"]["tracked"]} == set(names)
     for name in names:
         system.client.untrack(name)

@@ -10,7 +10,7 @@ from newsloom.v1 import bus_pb2
 from newsloom.wire.analysis import read_analysed, write_analysed
 from newsloom.wire.decisions import read_decision, read_outcome, write_decision
 from newsloom.wire.edits import read_edit
-from newsloom.wire.notices import REJECTED
+from newsloom.wire.notices import REJECTED, write_json
 from newsloom.wire.stories import CheckedStory
 from newsloom_services.clustering.order import Order
 from newsloom_services.clustering.trimmer import Trimmer
@@ -21,7 +21,12 @@ from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.rejections import publish_rejection
 from newsloom_services.runtime.replica import Replica
-from newsloom_services.runtime.topology import BATCH_BYTES, BATCH_ITEMS
+from newsloom_services.runtime.topology import (
+    BATCH_BYTES,
+    BATCH_ITEMS,
+    MAX_MESSAGE_BYTES,
+    NOTICE_BYTES,
+)
 
 log = logging.getLogger(__name__)
 
@@ -60,11 +65,12 @@ class EventFold:
 
     async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
         self._batch, self._items = bus_pb2.EventBatch(), []
-        size = 0
+        # The bytes of this message, and the most that topics can need to answer it.
+        size = answer = 0
         while await self.order.fill() and (item := self.order.peek()):
-            size += fitted_size(self._process.name, item)
+            too_large = size + fitted_size(self._process.name, item) > BATCH_BYTES
             # Erasing a story's message must leave a later one, or no reader would miss it.
-            if self._items and (size > BATCH_BYTES or _deletes(item) != _deletes(self._items[0])):
+            if self._items and (too_large or _deletes(item) != _deletes(self._items[0])):
                 break
             record = self._batch.records.add()
             record.place.CopyFrom(item.place)
@@ -77,7 +83,9 @@ class EventFold:
                 await publish_rejection(self._process.bus, item)
             self.order.pop()
             self._items.append(item)
-            if len(self._items) == BATCH_ITEMS:
+            size += record.ByteSize()
+            answer += _notice_size(record)
+            if len(self._items) == BATCH_ITEMS or answer > MAX_MESSAGE_BYTES:
                 break
             await self._process.pause()
         self._process.metrics.in_flight.set(len(self._items))
@@ -121,6 +129,13 @@ class EventFold:
 
         await self._quarantine.attempt(item, analyse, suspect=True)
         await self._process.pause()
+
+
+def _notice_size(record: bus_pb2.EventRecord) -> int:
+    if record.HasField("failure"):
+        return NOTICE_BYTES + len(write_json((record.story_id, record.failure.message)))
+    decision = record.decision
+    return NOTICE_BYTES + len(write_json((decision.story_id, decision.reason)))
 
 
 def _deletes(item: bus_pb2.Item) -> bool:

@@ -13,6 +13,10 @@ BATCH_BYTES = 640 * 1024
 # Stories of this size in all usually still fit in one message with what the stages add.
 INTAKE_BYTES = 470 * 1024
 BATCH_ITEMS = 256
+# A story's room in a message of `TOPICS`, for the tracked topics that it is on.
+FLAG_BYTES = MAX_MESSAGE_BYTES * 2 // 3 // BATCH_ITEMS
+# And for all of its notice, but for an id and a reason that come from `EVENTS`.
+NOTICE_BYTES = FLAG_BYTES + 1024
 # The order waits this long for a batch whose worker has died.
 ACK_WAIT_SECONDS = 5.0
 

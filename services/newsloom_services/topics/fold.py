@@ -15,12 +15,12 @@ from newsloom_services.runtime.follower import DecisionLogs, position_after
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.rejections import publish_rejection
-from newsloom_services.runtime.topology import BATCH_ITEMS, MAX_MESSAGE_BYTES
+from newsloom_services.runtime.topology import FLAG_BYTES
 from newsloom_services.topics.replica import TopicReplica
 from newsloom_services.topics.snapshotter import Snapshotter
 
-# A story's share of a message, for the tracked topics that it is on.
-_FLAG_BYTES = MAX_MESSAGE_BYTES * 2 // 3 // BATCH_ITEMS
+# A failure takes the flags' room, twice over, at up to four bytes a character.
+_MAX_REASON_LENGTH = FLAG_BYTES // 8
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +80,8 @@ class TopicFold:
             # The story has its event by now. That keeps its topic, or else founds one.
             topics, event = self._replica.topics, decision.event
             topic = event and (topics.topic_of(event) or topics.clusters.next_id)
-            self._result = TopicDecision(event, topic, reason=item.failure.message)
+            reason = item.failure.message[:_MAX_REASON_LENGTH]
+            self._result = TopicDecision(event, topic, reason=reason)
             topics.apply(decision, self._result)
             self._process.metrics.reject(item.failure.cause)
             await publish_rejection(self._process.bus, item)
@@ -120,7 +121,7 @@ def _fitting(result: TopicDecision, story_id: str) -> TopicDecision:
     """With only the likeliest flags, if all of them could make a message too large to log."""
     if not result.tracked:
         return result
-    kept = next(in_batches(result.tracked, lambda flag: len(write_json(flag)), _FLAG_BYTES), [])
+    kept = next(in_batches(result.tracked, lambda flag: len(write_json(flag)), FLAG_BYTES), [])
     if len(kept) == len(result.tracked):
         return result
     log.warning("on too many tracked topics", extra={"story": story_id, "kept": len(kept)})

@@ -7,6 +7,8 @@ from newsloom.v1 import decision_pb2
 from newsloom.wire.stories import read_level, write_level
 
 MAX_EDIT_BYTES = 32 * 1024
+# However JSON escapes it, one name then fits in a story's room for flags on the bus.
+MAX_NAME_BYTES = 1024
 
 
 def write_merge(merge: Merge) -> decision_pb2.Merge:
@@ -34,7 +36,8 @@ def write_edit(edit: Edit) -> decision_pb2.Edit:
 def read_edit(message: decision_pb2.Edit) -> Edit:
     if message.ByteSize() > MAX_EDIT_BYTES:
         raise NewsloomError("the edit is over 32 KiB")
-    names = (message.delete.story_id, message.move.story_id, message.track.name)
+    track = message.track
+    names = (message.delete.story_id, message.move.story_id, track.name, *track.example_ids)
     if any(len(name) > MAX_ID_LENGTH or min(name, default=" ") < " " for name in names):
         raise NewsloomError("an id or a name is too long, or holds a control character")
     match message.WhichOneof("change"):
@@ -45,7 +48,9 @@ def read_edit(message: decision_pb2.Edit) -> Edit:
         case "move":
             return Move(message.move.story_id, message.move.event)
         case "track":
-            if not (name := message.track.name.strip()):
+            if not (name := track.name.strip()):
                 raise NewsloomError("a tracked topic needs a name")
-            return Track(name, tuple(message.track.example_ids))
+            if len(name.encode()) > MAX_NAME_BYTES:
+                raise NewsloomError("a tracked topic's name is over 1,024 bytes")
+            return Track(name, tuple(track.example_ids))
     raise NewsloomError("the edit names no change")
