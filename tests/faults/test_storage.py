@@ -125,8 +125,9 @@ def test_a_deleted_story_leaves_the_disk(stack, config):
     assert "secret" in stack.cli("delete", "secret", status=1).stderr
 
 
-def test_a_snapshot_that_a_crash_left_behind_is_removed(stack):
-    left = next(stack.data.glob("replicas/*")) / "1-1-earlier.snapshot"
+@pytest.mark.parametrize("name", ["1-1-earlier", "9999-9999-later"])
+def test_a_snapshot_that_a_crash_or_a_restore_left_behind_is_removed(stack, name):
+    left = next(stack.data.glob("replicas/*")) / f"{name}.snapshot"
     left.write_bytes(b"Zebulon")
     wait_until(lambda: not left.exists())
 

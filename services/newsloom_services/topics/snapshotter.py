@@ -1,11 +1,10 @@
 """When to take a snapshot: often enough to keep a restart short, and after a deletion."""
 
 import asyncio
+import fcntl
 import logging
-import math
 import time
-from contextlib import suppress
-from pathlib import Path
+from contextlib import ExitStack, suppress
 
 from newsloom.decisions import Delete, EventDecision
 from newsloom.stream import snapshot
@@ -62,7 +61,7 @@ class Snapshotter:
                     self._remove_copies()
                     await asyncio.sleep(10)
             with suppress(snapshot.DamagedSnapshotError, *OUTAGES):
-                await self._remove_earlier()
+                await self._remove_others()
 
     def _is_due(self) -> bool:
         now = time.monotonic()
@@ -77,14 +76,17 @@ class Snapshotter:
 
     async def _save(self) -> None:
         process, replica = self._process, self._replica
-        # The fold waits only while the file is written, and not for the upload.
-        async with replica.lock:
-            progress = process.progress
-            taken = Snapshot(progress.sequence, progress.position, process.fingerprint)
-            decisions, deletions = self._decisions, self._deletions
-            path = taken.local_copy(process.common_folder)
-            await asyncio.to_thread(self._write, path)
-        with path.open("r+b") as file:
+        with ExitStack() as stack:
+            # The fold waits only while the file is written, and not for the upload.
+            async with replica.lock:
+                progress = process.progress
+                taken = Snapshot(progress.sequence, progress.position, process.fingerprint)
+                decisions, deletions = self._decisions, self._deletions
+                file = stack.enter_context(taken.local_copy(process.common_folder).open("w+b"))
+                # Until it is stored, this keeps a standby on the same disk from removing it.
+                fcntl.flock(file, fcntl.LOCK_EX)
+                await asyncio.to_thread(snapshot.save, file, **replica.parts())
+            file.seek(0)
             await self._store.upload(taken, file)
             self._size = file.tell()
         self._saved_sequence, self._saved_time = taken.sequence, time.monotonic()
@@ -92,23 +94,21 @@ class Snapshotter:
         self._deletions = max(self._deletions - deletions, 0)
         log.info("saved a snapshot", extra={"position": taken.position, "bytes": self._size})
 
-    def _write(self, path: Path) -> None:
-        with path.open("wb") as file:
-            snapshot.save(file, **self._replica.parts())
-
-    def _remove_copies(self, before: float = math.inf) -> None:
+    def _remove_copies(self, but: Snapshot | None = None) -> None:
         for path in self._process.common_folder.glob("*.snapshot"):
-            if int(path.name.partition("-")[0]) < before:
-                path.unlink(missing_ok=True)
+            if not but or path.stem != but.name:
+                with suppress(BlockingIOError, FileNotFoundError), path.open("rb") as file:
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    path.unlink()
 
-    async def _remove_earlier(self) -> None:
-        """Earlier snapshots keep the words of stories that were deleted since.
+    async def _remove_others(self) -> None:
+        """Any snapshot but the latest stored may keep the words of stories deleted since.
 
-        They stay until the next is stored, since a start needs one. This is apart from saving so
+        That holds for one with a higher number too, after a restore. This is apart from saving so
         that it is done even after a crash, and on a former leader's disk.
         """
-        if latest := await self._store.latest():
-            self._remove_copies(before=latest.sequence)
-            if self._process.leader and latest != self._alone:
-                await self._store.erase_before(latest)
-                self._alone = latest
+        latest = await self._store.latest()
+        self._remove_copies(but=latest)
+        if latest and self._process.leader and latest != self._alone:
+            await self._store.erase_before(latest)
+            self._alone = latest
