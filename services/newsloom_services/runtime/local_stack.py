@@ -70,7 +70,7 @@ class LocalStack:
         # Its heap is mostly large buffers, which cost Go little to collect more often.
         environment = {"GOGC": "40"} | dict(os.environ)
         log_file = self._logs / f"{name}.log"
-        return [Child(name, command, log_file, environment, _NICENESS[name])]
+        return [Child(name, command, log_file, environment=environment, niceness=_NICENESS[name])]
 
     def services(self) -> list[Child]:
         self._logs.mkdir(exist_ok=True)
@@ -80,11 +80,15 @@ class LocalStack:
             # By the environment, which other users cannot read as they can a command line.
             environment = os.environ | settings.environment()
             command = [sys.executable, "-P", "-m", "newsloom_services", "serve", name]
-            log_file = self._logs / f"{name}-{replica}.log"
-            niceness = _NICENESS.get(name, _STATELESS_NICENESS)
-            children.append(
-                Child(name, command, log_file, environment, niceness, name not in _INTERACTIVE)
+            child = Child(
+                name=name,
+                command=command,
+                log_file=self._logs / f"{name}-{replica}.log",
+                environment=environment,
+                niceness=_NICENESS.get(name, _STATELESS_NICENESS),
+                patient=name not in _INTERACTIVE,
             )
+            children.append(child)
         return children
 
     def compilers(self) -> list[Child]:
