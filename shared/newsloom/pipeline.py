@@ -34,14 +34,18 @@ class Pipeline:
     """Gives the same results as the services do for the same stories in the same order.
 
     Without `keep_text` it is a little quicker, but links only the stories in its window, and only
-    by the default method. It is not thread-safe.
+    by the default method. Without `keep_labels` it is quicker again, but its links have no
+    evidence, and what it saves is not fit for `load`. It is not thread-safe.
     """
 
-    def __init__(self, config: Config | None = None, *, keep_text: bool = True) -> None:
+    def __init__(
+        self, config: Config | None = None, *, keep_text: bool = True, keep_labels: bool = True
+    ) -> None:
         self.config = config or Config()
-        self.events = EventTracker(self.config)
+        self.events = EventTracker(self.config, labels=keep_labels)
         self.topics = TopicTracker(self.config, self.events)
         self._archive, self._keep_text = StoryArchive(), keep_text
+        self._keep_labels = keep_labels
 
     @cached_property
     def analyser(self) -> Analyser:
@@ -91,7 +95,7 @@ class Pipeline:
 
     def link(self, a: Ref, b: Ref, level: Level | str = Level.EVENT) -> Link:
         """Each story is the id of one that was added, or a `Story`, which is not stored."""
-        return self.linker.link([(a, b)], Level(level), evidence=True)[0]
+        return self.linker.link([(a, b)], Level(level), evidence=self._keep_labels)[0]
 
     def save(self, path: Path | str) -> None:
         """An earlier file is replaced only once the new one is whole."""

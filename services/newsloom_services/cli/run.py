@@ -56,7 +56,10 @@ def main(arguments: argparse.Namespace) -> int:
     with ExitStack() as stack:
         state = arguments.state and stack.enter_context(SavedRun.open(arguments.state))
         earlier = state and state.load(config, reconfigure=arguments.reconfigure)
-        pipeline, catalog = earlier or (Pipeline(config, keep_text=False), Catalog())
+        pipeline, catalog = earlier or (
+            Pipeline(config, keep_text=False, keep_labels=bool(state)),
+            Catalog(),
+        )
         updates = pipeline.extend(inputs, parallel=True)
         catalog.extend(_counted(progress(updates, inputs.found), outcomes))
         if inputs.refused and not outcomes:
