@@ -52,6 +52,9 @@ class StoryKeeper:
             self._apply_story(decision, decision.analysed)
         elif decision.left and decision.left != decision.event:
             self._apply_departure(decision)
+        if not decision.placement:
+            # Even for a story that has left the window, whose erasure may still be in a buffer.
+            self.window.labels.flush()
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
         self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
