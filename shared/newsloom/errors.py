@@ -19,3 +19,13 @@ class NotFoundError(NewsloomError, LookupError):
 
 class InvalidFileError(NewsloomError, ValueError):
     """A file or feed cannot be read at all."""
+
+
+class TemporaryFileError(NewsloomError):
+    """The temporary folder is full or unusable."""
+
+    def __init__(self, folder: str | None, cause: object) -> None:
+        super().__init__(
+            f"cannot write to the temporary folder {folder or ''}: {cause}; "
+            "make room there, or set TMPDIR to another"
+        )

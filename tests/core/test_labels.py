@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 
 from newsloom import Config, Pipeline, Story
 from newsloom.decisions import Delete
+from newsloom.errors import TemporaryFileError
 from newsloom.stream import labels as module
 from newsloom.stream import snapshot
 from newsloom.stream.graph import GUESTS
-from newsloom.stream.labels import Labels, TemporaryFileError
+from newsloom.stream.labels import Labels
+from newsloom.stream.ledger import Ledger
 
 ROWS = GUESTS + 4
 writes = st.lists(st.tuples(st.integers(GUESTS, ROWS - 1), st.text(max_size=12)), max_size=40)
@@ -105,6 +107,9 @@ def test_a_full_temporary_folder_is_named_and_not_taken_for_a_damaged_snapshot()
         with pytest.raises(TemporaryFileError, match="File too large"):
             labels.flush()
         del labels
+        ledger = Ledger()
+        with pytest.raises(TemporaryFileError, match="set TMPDIR"):
+            ledger.record("x" * (40 << 20), b"", 1)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 

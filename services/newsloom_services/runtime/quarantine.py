@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from nats.js.errors import KeyNotFoundError
 
-from newsloom.errors import InvalidStoryError
+from newsloom.errors import InvalidStoryError, TemporaryFileError
 from newsloom.v1 import bus_pb2
 from newsloom_services.runtime.batches import fail
 from newsloom_services.runtime.process import Process
@@ -59,7 +59,7 @@ class Quarantine:
             start = time.perf_counter()
             try:
                 work(item)
-            except StateLostError:
+            except (StateLostError, TemporaryFileError):
                 raise
             except InvalidStoryError as error:
                 return fail(item, process.name, "invalid", str(error))

@@ -17,12 +17,12 @@ class StoryArchive(ScratchDatabase):
     def put(self, story: Story) -> None:
         values = {name: getattr(story, name) for name in _FIELDS if name != "metadata"}
         query = "INSERT OR REPLACE INTO stories VALUES (?, ?)"
-        self._database.execute(query, (story.id, msgspec.msgpack.encode(values)))
+        self._execute(query, (story.id, msgspec.msgpack.encode(values)))
 
     def get(self, story_id: str) -> Story | None:
         query = "SELECT story FROM stories WHERE id = ?"
-        row = self._database.execute(query, (story_id,)).fetchone()
-        return Story(**msgspec.msgpack.decode(row[0])) if row else None
+        rows = self._execute(query, (story_id,))
+        return Story(**msgspec.msgpack.decode(rows[0][0])) if rows else None
 
     def delete(self, story_id: str) -> None:
-        self._database.execute("DELETE FROM stories WHERE id = ?", (story_id,))
+        self._execute("DELETE FROM stories WHERE id = ?", (story_id,))

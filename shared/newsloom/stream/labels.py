@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.errors import NewsloomError
+from newsloom.errors import TemporaryFileError
 from newsloom.stream.graph import GUESTS
 from newsloom.stream.state import PIECE_BYTES, State
 
@@ -17,16 +17,6 @@ from newsloom.stream.state import PIECE_BYTES, State
 _SMALL_BYTES = 1 << 20
 # So that compacting a large window does not hold up calls.
 _MOVED_AT_ONCE = 1000
-
-
-class TemporaryFileError(NewsloomError):
-    """The temporary folder is full or unusable."""
-
-    def __init__(self, cause: OSError) -> None:
-        super().__init__(
-            f"cannot write to the temporary folder {tempfile.tempdir or ''}: {cause.strerror}; "
-            "make room there, or set TMPDIR to another"
-        )
 
 
 class _File:
@@ -44,7 +34,7 @@ class _File:
             self._move(address, len(content))
             self._file.write(content)
         except OSError as error:
-            raise TemporaryFileError(error) from error
+            raise TemporaryFileError(tempfile.tempdir, error.strerror) from error
         self.end = max(self.end, self._position)
 
     def read(self, address: int, size: int) -> bytes:
@@ -52,13 +42,13 @@ class _File:
             self._move(address, size)
             return self._file.read(size)
         except OSError as error:
-            raise TemporaryFileError(error) from error
+            raise TemporaryFileError(tempfile.tempdir, error.strerror) from error
 
     def flush(self) -> None:
         try:
             self._file.flush()
         except OSError as error:
-            raise TemporaryFileError(error) from error
+            raise TemporaryFileError(tempfile.tempdir, error.strerror) from error
 
     def _move(self, address: int, size: int) -> None:
         if address != self._position:

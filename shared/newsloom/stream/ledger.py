@@ -23,12 +23,12 @@ class Ledger(ScratchDatabase):
 
     def history(self, story_id: str) -> History:
         query = "SELECT digest, event FROM versions WHERE id = ?"
-        versions = self._database.execute(query, (story_id,)).fetchall()
+        versions = self._execute(query, (story_id,))
         return History([digest for digest, _ in versions], max((e for _, e in versions), default=0))
 
     def record(self, story_id: str, digest: bytes, event: int) -> None:
         query = "INSERT OR REPLACE INTO versions VALUES (?, ?, ?)"
-        self._database.execute(query, (story_id, digest, event))
+        self._execute(query, (story_id, digest, event))
 
     def reassign(self, story_id: str, event: int) -> None:
-        self._database.execute("UPDATE versions SET event = ? WHERE id = ?", (event, story_id))
+        self._execute("UPDATE versions SET event = ? WHERE id = ?", (event, story_id))
