@@ -22,10 +22,11 @@ from newsloom.stream.overlap import FACET_MEASURES
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.judges import by_similarity
-from training.combiners.links import labelled_pairs, stored_examples
+from training.combiners.links import stored_examples
 from training.combiners.reading import Reading
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
+from training.combiners.trials import labelled_pairs
 from training.corpora import ROWS, splits
 
 _CONTEXT = ("neighbours:", "expansion:", "shared with no others:", "stories read")

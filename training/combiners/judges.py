@@ -20,9 +20,9 @@ from newsloom.stream.graph import GUESTS
 from newsloom.stream.judge import LearnedJudge
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
-from training.combiners.links import labelled_pairs
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
+from training.combiners.trials import labelled_pairs
 from training.combiners.versions import around, excerpt, varied
 
 # The threshold and the merge threshold of each round.

@@ -9,9 +9,9 @@ from newsloom.decisions import Level, TopicDecision
 from newsloom.stream.graph import GUESTS
 from newsloom.topics.watchlist import Watchlist
 from training.combiners.examples import Examples
-from training.combiners.links import costed
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
+from training.combiners.trials import costed
 
 _EXAMPLE_COUNTS = (1, 2, 4)
 # Each story is tried against this many topics that it is not on.

@@ -9,6 +9,6 @@ class EventSettings(Section, frozen=True):
     # A story joins the event that it fits best if it scores at least this.
     threshold: Fraction = 0.45
     # Two events that both suit a story merge if they fit each other better than this; 1 is never.
-    merge_threshold: Fraction = 0.4
+    merge_threshold: Fraction = 0.45
     language_factors: LanguageFactors = LanguageFactors()
     huang: HuangEventSettings = HuangEventSettings()

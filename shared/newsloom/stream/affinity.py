@@ -38,6 +38,7 @@ AFFINITY_SIGNALS = (
 _AFFINITY = len(AFFINITY_SIGNALS)
 _PULL = len(_PULL_SIGNALS)
 _AT_CIRCUMSTANCES = AFFINITY_SIGNALS.index(_CIRCUMSTANCES[0])
+_AT_DAYS = _CIRCUMSTANCES.index(DAY_SIGNALS[0])
 _AT_REST = _AT_CIRCUMSTANCES + len(_CIRCUMSTANCES)
 
 
@@ -133,7 +134,7 @@ def _measure_circumstances(
     out: NDArray[np.float32],
 ) -> None:
     least, total, pairs = np.inf, 0.0, 0
-    of_days = out[6:]
+    of_days = out[_AT_DAYS:]
     for row_a in rows_a:
         for row_b in rows_b:
             one, other, share = stories[row_a], stories[row_b], 1 / (len(rows_a) * len(rows_b))

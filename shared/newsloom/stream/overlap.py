@@ -61,6 +61,7 @@ OVERLAP_SIGNALS = (
     *(f"{facet}: {measure}" for facet in _FACETS for measure in FACET_MEASURES),
 )
 OVERLAP = len(OVERLAP_SIGNALS)
+_AT_EXCLUSIVE = OVERLAP_SIGNALS.index("shared with no others: similarity")
 _AT_FACETS = OVERLAP_SIGNALS.index("words: cosine")
 # Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
 _SETTLED = 2000
@@ -121,7 +122,7 @@ def measure_overlap(
         out[first + 1] = np.sqrt(min(cover_a, cover_b))
         out[first + 2] = np.sqrt(max(cover_a, cover_b))
         out[first + 3] = np.sqrt(min(of_a, of_b))
-    _measure_exclusiveness(a, b, counts, stories, guests, matches[:count], out[10:])
+    _measure_exclusiveness(a, b, counts, stories, guests, matches[:count], out[_AT_EXCLUSIVE:])
     return total
 
 
