@@ -27,7 +27,9 @@ def stored_examples(stream: Stream, config: Config) -> Iterator[tuple[Level, Exa
     random = np.random.default_rng(0)
     whole = Reading(stream, config).read()
     excerpts = [
-        Reading(excerpt(stream, random), config).read() for _ in range(_EXCERPTS) if stream.labels
+        Reading(excerpt(stream, random, loners=True), config).read()
+        for _ in range(_EXCERPTS)
+        if stream.labels
     ]
     for level, trials in stream_trials(whole, random):
         yield level, trials.examples(whole.signals(trials.pairs))

@@ -48,8 +48,8 @@ def costed(signals: NDArray[np.float32], linked: NDArray[np.bool_]) -> Examples:
 
 
 def _costs(linked: NDArray[np.bool_]) -> NDArray[np.float64]:
-    costs = np.where(linked, 1 / linked.sum(), _FALSE_ALARM_COST / (~linked).sum())
-    return costs / float(costs.sum())
+    misses = 1 / (1 + _FALSE_ALARM_COST)
+    return np.where(linked, misses / linked.sum(), (1 - misses) / (~linked).sum())
 
 
 def stream_trials(reading: Reading, random: np.random.Generator) -> Iterator[tuple[Level, Trials]]:

@@ -28,10 +28,11 @@ def around(stream: Stream, pair: NDArray[np.intp], random: np.random.Generator) 
     return _of(stream, np.union1d(pair, others.clip(0, len(stream.stories) - 1)))
 
 
-def excerpt(stream: Stream, random: np.random.Generator) -> Stream:
-    """Like a user's first file: a few whole groups from one stretch of time, and some loners.
+def excerpt(stream: Stream, random: np.random.Generator, *, loners: bool = False) -> Stream:
+    """Like a user's first file: a few whole groups, from one stretch of time.
 
     In the labelled sets nearly every story has a mate, so that its closest neighbour is one.
+    `loners` are stories without any, half of them cut down to the headline.
     """
     codes = stream.broadest_codes
     labelled = np.flatnonzero(codes > 0)
@@ -41,14 +42,12 @@ def excerpt(stream: Stream, random: np.random.Generator) -> Stream:
     chosen = np.flatnonzero(np.isin(codes, codes[seeds]))
     chosen = chosen[np.argsort(abs(chosen - labelled[start]), kind="stable")[: 6 * groups]]
     stories = {position: stream.stories[position] for position in chosen}
-
-    nearby = random.permutation(labelled[max(0, start - 300) : start + 300])
-    loners = {
-        codes[position]: position for position in nearby[~np.isin(codes[nearby], codes[seeds])]
-    }
-    for position in list(loners.values())[: 1 + len(chosen) // _STORIES_A_LONER]:
-        story = stream.stories[position]
-        stories[position] = _headline(story) if random.random() < 0.5 else story
+    if loners:
+        nearby = random.permutation(labelled[max(0, start - 300) : start + 300])
+        others = {codes[at]: at for at in nearby[~np.isin(codes[nearby], codes[seeds])]}
+        for position in list(others.values())[: 1 + len(chosen) // _STORIES_A_LONER]:
+            story = stream.stories[position]
+            stories[position] = _headline(story) if random.random() < 0.5 else story
     return replace(stream, stories=[stories[position] for position in sorted(stories)])
 
 
