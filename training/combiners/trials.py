@@ -49,7 +49,7 @@ def costed(signals: NDArray[np.float32], linked: NDArray[np.bool_]) -> Examples:
 
 def _costs(linked: NDArray[np.bool_]) -> NDArray[np.float64]:
     misses = 1 / (1 + _FALSE_ALARM_COST)
-    return np.where(linked, misses / linked.sum(), (1 - misses) / (~linked).sum())
+    return np.where(linked, misses / int(linked.sum()), (1 - misses) / int((~linked).sum()))
 
 
 def stream_trials(reading: Reading, random: np.random.Generator) -> Iterator[tuple[Level, Trials]]:

@@ -74,7 +74,7 @@ def closeness(a: Record, b: Record, similarity: float) -> float:
 def nearest(
     stories: Table,
     profiles: Table,
-    heads: NDArray[np.int64],
+    heads: NDArray[np.uint32],
     postings: Table,
     totals: NDArray[np.float32],
     profile: Record,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
-from newsloom.compiled import Record, Table, compiled, lean
+from newsloom.compiled import Record, Table, compiled, inlined, lean
 from newsloom.stream.profile import CHANNEL, COMMON, weight_of, weightiest
 from newsloom.stream.state import State, pack_rows, pack_sparse, unpack_rows, unpack_sparse
 
@@ -21,7 +21,8 @@ _KEY_PRIORITY = np.array([1.0, 0.9, 0.6], np.float32)[CHANNEL]
 
 # `back` is how far the address of the term's previous posting lies before this one's.
 _POSTING = np.dtype([("back", np.uint32), ("weight", np.float32)])
-# This far back is outside the largest window.
+# Addresses are kept in 32 bits, and so come round after 67 million stories: far beyond the largest
+# window. A term that was last met just then leads a search to a few stories in vain.
 _FARTHEST = 2**32 - 1
 
 
@@ -30,7 +31,7 @@ class Index:
 
     def __init__(self, capacity: int) -> None:
         # The address of each term's latest posting: its story's number, then its place there.
-        self.heads = np.zeros((2, TERM_IDS), np.int64)
+        self.heads = np.zeros((2, TERM_IDS), np.uint32)
         # A power of two, so that a mask finds a story's place in the ring.
         places = 1 << capacity.bit_length()
         self.postings = np.zeros((places, _KEY_TERMS), _POSTING)
@@ -59,19 +60,24 @@ def key_terms(profile: Record, limit: int, common_only: bool) -> NDArray[np.int6
     return weightiest(priorities, limit)
 
 
+@inlined
+def _back_to(head: int, address: int) -> int:
+    return (address - head) & _FARTHEST if head else _FARTHEST
+
+
 @compiled
-def insert(heads: NDArray[np.int64], postings: Table, profile: Record, number: int) -> None:
+def insert(heads: NDArray[np.uint32], postings: Table, profile: Record, number: int) -> None:
     for key, term in enumerate(key_terms(profile, _KEY_TERMS, False)):
         posting = postings[number & (len(postings) - 1), key]
         address = number << _KEY_BITS | key
-        posting.back = min(address - heads[profile.ids[term]], _FARTHEST)
+        posting.back = _back_to(heads[profile.ids[term]], address)
         posting.weight = weight_of(profile, term)
         heads[profile.ids[term]] = address
 
 
 @compiled
 def search(
-    heads: NDArray[np.int64],
+    heads: NDArray[np.uint32],
     postings: Table,
     totals: NDArray[np.float32],
     profile: Record,
@@ -82,8 +88,10 @@ def search(
     """The numbers of the stories that share most weight with `profile` in its `keys`."""
     oldest, mask = max(1, latest - len(postings) + 1) << _KEY_BITS, len(postings) - 1
     addresses, weights = np.empty(len(keys), np.int64), np.empty(len(keys), np.float32)
+    end = (latest + 1) << _KEY_BITS
     for key in range(len(keys)):
-        addresses[key], weights[key] = heads[profile.ids[keys[key]]], weight_of(profile, keys[key])
+        addresses[key] = end - _back_to(heads[profile.ids[keys[key]]], end)
+        weights[key] = weight_of(profile, keys[key])
     found = np.empty(len(keys) * _DEPTH, np.int64)
     count, chains = np.uint64(0), np.uint64(len(keys))
     # All chains advance together, so that the processor can overlap their cache misses.

@@ -217,7 +217,7 @@ def _is_echo(stories: Table, story: Record, found: Table) -> bool:
 def _settle(
     stories: Table,
     profiles: Table,
-    heads: NDArray[np.int64],
+    heads: NDArray[np.uint32],
     postings: Table,
     prior: NDArray[np.uint8],
     counts: NDArray[np.int32],
