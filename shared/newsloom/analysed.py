@@ -1,6 +1,5 @@
 """What the three stateless stages make of a story, and all that later stages know of it."""
 
-from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 import msgspec
@@ -34,8 +33,7 @@ class Kind(IntEnum):
     PAIR = 7  # two adjacent English words or Chinese characters, from the opening of the story
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Vector:
+class Vector(msgspec.Struct, frozen=True, eq=False):
     """A story's distinct terms, in ascending order of id.
 
     An id does not depend on the term's kind, so "Jordan" meets "Jordan" however each was tagged.
@@ -61,8 +59,7 @@ class Name(msgspec.Struct, frozen=True, array_like=True, gc=False):
     label: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Analysed:
+class Analysed(msgspec.Struct, frozen=True, eq=False):
     story: Story
     language: Language
     vector: Vector

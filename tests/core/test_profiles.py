@@ -47,7 +47,7 @@ def cosine(a, b):
 @given(terms, terms)
 def test_match_finds_exactly_the_shared_terms(a, b):
     count = match(profile(a), profile(b), MATCHES)
-    found = [(sorted(a)[i], sorted(b)[j]) for i, j in MATCHES[:count]]
+    found = [(sorted(a)[i], sorted(b)[j]) for i, j in MATCHES[:2, :count].T]
     assert found == [(term, term) for term in sorted(a.keys() & b.keys())]
 
 

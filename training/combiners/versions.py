@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -61,4 +62,4 @@ def _headline(story: Analysed) -> Analysed:
     if kept.sum() < _LEAST_HEADLINE_TERMS:
         return story
     ids, weights, kinds = vector.ids[kept], vector.weights[kept], vector.kinds[kept]
-    return replace(story, vector=Vector(ids, weights, kinds, vector.sentences[kept], ""))
+    return msgspec.structs.replace(story, vector=Vector(ids, weights, kinds, vector.sentences[kept], ""))

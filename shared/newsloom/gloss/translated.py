@@ -1,15 +1,13 @@
 """What gloss translation makes of a story."""
 
-from dataclasses import dataclass
-
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.text.segmented import Segmented
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Translated:
+class Translated(msgspec.Struct, frozen=True, eq=False):
     """A segmented story with the English senses of its Chinese words, if it has any."""
 
     segmented: Segmented

@@ -53,7 +53,7 @@ def _shared(
     components = np.zeros(CELLS // ZONES)
     words = 0
     for index in range(count):
-        i, j = matches[index, 0], matches[index, 1]
+        i, j = matches[0, index], matches[1, index]
         # Names come first among the kinds, so a word counts as a name if either story says so.
         cell = min(a.cells[i], b.cells[j])
         part = shares[CHANNEL[cell]] * weight_of(a, i) * weight_of(b, j)

@@ -6,7 +6,7 @@ Size is not among them: a judge that sees it learns to keep the parts of a big s
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled, lean
+from newsloom.compiled import Record, Table, compiled, lean, prefetch
 from newsloom.stream.clusters import member_rows, profile_of
 from newsloom.stream.days import DAY_SIGNALS, add_day_signals
 from newsloom.stream.graph import DAY, NEIGHBOURS, days_apart, find, same_source
@@ -61,12 +61,16 @@ def measure_affinity(
     own_slot = slot_of_row[first_row] if first_row >= 0 else 0
     guests = int(subject.members[0] < 0)
     subject_rows = member_rows(stories, subject)
+    for slot in candidates:
+        prefetch(profile_of(table[slot], centroids, stories, profiles))
     for index, slot in enumerate(candidates):
         out, candidate = signals[index], table[slot]
         profile = profile_of(candidate, centroids, stories, profiles)
         rows = member_rows(stories, candidate)
         both = subject.held + candidate.held
-        similarity = measure_overlap(subject_profile, profile, counts, both, guests, matches, out)
+        similarity = measure_overlap(
+            subject_profile, profile, counts, both, guests, matches, out, index > 0
+        )
         _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out[OVERLAP:])
         _measure_pull(stories, slot_of_row, rows, slot, own_slot, out[OVERLAP + _PULL :])
         _measure_circumstances(

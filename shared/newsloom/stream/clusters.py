@@ -54,6 +54,9 @@ class Clusters:
         self.window = window
         rows = len(window.stories)
         self.table: Table = np.zeros(rows + 1, CLUSTER)
+        # Taking a field of a table each time would cost more than reading it.
+        self.ids, self._sizes = self.table["id"], self.table["size"]
+        self._centroid_rows = self.table["centroid"]
         self.centroids: Table = np.zeros(rows + 1, PROFILE)
         self.slot_of_row = np.zeros(rows, np.int32)
         self.slots: dict[int, int] = {}
@@ -71,10 +74,10 @@ class Clusters:
         return cluster
 
     def id_in(self, slot: int) -> int:
-        return int(self.table["id"][slot])
+        return int(self.ids[slot])
 
     def size_of(self, cluster: int) -> int:
-        return int(self.table["size"][self.slots[cluster]])
+        return int(self._sizes[self.slots[cluster]])
 
     def view(self, cluster: int) -> tuple[Record, Record]:
         """The `CLUSTER` and the `PROFILE` of a cluster that is in memory."""
@@ -82,10 +85,9 @@ class Clusters:
         return self.table[slot], self.profile_in(slot)
 
     def profile_in(self, slot: int) -> Record:
-        cluster = self.table[slot]
-        if cluster["centroid"]:
-            return self.centroids[cluster["centroid"]]
-        return self.window.profiles[find(self.window.stories, cluster["members"][0])]
+        if centroid := self._centroid_rows[slot]:
+            return self.centroids[centroid]
+        return self.window.profiles[find(self.window.stories, self.table["members"][slot, 0])]
 
     def rows_of(self, cluster: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.slot_of_row[: self.window.used] == self.slots.get(cluster, -1))
@@ -107,7 +109,7 @@ class Clusters:
         slot = self.slots.get(cluster)
         if slot is None:
             slot = self.slots[cluster] = self._slot_pool.take()
-            self.table["id"][slot] = cluster
+            self.ids[slot] = cluster
         else:
             self._give_centroid(slot)
         self.slot_of_row[row] = slot
@@ -121,7 +123,7 @@ class Clusters:
         rows = self.rows_of(merge.absorbed)
         other = self.slots.pop(merge.absorbed)
         slot = self.slots.setdefault(merge.into, other)
-        self.table["id"][slot] = merge.into
+        self.ids[slot] = merge.into
         if slot != other:
             self._give_centroid(slot)
             absorb(self.profile_in(slot), self.profile_in(other))
@@ -159,7 +161,7 @@ class Clusters:
             _count_rows(self.table, self.window.stories, slot, rows[:-_REBUILT_FROM])
 
     def _give_centroid(self, slot: int) -> None:
-        if not self.table["centroid"][slot]:
+        if not self._centroid_rows[slot]:
             centroid = self._centroid_pool.take()
             _start_centroid(
                 self.table,
@@ -171,7 +173,7 @@ class Clusters:
             )
 
     def _release(self, slot: int) -> None:
-        if centroid := int(self.table["centroid"][slot]):
+        if centroid := int(self._centroid_rows[slot]):
             self.centroids[centroid] = 0
             self._centroid_pool.free.append(centroid)
         self.table[slot] = 0

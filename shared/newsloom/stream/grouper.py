@@ -45,7 +45,7 @@ class Grouper:
             return []
         profile = clusters.window.profiles[row]
         scores = self.judge.score(clusters.table[0], profile, candidates).tolist()
-        fits = map(Fit, clusters.table["id"][candidates].tolist(), scores)
+        fits = map(Fit, clusters.ids[candidates].tolist(), scores)
         return sorted(fits, key=lambda fit: (-fit.score, fit.id))
 
     def best(self, fits: list[Fit]) -> Fit:

@@ -76,6 +76,7 @@ def measure_overlap(
     guests: int,
     matches: NDArray[np.uint16],
     out: NDArray[np.float32],
+    again: bool = False,
 ) -> float:
     """Fill `out` with `OVERLAP_SIGNALS`, the same in either order. Returns the similarity.
 
@@ -86,9 +87,9 @@ def measure_overlap(
     # By cell: the products of the shared terms, and how much of each side's mass they are.
     cells = np.zeros((3, CELLS), np.float32)
     total = in_english = greatest = roots = 0.0
-    count = match(a, b, matches)
+    count = match(a, b, matches, again)
     for index in range(count):
-        i, j = matches[index, 0], matches[index, 1]
+        i, j = matches[0, index], matches[1, index]
         cell_a, cell_b = a.cells[i], b.cells[j]
         weight_a, weight_b = weight_of(a, i), weight_of(b, j)
         cells[0, _MEETING[cell_a, cell_b]] += weight_a * weight_b
@@ -122,7 +123,7 @@ def measure_overlap(
         out[first + 1] = np.sqrt(min(cover_a, cover_b))
         out[first + 2] = np.sqrt(max(cover_a, cover_b))
         out[first + 3] = np.sqrt(min(of_a, of_b))
-    _measure_exclusiveness(a, b, counts, stories, guests, matches[:count], out[_AT_EXCLUSIVE:])
+    _measure_exclusiveness(a, b, counts, stories, guests, matches[:2, :count], out[_AT_EXCLUSIVE:])
     return total
 
 
@@ -139,12 +140,12 @@ def _measure_exclusiveness(
     """How far the shared terms are found in these stories alone, which a logarithm would blur."""
     shares = channel_shares(a, b)
     # Gathering first lets the processor overlap the cache misses.
-    held = np.empty(len(shared), np.int32)
-    for index in range(len(shared)):
-        held[index] = holders(counts, a.ids[shared[index, 0]])
+    held = np.empty(shared.shape[1], np.int32)
+    for index in range(shared.shape[1]):
+        held[index] = holders(counts, a.ids[shared[0, index]])
     weight = words = names = pairs = best = 0.0
-    for index in range(len(shared)):
-        i, j = shared[index, 0], shared[index, 1]
+    for index in range(shared.shape[1]):
+        i, j = shared[0, index], shared[1, index]
         own = stories / max(held[index] + guests, stories)
         product = weight_of(a, i) * weight_of(b, j)
         cell = _MEETING[a.cells[i], b.cells[j]]

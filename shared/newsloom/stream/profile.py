@@ -77,8 +77,8 @@ def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
 
 @compiled
 def new_matches() -> NDArray[np.uint16]:
-    """Room for the result of `match`, and after that for it to work in."""
-    return np.empty((MAX_TERMS + 1 + TERM_IDS // _BUCKET, 2), np.uint16)
+    """Two rows for the result of `match`, and one for it to work in."""
+    return np.empty((3, TERM_IDS // _BUCKET), np.uint16)
 
 
 @lean
@@ -89,18 +89,19 @@ def match(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False
     those look-ups do not wait for each other. The table is never cleared: a stale start leads to
     some other id. It is not even written if `a` is `again` that of the last call.
     """
-    ids_a, ids_b, starts = a.ids, b.ids, matches[MAX_TERMS + 1 :, 0]
+    ids_a, ids_b, starts = a.ids, b.ids, matches[2]
     if a.length == 0:
         return 0
     for place in range(-1 if again else a.length - 1, -1, -1):
         starts[ids_a[np.uint64(place)] // _BUCKET] = place
+    in_a, in_b = matches[0], matches[1]
     last, count, one = np.uint64(a.length - 1), np.uint64(0), np.uint64(1)
     for j in range(np.uint64(b.length)):
         term = ids_b[j]
         i = min(np.uint64(starts[term // _BUCKET]), last)
         while np.uint32(term - ids_a[i] - one) < term % _BUCKET and i < last:
             i += one
-        matches[count, 0], matches[count, 1] = i, j
+        in_a[count], in_b[count] = i, j
         count += np.uint64(ids_a[i] == term)
     return np.int64(count)  # type: ignore[return-value]
 
@@ -127,7 +128,7 @@ def similarity(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = 
     shares = channel_shares(a, b)
     total = 0.0
     for index in range(match(a, b, matches, again)):
-        i, j = matches[index, 0], matches[index, 1]
+        i, j = matches[0, index], matches[1, index]
         total += shares[CHANNEL[a.cells[i]]] * weight_of(a, i) * weight_of(b, j)
     return total
 

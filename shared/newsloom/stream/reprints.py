@@ -31,12 +31,12 @@ def original_of(stories: Table, profiles: Table, row: int, found: Table) -> int:
 @compiled
 def _same_body(a: Record, b: Record) -> bool:
     matches = new_matches()
-    shared = matches[: match(a, b, matches)]
+    count = match(a, b, matches)
     for side, profile in enumerate((a, b)):
         words = in_both = 0
         for term in range(profile.length):
             words += _IN_BODY[profile.cells[term]]
-        for term in shared[:, side]:
+        for term in matches[side, :count]:
             in_both += _IN_BODY[profile.cells[term]]
         if words < _LEAST_WORDS or in_both < _SAME_BODY * words:
             return False

@@ -1,7 +1,6 @@
 """What segmentation makes of a story."""
 
-from dataclasses import dataclass
-
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,8 +8,7 @@ from newsloom.analysed import Language, Name
 from newsloom.story import Story
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Segmented:
+class Segmented(msgspec.Struct, frozen=True, eq=False):
     """A story's words, without stop words: the distinct ones, then their occurrences in order."""
 
     story: Story
