@@ -68,7 +68,11 @@ def _stage_seconds(path: Path) -> dict[str, float]:
         yield
         seconds[name] += process_time() - start
 
-    pipeline, catalog, stories = Pipeline(keep_text=False), Catalog(), read_stories(path)
+    pipeline, catalog, stories = (
+        Pipeline(keep_text=False, keep_labels=False),
+        Catalog(),
+        read_stories(path),
+    )
     analyser, events, topics = pipeline.analyser, pipeline.events, pipeline.topics
     while True:
         with stage("reading"):

@@ -62,4 +62,6 @@ def _headline(story: Analysed) -> Analysed:
     if kept.sum() < _LEAST_HEADLINE_TERMS:
         return story
     ids, weights, kinds = vector.ids[kept], vector.weights[kept], vector.kinds[kept]
-    return msgspec.structs.replace(story, vector=Vector(ids, weights, kinds, vector.sentences[kept], ""))
+    return msgspec.structs.replace(
+        story, vector=Vector(ids, weights, kinds, vector.sentences[kept], "")
+    )
