@@ -21,6 +21,8 @@ from newsloom.formats.reading import read_stories
 from newsloom.pipeline import Pipeline
 
 _BATCH = 256
+# The sides take turns, and the round with the middle ratio is shown.
+_ROUNDS = 3
 
 
 def beside_peer(corpora: Path, scale: float) -> None:
@@ -30,7 +32,8 @@ def beside_peer(corpora: Path, scale: float) -> None:
     # Each side starts warm: jieba, too, keeps a cache on disk.
     measure(*peer_command, sample.STORIES)
     warm_start()
-    peer, ours = measure(*peer_command, stories), run(stories)
+    rounds = [(measure(*peer_command, stories), run(stories)) for _ in range(_ROUNDS)]
+    peer, ours = sorted(rounds, key=lambda both: both[0].cpu / both[1].cpu)[_ROUNDS // 2]
     print_figures(
         f"`newsloom run` beside jieba and TfidfVectorizer: {count:,} stories, start-up included",
         [

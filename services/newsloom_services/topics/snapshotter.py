@@ -13,9 +13,9 @@ from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 from newsloom_services.topics.replica import TopicReplica
 
-# The most that a restart has to replay, counting each decision and each message: a few seconds.
-_MAX_BACKLOG = 20_000
-# Saving this much takes about as long as replaying one decision.
+# The most that a restart has to do, in decisions or messages to replay: a few seconds.
+_MAX_RESTART = 26_000
+# Saving or loading this much takes about as long as replaying one decision.
 _BYTES_A_DECISION = 200_000
 _QUIET_SECONDS = 3.0
 # A large snapshot is not taken again for every deletion.
@@ -68,9 +68,10 @@ class Snapshotter:
         backlog = self._decisions + self._process.progress.sequence - self._saved_sequence
         quiet = now - self._last_decision > _QUIET_SECONDS
         cheap = self._size < _LARGE_BYTES or now - self._saved_time > _LARGE_SECONDS
+        transfer = self._size / _BYTES_A_DECISION
         return (
-            backlog >= _MAX_BACKLOG
-            or (quiet and backlog > self._size / _BYTES_A_DECISION)
+            backlog + min(transfer, _MAX_RESTART / 4) >= _MAX_RESTART
+            or (quiet and backlog > transfer)
             or (self._deletions > 0 and cheap)
         )
 
