@@ -83,7 +83,7 @@ def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examp
     rollout = Rollout(stream, judges, config)
     witnesses = {level: _Witness(rollout, level, judges[level]) for level in Level}
     for level, witness in witnesses.items():
-        rollout.groupers[level].judge = witness
+        rollout.groupers[level].judge, rollout.groupers[level].thorough = witness, True
     rollout.run()
     return {level: witness.examples() for level, witness in witnesses.items()}
 

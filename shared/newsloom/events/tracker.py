@@ -24,7 +24,12 @@ class EventTracker(StoryKeeper):
             raise WindowTooLargeError(config) from None
         judge, settings = event_judge(config, self.clusters), config.events
         self.grouper = Grouper(
-            Level.EVENT, self.clusters, judge, settings.threshold, settings.merge_threshold
+            Level.EVENT,
+            self.clusters,
+            judge,
+            settings.threshold,
+            settings.merge_threshold,
+            thorough=settings.method != "learned",
         )
 
     @property

@@ -17,6 +17,8 @@ from newsloom.stream.window import Window
 MEMBERS = 6
 # When stories leave a cluster, its centroid is made again from this many of the rest.
 _REBUILT_FROM = 32
+# A cluster's pull is faint below this share of the greatest, and that of one neighbour this close.
+_FAINT_SHARE, _FAINT_PULL = 0.3, 0.25**3
 
 CLUSTER = np.dtype(
     [
@@ -92,12 +94,13 @@ class Clusters:
     def rows_of(self, cluster: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.slot_of_row[: self.window.used] == self.slots.get(cluster, -1))
 
-    def host(self, row: int, limit: int) -> NDArray[np.int64]:
+    def host(self, row: int, limit: int, thorough: bool) -> NDArray[np.int64]:
         """Make the story in `row` a cluster of its own in slot 0, to be compared.
 
-        Returns the slots of the clusters that hold its closest neighbours.
+        Returns the slots of the clusters that hold its closest neighbours; unless `thorough`, only
+        those whose pull is not faint.
         """
-        return _host(self.table, self.window.stories, self.slot_of_row, row, limit)
+        return _host(self.table, self.window.stories, self.slot_of_row, row, limit, thorough)
 
     def admit(self, cluster: int) -> None:
         """Note that an id has been given out."""
@@ -218,7 +221,12 @@ def member_rows(stories: Table, cluster: Record) -> NDArray[np.int64]:
 
 @compiled
 def _host(
-    table: Table, stories: Table, slot_of_row: NDArray[np.int32], row: int, limit: int
+    table: Table,
+    stories: Table,
+    slot_of_row: NDArray[np.int32],
+    row: int,
+    limit: int,
+    thorough: bool,
 ) -> NDArray[np.int64]:
     cluster, story = table[0], stories[row]
     cluster.size = cluster.held = cluster.chinese = cluster.dated = cluster.time_sum = 0
@@ -236,10 +244,11 @@ def _host(
                 met[place] = slot_of_row[other]
                 pulls[place] += story.closeness[side, rank] ** 3
     slots, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
-    count = 0
     for place in range(len(met)):
         rank_among(slots, scores, met[place], pulls[place])
-        count += pulls[place] > 0
+    count, faint = 0, 0 if thorough else min(_FAINT_SHARE * scores[0], _FAINT_PULL)
+    for score in scores:
+        count += score > faint
     return slots[:count]
 
 

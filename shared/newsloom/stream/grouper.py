@@ -31,16 +31,20 @@ class Grouper:
         judge: Judge,
         threshold: float,
         merge_threshold: float,
+        *,
+        thorough: bool,
     ) -> None:
         self.level, self.clusters, self.judge = level, clusters, judge
         self.threshold, self.merge_threshold = threshold, merge_threshold
+        # Whether faint candidates are judged too. The learned judges almost never choose one.
+        self.thorough = thorough
         # Pairs that a user has parted, the earlier first.
         self.apart: set[tuple[int, int]] = set()
 
     def rank(self, row: int) -> list[Fit]:
         """How well the story in `row` fits its neighbours' clusters: best, then oldest, first."""
         clusters = self.clusters
-        candidates = clusters.host(row, _CANDIDATES)
+        candidates = clusters.host(row, _CANDIDATES, self.thorough)
         if not len(candidates):
             return []
         profile = clusters.window.profiles[row]

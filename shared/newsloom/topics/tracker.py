@@ -26,7 +26,12 @@ class TopicTracker:
         self.clusters = Clusters(events.window)
         judge, settings = topic_judge(config, self.clusters), config.topics
         self.grouper = Grouper(
-            Level.TOPIC, self.clusters, judge, settings.threshold, settings.merge_threshold
+            Level.TOPIC,
+            self.clusters,
+            judge,
+            settings.threshold,
+            settings.merge_threshold,
+            thorough=settings.method != "learned",
         )
         # A cycle would keep a dropped tracker's window in memory until the next full collection.
         topic_of = partial(TopicTracker.topic_of, weakref.proxy(self))
