@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -30,6 +31,8 @@ from newsloom.wire.notices import read_notices
 
 _RATE = 50
 _BATCH = 5000
+# `run` and the services take turns, and the round with the middle ratio is shown.
+_ROUNDS = 3
 
 
 def report(corpora: Path, scale: float) -> None:
@@ -43,20 +46,19 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
     stories = list(islice(workload(corpora, count), 2000))
     with System(folder / "compiling"):
         pass
-    run_seconds = _seconds([*NEWSLOOM, "run", str(path), "--out", str(folder / "out")])
+    rounds = [_race(path, folder / f"round-{number}") for number in range(_ROUNDS)]
+    run_seconds, seconds, costs = sorted(rounds, key=lambda one: one[0] / one[1])[_ROUNDS // 2]
+    yield Figure(f"`run`, {count:,} stories", count / run_seconds, "stories/s")
+    yield Figure("`feed --wait`", count / seconds, "stories/s")
+    yield Figure("`feed --wait` against `run`", run_seconds / seconds, "times", at_least=0.5)
+    for name, cost in (*costs.items(), ("all", sum(costs.values()))):
+        yield Figure(f"CPU in {name}", cost / count * 1e3, "ms/story")
 
     with System(folder / "data") as system:
         yield Figure("`up` is ready in", system.start_seconds, "s", at_most=10)
         yield Figure("Idle memory, proportional", system.megabytes(), "MB", at_most=1200)
         yield Figure("Idle memory, sum of resident sets", system.megabytes("Rss"), "MB", None, 1200)
-        before = system.cpu_seconds()
-        seconds = _seconds(system.feed_command(path))
-        yield Figure(f"`run`, {count:,} stories", count / run_seconds, "stories/s")
-        yield Figure("`feed --wait`", count / seconds, "stories/s")
-        yield Figure("`feed --wait` against `run`", run_seconds / seconds, "times", at_least=0.5)
-        costs = {name: (now - before[name]) / count for name, now in system.cpu_seconds().items()}
-        for name, cost in (*costs.items(), ("all", sum(costs.values()))):
-            yield Figure(f"CPU in {name}", cost * 1e3, "ms/story")
+        _seconds(system.feed_command(path))
 
         lone = [Story(title=one.title, text=one.text, source="wire") for one in stories]
         delays = asyncio.run(_delays(system, lone[: scaled(30 * _RATE, scale)]))
@@ -92,6 +94,17 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
     with System(folder / "grown") as system:
         yield Figure(f"Restart with {grown:,} stories", system.start_seconds, "s", at_most=15)
         yield from queries.figures(system)
+
+
+def _race(path: Path, folder: Path) -> tuple[float, float, dict[str, float]]:
+    """The seconds that `run` and then `feed` take, and the CPU seconds of each process in that."""
+    run_seconds = _seconds([*NEWSLOOM, "run", str(path), "--out", str(folder / "out")])
+    with System(folder / "data") as system:
+        before = system.cpu_seconds()
+        seconds = _seconds(system.feed_command(path))
+        costs = {name: now - before[name] for name, now in system.cpu_seconds().items()}
+    shutil.rmtree(folder)
+    return run_seconds, seconds, costs
 
 
 def _seconds(command: list[str]) -> float:

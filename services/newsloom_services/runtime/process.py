@@ -135,6 +135,8 @@ class Process:
         # What is loaded by now stays for good, so the collector need never pause to walk it.
         gc.collect()
         gc.freeze()
+        # A batch makes thousands of objects, and next to no cycles.
+        gc.set_threshold(10_000)
         release_start_up_memory()
         await self.server.start()
         try:

@@ -248,7 +248,7 @@ def _host(
         rank_among(slots, scores, met[place], pulls[place])
     count, faint = 0, 0 if thorough else min(_FAINT_SHARE * scores[0], _FAINT_PULL)
     for score in scores:
-        count += score > faint
+        count += int(score > faint)
     return slots[:count]
 
 
