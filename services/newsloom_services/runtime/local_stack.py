@@ -67,8 +67,10 @@ class LocalStack:
         command = nats_command(self.settings, self.nats_port)
         (self.settings.data / "nats" / "url").write_text(self.nats_url)
         name = "nats-server"
+        # Its heap is mostly large buffers, which cost Go little to collect more often.
+        environment = {"GOGC": "40"} | dict(os.environ)
         log_file = self._logs / f"{name}.log"
-        return [Child(name, command, log_file, niceness=_NICENESS[name])]
+        return [Child(name, command, log_file, environment=environment, niceness=_NICENESS[name])]
 
     def services(self) -> list[Child]:
         self._logs.mkdir(exist_ok=True)
