@@ -1,4 +1,4 @@
-"""Which pairs the link combiners learn from, weighted so that a score of one half is the cheapest cut."""
+"""Which pairs the link combiners learn from, weighted so that one half is the cheapest cut."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
