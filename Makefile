@@ -90,7 +90,7 @@ $(BIN)/pip:
 	@touch $@ .venv/installed
 
 # numba's cache does not notice a change to a function that compiled code calls in another file.
-.venv/compiled: $(shell grep -rl --include='*.py' newsloom.compiled shared) | $(BIN)/pip
+.venv/compiled: $(shell grep -rl --include='*.py' newsloom.arrays.compiled shared) | $(BIN)/pip
 	find shared -name '*.nb[ic]' -delete
 	@touch $@
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from benchmarks.report import print_table
 from newsloom.analyser import Analyser
-from newsloom.combiner import Combiner
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.evaluation import bcubed, minimum_cost
-from newsloom.links.signals import LINK_SIGNALS
-from newsloom.stream.days import DAY_SIGNALS
-from newsloom.stream.overlap import FACET_MEASURES
+from newsloom.model.combiner import Combiner
+from newsloom.model.signals.links import LINK_SIGNALS
+from newsloom.model.signals.overlap import FACET_MEASURES
+from newsloom.model.signals.time import DAY_SIGNALS
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.judges import by_similarity

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from benchmarks.report import print_table
-from newsloom.analysed import Kind
+from newsloom.analysed import Kind, Language
 from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.entities.forms import form_key
@@ -19,6 +19,7 @@ from newsloom.entities.importing import read_facts
 from newsloom.entities.resolver import Resolver
 from newsloom.entities.store import write
 from newsloom.story import Story
+from newsloom.vectors.prior import rarities
 
 _ENGLISH = {"News-Fair": "en-news-fair.jsonl", "Reuters-128": "en-reuters-128.jsonl"}
 _CHINESE = {
@@ -105,7 +106,7 @@ def finding(analyser: Analyser, texts: list[Labelled]) -> list[object]:
 
 def linking(config: Config, texts: list[Labelled], covered: set[str]) -> list[object]:
     """Covered mentions; the share right of those found and of all; "none" for the uncovered."""
-    analyser, resolver = Analyser(config), Resolver(config)
+    analyser, resolver = Analyser(config), Resolver(config, rarities(Language.ENGLISH))
     count: Counter[str] = Counter()
     for text in (text for text in texts if text.mentions):
         story = analyser.segment(Story(text=text.context))

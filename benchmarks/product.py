@@ -11,7 +11,8 @@ from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.evaluation import BCubed, actual_cost, bcubed, minimum_cost
-from newsloom.links.linker import Linker
+from newsloom.model.links.linker import Linker
+from newsloom.papers.methods import METHODS
 from newsloom.pipeline import Pipeline
 from training.corpora import Pairs, Row, Split
 
@@ -38,7 +39,7 @@ def product_scores(split: Split, config: Config) -> dict[Row, Scores]:
     pipeline = Pipeline(config)
     analysed = {story.id: pipeline.analyser(story) for story in split.stories}
     for item in analysed.values():
-        pipeline.fold(item)
+        pipeline.process(item)
     return {row: _score(pipeline, analysed, split, row) for row in split.rows}
 
 
@@ -72,7 +73,7 @@ def _no_context_cost(
 ) -> float:
     # Analysis is a pure function of the story, so each story's is reused for all of its pairs.
     empty = Linker(
-        config, Pipeline(config).events, lambda story: analysed[story.id], lambda _: None
+        config, METHODS, Pipeline(config).events, lambda story: analysed[story.id], lambda _: None
     )
     links = empty.link([(analysed[a].story, analysed[b].story) for a, b in pairs.ids], level)
     return minimum_cost(pairs.linked, [link.score for link in links])

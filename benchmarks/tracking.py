@@ -49,7 +49,7 @@ def track(
     seen: dict[str, list[str]] = defaultdict(list)
     trials: dict[str, Trials] = {}
     for item in stream:
-        flagged = pipeline.fold(item).topics.tracked
+        flagged = pipeline.process(item).topics.tracked
         if item.story.id not in labels:
             continue
         label = labels[item.story.id]

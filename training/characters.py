@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from opencc import OpenCC
 
+from newsloom.arrays.tables import save_table
 from newsloom.text.character_table import CHARACTERS_FILE, CODE_POINTS
 from newsloom.text.characters import Char
-from newsloom.text.tables import save_table
 
 _SEPARATORS = {
     Char.NONE: "\u00ad\u200c\u200d\u2060\ufeff",

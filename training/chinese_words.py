@@ -10,9 +10,9 @@ import rjieba
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.entities.gazetteer import known_names
-from newsloom.gloss.cedict import cedict_entries
-from newsloom.text.characters import fold
+from newsloom.entities.store import known_names
+from newsloom.gloss.dictionary import cedict_entries
+from newsloom.text.characters import plain_text
 from newsloom.text.chinese_names import NameCharacters
 from newsloom.text.lexicon import Role
 from training.lexicon_entry import Entry, rarity, word_lists
@@ -35,7 +35,7 @@ def chinese_entries(
 ) -> tuple[dict[str, Entry], NameCharacters]:
     counts: Counter[str] = Counter()
     guessed: Counter[str] = Counter()
-    for text in map(fold, texts):
+    for text in map(plain_text, texts):
         counts.update(rjieba.cut(text, False))
         guessed.update(word for word, tag in rjieba.tag(text) if tag == "nr")
     tagged = _jieba_dictionary()

@@ -9,7 +9,7 @@ import Stemmer
 from babel import Locale
 
 from newsloom.analysed import Kind
-from newsloom.entities.gazetteer import known_names
+from newsloom.entities.store import known_names
 from newsloom.text.characters import spelling
 from newsloom.text.lexicon import Role
 from training.lexicon_entry import Entry, rarity, word_lists

@@ -3,14 +3,14 @@
 import sys
 from pathlib import Path
 
+from newsloom.arrays.gloss_table import GlossTable
 from newsloom.config import Config
-from newsloom.entities.gazetteer import known_names
+from newsloom.entities.store import known_names
 from newsloom.gloss.alignment import aligned_glosses
-from newsloom.gloss.cedict import cedict_entries
 from newsloom.gloss.corpus import Corpus
-from newsloom.gloss.dictionary import Dictionary, read_dictionary
-from newsloom.gloss.table import GlossTable, shipped_table
-from newsloom.gloss.usage import usage_factors
+from newsloom.gloss.dictionary import Dictionary, cedict_entries, read_dictionary
+from newsloom.gloss.learning import usage_factors
+from newsloom.gloss.translator import shipped_table
 from training.background import sentence_pairs
 from training.chinese_words import HAN_WORD
 

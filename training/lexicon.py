@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from newsloom.arrays.lines import join_lines
+from newsloom.arrays.tables import save_table
 from newsloom.text.chinese_names import NAME_CHARACTERS_FILE
 from newsloom.text.lexicon import LEXICON_FILE, TRAITS
-from newsloom.text.lines import join_lines
-from newsloom.text.tables import save_table
 from training.background import background, sentence_pairs
 from training.chinese_words import chinese_entries
 from training.english_words import english_entries

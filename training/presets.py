@@ -21,7 +21,7 @@ from newsloom.evaluation.tuning import PAIRINGS, Trials, climb, fit_links, thres
 from training.corpora import Split, splits
 from training.study import Study
 
-PRESETS = Path(newsloom.__file__).parent / "presets"
+PRESETS = Path(newsloom.__file__).parent / "config" / "presets"
 _STORIES, _PAIRS = 2000, 5000
 # Clustering into topics is slow, and is repeated most.
 _TOPIC_STORIES = 1000

@@ -7,8 +7,8 @@ import numpy as np
 
 from newsloom.analysed import TERM_IDS, Language
 from newsloom.analyser import Analyser
+from newsloom.arrays.tables import save_table
 from newsloom.config import Config
-from newsloom.text.tables import save_table
 from newsloom.vectors.prior import STEPS, prior_file
 from training.background import background
 

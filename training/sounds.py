@@ -13,12 +13,11 @@ from pathlib import Path
 import numpy as np
 from pypinyin import lazy_pinyin
 
-from newsloom.gloss.cedict import cedict_entries
-from newsloom.gloss.dictionary import read_dictionary
+from newsloom.arrays.lines import join_lines
+from newsloom.arrays.tables import save_table
+from newsloom.gloss.dictionary import cedict_entries, read_dictionary
 from newsloom.gloss.romanisation import FIRST_CHARACTER, SOUNDS_FILE
-from newsloom.text.characters import fold, spelling
-from newsloom.text.lines import join_lines
-from newsloom.text.tables import save_table
+from newsloom.text.characters import plain_text, spelling
 from training.background import background, sentence_pairs
 from training.lexicon_entry import rarity
 
@@ -115,7 +114,7 @@ def _full_names(corpora: Path) -> Iterator[tuple[str, str]]:
     with gzip.open(corpora / "entities" / "knowledge-base.jsonl.gz") as lines:
         for record in map(json.loads, lines):
             if record["label_zh"] and "·" in record["label_zh"]:
-                yield fold(record["label_zh"]), record["label"]
+                yield plain_text(record["label_zh"]), record["label"]
 
 
 def learn_spellings(examples: list[Example]) -> Model:

@@ -10,11 +10,11 @@ from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.evaluation.clusters import ClusterScore, score_clusters
 from newsloom.evaluation.tuning import Trials, cluster
-from newsloom.events.tracker import EventTracker
-from newsloom.links.room import Room
-from newsloom.methods import link_method
-from newsloom.papers.languages import language_factor
+from newsloom.model.events import EventTracker
+from newsloom.model.links.lookup import StoryLookup
+from newsloom.model.scorers import language_factor
 from newsloom.papers.link_method import reader
+from newsloom.papers.methods import METHODS, ConfiguredMethods
 from newsloom.story import Story
 from training.corpora import Split
 
@@ -38,8 +38,10 @@ class Study:
         kept = [at for at, pair in enumerate(pairs.ids) if self._stories.keys() >= set(pair)]
         kept = kept[:: -(-len(kept) // limit) if limit else 1]
         ids, linked = [pairs.ids[at] for at in kept], pairs.linked[kept]
-        method = link_method(config, self._room, lambda story: self._readings[story.id])
-        first, second = self._room.in_english(ids).T
+        method = ConfiguredMethods(lambda story: self._readings[story.id]).link_method(
+            config, self._lookup
+        )
+        first, second = self._lookup.in_english(ids).T
         scores = np.array([score for score, _ in method.score(ids, level, evidence=False)])
         scores *= language_factor(first, second, config.links.factors(level))
         # Each kind of pair weighs 1 in all, so that sets can be pooled.
@@ -52,12 +54,12 @@ class Study:
         return score_clusters(judged, cluster(config, level, self.analysed))
 
     @cached_property
-    def _room(self) -> Room:
+    def _lookup(self) -> StoryLookup:
         """The papers' link methods take only counts from the stream, so any clustering will do."""
-        events = EventTracker(Config())
+        events = EventTracker(Config(), METHODS)
         for item in self.analysed:
             events.apply(events.decide(item))
-        return Room(
+        return StoryLookup(
             events,
             lambda story: self._readings[story.id].analysed,
             self._stories.get,

@@ -87,7 +87,10 @@ def _stage_seconds(path: Path) -> dict[str, float]:
         with stage("translation"):
             translated = [analyser.translate(story) for story in segmented]
         with stage("vectorization"):
-            analysed = [analyser.vectorize(story) for story in translated]
+            analysed = [
+                analyser.vectorize(one).of(story)
+                for one, story in zip(translated, batch, strict=True)
+            ]
         updates = []
         for story in analysed:
             with stage("clustering"):

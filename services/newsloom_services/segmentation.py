@@ -3,11 +3,11 @@
 from newsloom.text.segmenter import Segmenter
 from newsloom.v1 import bus_pb2, segmentation_pb2, segmentation_pb2_grpc
 from newsloom.wire.analysis import write_segmented
-from newsloom.wire.stories import CheckedStory, read_story
-from newsloom_services.runtime import rehearsal
+from newsloom.wire.stories import read_excerpt, read_story
+from newsloom_services.bus.topology import SEGMENTED, SUBMITTED
+from newsloom_services.runtime import warm_up as warm_up
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import Context
-from newsloom_services.runtime.topology import SEGMENTED, SUBMITTED
 from newsloom_services.runtime.worker import Worker
 
 
@@ -15,7 +15,7 @@ class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
     def __init__(self, process: Process) -> None:
         self._segmenter = Segmenter(process.config)
         self._text_is_read_later = process.config.entities.has_own
-        for story in rehearsal.STORIES:
+        for story in warm_up.STORIES:
             self._segmenter(story)
         worker = Worker(process, SUBMITTED, SEGMENTED, self._step)
         self.run, self.pending = worker.run, worker.pending
@@ -23,7 +23,7 @@ class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
         process.server.expose(service, self)
 
     def _step(self, item: bus_pb2.Item) -> None:
-        story = CheckedStory(item.story, item.digest)
+        story = read_excerpt(item.story)
         write_segmented(self._segmenter(story), item.segmentation)
         if item.as_submitted and not self._text_is_read_later:
             item.story.ClearField("text")

@@ -3,19 +3,19 @@
 from newsloom.gloss.translator import Translator
 from newsloom.v1 import bus_pb2, translation_pb2, translation_pb2_grpc
 from newsloom.wire.analysis import read_segmented, write_translated
-from newsloom.wire.stories import CheckedStory, read_story
-from newsloom_services.runtime import rehearsal
+from newsloom.wire.stories import read_excerpt, read_story
+from newsloom_services.bus.topology import SEGMENTED, TRANSLATED
+from newsloom_services.runtime import warm_up as warm_up
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.server import Context
-from newsloom_services.runtime.topology import SEGMENTED, TRANSLATED
 from newsloom_services.runtime.worker import Worker
 
 
 class Translation(translation_pb2_grpc.TranslationServiceServicer):
     def __init__(self, process: Process) -> None:
         self._translator = Translator(process.config)
-        self._translator(rehearsal.segmented())
+        self._translator(warm_up.segmented())
         self._raw = RawStories(process.config)
         worker = Worker(process, SEGMENTED, TRANSLATED, self._step)
         self.run, self.pending = worker.run, worker.pending
@@ -23,7 +23,7 @@ class Translation(translation_pb2_grpc.TranslationServiceServicer):
         process.server.expose(service, self)
 
     def _step(self, item: bus_pb2.Item) -> None:
-        segmented = read_segmented(CheckedStory(item.story, item.digest), item.segmentation)
+        segmented = read_segmented(read_excerpt(item.story), item.segmentation)
         write_translated(self._translator(segmented), item.translation)
 
     async def Translate(

@@ -3,19 +3,19 @@
 from newsloom.v1 import bus_pb2, vectorization_pb2, vectorization_pb2_grpc
 from newsloom.vectors.vectorizer import Vectorizer
 from newsloom.wire.analysis import read_segmented, read_translated, write_analysed, write_kind
-from newsloom.wire.stories import CheckedStory, read_story
-from newsloom_services.runtime import rehearsal
+from newsloom.wire.stories import read_excerpt, read_story
+from newsloom_services.bus.topology import TRANSLATED, VECTORIZED
+from newsloom_services.runtime import warm_up as warm_up
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.server import Context
-from newsloom_services.runtime.topology import TRANSLATED, VECTORIZED
 from newsloom_services.runtime.worker import Worker
 
 
 class Vectorization(vectorization_pb2_grpc.VectorizationServiceServicer):
     def __init__(self, process: Process) -> None:
         self._vectorizer = Vectorizer(process.config)
-        self._vectorizer(rehearsal.translated())
+        self._vectorizer(warm_up.translated())
         self._raw = RawStories(process.config)
         worker = Worker(process, TRANSLATED, VECTORIZED, self._step)
         self.run, self.pending = worker.run, worker.pending
@@ -23,7 +23,7 @@ class Vectorization(vectorization_pb2_grpc.VectorizationServiceServicer):
         process.server.expose(service, self)
 
     def _step(self, item: bus_pb2.Item) -> None:
-        segmented = read_segmented(CheckedStory(item.story, item.digest), item.segmentation)
+        segmented = read_segmented(read_excerpt(item.story), item.segmentation)
         analysed = self._vectorizer(read_translated(segmented, item.translation))
         write_analysed(analysed, item.analysis)
         item.ClearField("segmentation")

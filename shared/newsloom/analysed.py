@@ -12,6 +12,24 @@ from newsloom.story import Story
 TERM_IDS = 1 << 22
 # A vector keeps a story's weightiest terms only, which bounds the cost of every later step.
 MAX_TERMS = 320
+# The longest name, in characters.
+MAX_NAME = 200
+
+# Each TDT topic type's name and heading, in the order of Huang's tables.
+TOPIC_TYPES = {
+    "elections": "Elections",
+    "scandals": "Scandals and hearings",
+    "legal": "Legal and criminal cases",
+    "natural_disaster": "Natural disasters",
+    "accident": "Accidents",
+    "violence": "Violence and war",
+    "science": "Science and health",
+    "finance": "Finance",
+    "new_laws": "New laws",
+    "sports": "Sports",
+    "diplomacy": "Politics and diplomacy",
+    "celebrity": "Celebrity and human interest",
+}
 
 
 class Language(StrEnum):
@@ -59,11 +77,19 @@ class Name(msgspec.Struct, frozen=True, array_like=True, gc=False):
     label: str = ""
 
 
-class Analysed(msgspec.Struct, frozen=True, eq=False):
-    story: Story
+class Analysis(msgspec.Struct, frozen=True, eq=False):
     language: Language
     vector: Vector
     # The most prominent first.
     names: tuple[Name, ...] = ()
     # The TDT topic types that the story has, with their scores, the strongest first.
     types: tuple[tuple[str, float], ...] = ()
+
+    def of(self, story: Story) -> "Analysed":
+        return Analysed(*msgspec.structs.astuple(self), story=story)
+
+
+class Analysed(Analysis, frozen=True, eq=False, kw_only=True):
+    """A story with its analysis."""
+
+    story: Story

@@ -8,18 +8,19 @@ from typing import NamedTuple, Self
 
 from newsloom.analysed import Analysed
 from newsloom.analyser import Analyser
+from newsloom.analyser.parallel import analyse_ahead
 from newsloom.config import Config
 from newsloom.decisions import Delete, Edit, Level, Update
-from newsloom.events.tracker import EventTracker
-from newsloom.links.link import Link
-from newsloom.links.linker import Linker
-from newsloom.links.method import Ref
+from newsloom.link import Link
+from newsloom.model.events import EventTracker
+from newsloom.model.links.linker import Linker
+from newsloom.model.links.lookup import Ref
+from newsloom.model.topics import TopicTracker
+from newsloom.papers.methods import METHODS
+from newsloom.store import snapshot
+from newsloom.store.scratch import StoryTexts
+from newsloom.store.snapshot import Stateful
 from newsloom.story import Story
-from newsloom.stream import snapshot
-from newsloom.stream.archive import StoryArchive
-from newsloom.stream.state import Stateful
-from newsloom.topics.tracker import TopicTracker
-from newsloom.worker import analyse_ahead
 
 # With fewer stories, starting a process takes longer than it saves.
 _WORTH_A_PROCESS = 3000
@@ -42,9 +43,9 @@ class Pipeline:
         self, config: Config | None = None, *, keep_text: bool = True, keep_labels: bool = True
     ) -> None:
         self.config = config or Config()
-        self.events = EventTracker(self.config, labels=keep_labels)
-        self.topics = TopicTracker(self.config, self.events)
-        self._archive, self._keep_text = StoryArchive(), keep_text
+        self.events = EventTracker(self.config, METHODS, labels=keep_labels)
+        self.topics = TopicTracker(self.config, METHODS, self.events)
+        self._texts, self._keep_text = StoryTexts(), keep_text
         self._keep_labels = keep_labels
 
     @cached_property
@@ -53,10 +54,10 @@ class Pipeline:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.config, self.events, self.analyser, self._archive.get)
+        return Linker(self.config, METHODS, self.events, self.analyser, self._texts.get)
 
     def add(self, story: Story) -> Update:
-        return self.fold(self.analyser(story))
+        return self.process(self.analyser(story))
 
     def extend(self, stories: Iterable[Story], *, parallel: bool = False) -> Iterator[Update]:
         """Add stories as the result is iterated.
@@ -68,24 +69,24 @@ class Pipeline:
             stories = iter(stories)
             first = list(islice(stories, _WORTH_A_PROCESS))
             if len(first) == _WORTH_A_PROCESS:
-                return map(self.fold, analyse_ahead(self.config, chain(first, stories)))
+                return map(self.process, analyse_ahead(self.config, chain(first, stories)))
             stories = first
         return map(self.add, stories)
 
     def edit(self, edit: Edit) -> Update:
         """Delete or move a story, merge two events or topics, or track a topic."""
         if isinstance(edit, Delete):
-            self._archive.delete(edit.story_id)
-        return self.fold(edit)
+            self._texts.delete(edit.story_id)
+        return self.process(edit)
 
-    def fold(self, item: Analysed | Edit) -> Update:
+    def process(self, item: Analysed | Edit) -> Update:
         """Take a story that is already analysed, or an edit, through the stateful stages."""
         decision = self.events.decide(item)
         self.events.apply(decision)
         result = self.topics.decide(decision)
         self.topics.apply(decision, result)
         if self._keep_text and decision.analysed:
-            self._archive.put(decision.analysed.story)
+            self._texts.put(decision.analysed.story)
         return Update(decision, result)
 
     def assignment(self, story_id: str) -> Assignment:
@@ -118,4 +119,4 @@ class Pipeline:
         return pipeline
 
     def _stateful(self) -> dict[str, Stateful]:
-        return {"events": self.events, "topics": self.topics, "archive": self._archive}
+        return {"events": self.events, "topics": self.topics, "archive": self._texts}

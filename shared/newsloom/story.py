@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -56,6 +56,17 @@ class Story:
             self._settle()
         except InvalidStoryError as error:
             raise InvalidStoryError(about_story(self.id, error)) from None
+
+    @classmethod
+    def restored(cls, fields: Mapping[str, Any], digest: bytes) -> Self:
+        """A story that was checked before it was stored, from all of its fields.
+
+        It keeps the digest that it had, even where a deletion has since removed its text.
+        """
+        story = object.__new__(cls)
+        for name, value in {**fields, "digest": digest}.items():
+            object.__setattr__(story, name, value)
+        return story
 
     def _settle(self) -> None:
         _check_id(self.id)
@@ -120,6 +131,20 @@ class Story:
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
+
+
+class Excerpt(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """What the stateless stages read of a story. The text may be only its opening."""
+
+    title: str
+    text: str
+    source: str = ""
+    lang: str = ""
+    entities: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, story: "Story | Excerpt", characters: int) -> Self:
+        return cls(story.title, story.text[:characters], story.source, story.lang, story.entities)
 
 
 def about_story(story_id: object, cause: object) -> str:

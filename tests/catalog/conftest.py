@@ -1,9 +1,9 @@
 import pytest
 
-from newsloom.catalog.archive import Archive
 from newsloom.catalog.database import connect
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
+from newsloom.catalog.server_catalog import ServerCatalog
 from tests.support.decided import Script
 
 
@@ -12,7 +12,7 @@ class Stored(Script):
 
     def __init__(self, path):
         super().__init__()
-        self.archive = Archive(path)
+        self.archive = ServerCatalog(path)
         self._queries = Queries(Reader(connect(path)))
 
     def record(self):

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from newsloom.catalog.archive import Archive
+from newsloom.catalog.server_catalog import ServerCatalog
 from newsloom.errors import NotFoundError
 
 
@@ -53,7 +53,7 @@ def test_a_message_is_recorded_once_and_survives_a_restart(stored, tmp_path):
     stored.add("Ferry runs aground")
     stored.archive.record(stored.updates, 1, 7)
     stored.archive.connection.close()
-    stored.archive = Archive(tmp_path / "catalog.sqlite")
+    stored.archive = ServerCatalog(tmp_path / "catalog.sqlite")
     assert stored.archive.progress() == (1, 7)
     stored.archive.record(stored.updates, 1, 7)
     stored.updates = []

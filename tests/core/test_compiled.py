@@ -1,4 +1,4 @@
-"""`newsloom.compiled` reaches into numba, so these are what a new release of numba must pass."""
+"""What a new release of numba must pass."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ import sys
 PROGRAM = """
 import sys
 import numpy as np
-from newsloom.compiled import compiled, copy_row, inlined, prefetch
+from newsloom.arrays.compiled import compiled, copy_row, inlined, prefetch
 
 @inlined
 def step(table, source, target):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from newsloom import Pipeline, Story
-from newsloom.stream.days import DAY_SIGNALS, add_day_signals
+from newsloom.model.signals.time import DAY_SIGNALS, add_day_signals
 
 MONDAY = datetime(2025, 3, 3, 15, tzinfo=UTC)
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from newsloom.stream.index import Index, insert, search
-from newsloom.stream.profile import PROFILE, set_weights
+from newsloom.store.index import InvertedIndex, insert, search
+from newsloom.store.profile import PROFILE, set_weights
 
 
 def profile(*ids):
@@ -14,7 +14,7 @@ def profile(*ids):
 
 @pytest.mark.parametrize("first", [1, 2**26 - 3, 2**27 - 2, 2**40 + 5])
 def test_a_search_finds_its_terms_stories_however_long_the_stream(first):
-    index = Index(16)
+    index = InvertedIndex(16)
     heads, numbers = index.heads[0], range(first, first + 6)
     for number in numbers:
         insert(heads, index.postings, profile(5, 10 + number % 2), number)

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from newsloom import Config, Pipeline, Story
 from newsloom.decisions import Delete
 from newsloom.errors import TemporaryFileError
-from newsloom.stream import labels as module
-from newsloom.stream import snapshot
-from newsloom.stream.graph import GUESTS
-from newsloom.stream.labels import Labels
-from newsloom.stream.ledger import Ledger
+from newsloom.store import labels as module
+from newsloom.store import snapshot
+from newsloom.store.graph import GUESTS
+from newsloom.store.labels import Labels
+from newsloom.store.scratch import Ledger
 
 ROWS = GUESTS + 4
 writes = st.lists(st.tuples(st.integers(GUESTS, ROWS - 1), st.text(max_size=12)), max_size=40)

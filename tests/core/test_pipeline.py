@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from newsloom import Config, Level, Pipeline, Story
 from newsloom import pipeline as pipeline_module
 from newsloom.evaluation import bcubed
-from newsloom.stream import snapshot
-from newsloom.stream.clock import Clock
+from newsloom.store import snapshot
+from newsloom.store.stories import Clock
 
 
 @pytest.mark.parametrize("level", Level)

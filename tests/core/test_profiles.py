@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
-from newsloom.stream.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
-from newsloom.stream.profile import (
+from newsloom.model.signals.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
+from newsloom.store.profile import (
     PROFILE,
     absorb,
     cell_of,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from newsloom import Pipeline, Story
-from newsloom.stream.clock import Clock
+from newsloom.store.stories import Clock
 
 
 def groups(pipeline, ids):

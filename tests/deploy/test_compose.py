@@ -14,7 +14,7 @@ import yaml
 
 from newsloom.client import Client
 from newsloom.errors import NewsloomError
-from newsloom_services.runtime.settings import METRICS_OFFSET, SERVICES
+from newsloom_services.settings import METRICS_OFFSET, SERVICES
 from tests.support.news import SAMPLE
 from tests.support.stack import PATIENCE, Ports, wait_until
 from tests.support.tools import ROOT, run, tool

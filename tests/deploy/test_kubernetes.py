@@ -6,8 +6,8 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from newsloom_services.runtime.settings import SERVICES, Settings, variable
-from newsloom_services.runtime.topology import QUEUES, Topology
+from newsloom_services.bus.topology import QUEUES, Topology
+from newsloom_services.settings import SERVICES, Settings, variable
 from tests.support.tools import ROOT, run
 
 pytestmark = pytest.mark.conda

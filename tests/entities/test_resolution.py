@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsloom.analysed import Kind
+from newsloom.analysed import Kind, Language
 from newsloom.config import Config
 from newsloom.entities.forms import form_key
 from newsloom.entities.resolver import Resolver
 from newsloom.story import Story
+from newsloom.vectors.prior import rarities
 
 
 def entities(analyse, text, **fields):
@@ -135,7 +136,7 @@ def test_an_english_knowledge_base_gains_the_shipped_chinese_names(with_entities
 
 
 def test_lookup_needs_no_story():
-    resolver = Resolver(Config())
+    resolver = Resolver(Config(), rarities(Language.ENGLISH))
     assert resolver.lookup("the U.S.A.").entity == "United_States"
     assert resolver.lookup("世衛").label == "World Health Organization"
     assert resolver.lookup("Johnson") is None

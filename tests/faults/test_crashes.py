@@ -3,7 +3,7 @@
 import os
 import signal
 
-from newsloom_services.runtime.settings import SERVICES
+from newsloom_services.settings import SERVICES
 from tests.faults.feeding import Feeding, assert_equals_run
 from tests.support.nats import NatsServer, on_nats
 from tests.support.stack import Ports, Stack, wait_until

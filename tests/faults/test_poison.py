@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +24,7 @@ VECTORIZED = "NEWSLOOM_default_VECTORIZED"
 def stack(tmp_path_factory):
     folder = tmp_path_factory.mktemp("poison")
     environment = {
-        "PYTHONPATH": str(Path(__file__).with_name("saboteur")),
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).with_name("saboteur")), *sys.path]),
         "SABOTAGE": str(folder / "sabotage"),
     }
     with Stack(folder, environment=environment) as stack:

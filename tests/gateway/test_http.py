@@ -11,7 +11,7 @@ from newsloom.story import MAX_ID_LENGTH
 from newsloom.v1.gateway_pb2 import Process
 from newsloom_services.gateway.web.access import Access
 from newsloom_services.gateway.web.system import Meter
-from newsloom_services.runtime.settings import Settings
+from newsloom_services.settings import Settings
 from tests.support.pages import fetch
 
 

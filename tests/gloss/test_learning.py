@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from newsloom.arrays.tables import save_table
 from newsloom.config import Config
 from newsloom.errors import InvalidConfigError, InvalidFileError
 from newsloom.gloss.files import read_lexicon, read_parallel
 from newsloom.gloss.learning import learn_glosses
 from newsloom.gloss.sentence_alignment import align_sentences
-from newsloom.text.tables import save_table
 from tests.support.terms import analyser, senses
 from tests.support.tools import run
 

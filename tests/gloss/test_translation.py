@@ -1,8 +1,8 @@
 import pytest
 
 from newsloom.analysed import Kind
+from newsloom.arrays.keys import term_id
 from newsloom.gloss.romanisation import romanise
-from newsloom.vectors.hashing import term_id
 from tests.support.terms import analyser, senses, shared_terms, vector
 
 

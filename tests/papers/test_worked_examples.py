@@ -8,19 +8,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.analysed import Kind
-from newsloom.papers.components import as_row, unit_components, weighted_cosines
-from newsloom.papers.cooccurrence import cooccurrence_similarity, cooccurrences
-from newsloom.papers.huang_events import time_factor
-from newsloom.papers.languages import language_factor
-from newsloom.papers.relevance import Documents, Model, divergence, relevance_model
-from newsloom.papers.settings import (
+from newsloom.config.papers import (
     ComponentWeights,
     HuangLinkSettings,
     LanguageFactors,
     ZhaoSettings,
 )
+from newsloom.model.scorers import language_factor
+from newsloom.papers.components import (
+    as_row,
+    pair_weights,
+    type_scores,
+    unit_components,
+    weight_table,
+    weighted_cosines,
+)
+from newsloom.papers.cooccurrence import cooccurrence_similarity, cooccurrences
+from newsloom.papers.huang_events import time_factor
+from newsloom.papers.relevance import Documents, Model, divergence, relevance_model
 from newsloom.papers.terms import Terms
-from newsloom.papers.type_weights import pair_weights, type_scores, weight_table
 
 ENGLISH, CHINESE = 1, 0
 RESTRICTIONS = {"C": "capital", "D": "distance", "L": "location"}

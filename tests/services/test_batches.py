@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.v1 import bus_pb2, story_pb2
-from newsloom_services.runtime.batches import as_payloads, in_batches, unpack_submission
+from newsloom_services.bus.batches import as_payloads, in_batches, unpack_submission
 
 
 def unpacked(payload, sequence, submit_time):

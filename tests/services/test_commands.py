@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from newsloom_services.runtime.settings import SERVICES
+from newsloom_services.settings import SERVICES
 from tests.support.stack import Ports
 from tests.support.tools import run, tool
 

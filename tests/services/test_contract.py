@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 from prometheus_client.parser import text_string_to_metric_families
 
-from newsloom_services.runtime.settings import SERVICES
+from newsloom_services.settings import SERVICES
 from tests.support.news import SAMPLE
 
 

@@ -19,7 +19,7 @@ from newsloom.wire.decisions import read_decision, redact, write_decision
 from newsloom.wire.edits import read_edit, write_edit
 from newsloom.wire.links import read_link, write_link
 from newsloom.wire.notices import Notice, Notices, read_notices, write_json
-from newsloom.wire.stories import CheckedStory, read_story, write_story
+from newsloom.wire.stories import read_story, restore_story, write_story
 from tests.support.news import SAMPLE
 
 EDITS = (
@@ -89,7 +89,7 @@ def test_a_story_survives(story):
     message = story_pb2.Story()
     write_story(story, message)
     assert plain(read_story(message)) == plain(story)
-    assert plain(CheckedStory(message, story.digest)) == plain(story)
+    assert plain(restore_story(message, story.digest)) == plain(story)
 
 
 def test_the_epoch_is_a_date():
@@ -119,7 +119,7 @@ def test_each_stage_s_result_survives(pipeline):
         translated = pipeline.analyser.translate(pipeline.analyser.segment(story))
         analysis.write_segmented(translated.segmented, item.segmentation)
         analysis.write_translated(translated, item.translation)
-        segmented = analysis.read_segmented(story, item.segmentation)
+        segmented = analysis.read_segmented(translated.segmented.excerpt, item.segmentation)
         assert plain(analysis.read_translated(segmented, item.translation)) == plain(translated)
 
 

@@ -2,9 +2,9 @@
 
 from newsloom.analysed import Kind
 from newsloom.analyser import Analyser
+from newsloom.arrays.lines import split_lines
 from newsloom.config import Config
 from newsloom.story import Story
-from newsloom.text.lines import split_lines
 
 ANALYSER = Analyser(Config())
 

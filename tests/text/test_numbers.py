@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.analysed import Kind
-from newsloom.text.keys import keys_of
+from newsloom.arrays.keys import keys_of
 from tests.support.terms import segmented
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from newsloom import sample
 from newsloom.analysed import Kind
+from newsloom.arrays.lines import encode
 from newsloom.formats.reading import read_stories
-from newsloom.text.characters import fold
+from newsloom.text.characters import plain_text
 from newsloom.text.chinese_words import load_dictionary, word_starts
-from newsloom.text.lines import encode
 from tests.support.terms import analyser, keys, names, segmented, words
 
 
@@ -90,7 +90,7 @@ def cut(text, *own_words):
 def test_chinese_is_cut_as_jieba_cuts_it():
     stories = [story for story in read_stories(sample.STORIES) if story.id.startswith("zh")]
     assert stories
-    for text in (fold(story.text) for story in stories):
+    for text in (plain_text(story.text) for story in stories):
         ours, theirs = cut(text), jieba.lcut(text, HMM=False)
         # Latin letters and digits are read by the scanner, wherever either cuts them.
         assert [w for w in ours if not w.isascii()] == [w for w in theirs if not w.isascii()]

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
+from newsloom.analysed import TOPIC_TYPES
 from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.story import Story
-from newsloom.topic_types import TOPIC_TYPES
 
 STORIES = {
     "elections": (

@@ -6,10 +6,10 @@ import pytest
 from scipy.sparse import csr_matrix
 
 from newsloom.analyser import Analyser
+from newsloom.arrays.tables import save_table
 from newsloom.config import Config
 from newsloom.errors import InvalidConfigError
 from newsloom.story import Story
-from newsloom.text.tables import save_table
 from newsloom.topic_types.training import information_gain
 from newsloom_services.cli.main import main
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from newsloom import sample
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind, Language
+from newsloom.arrays.keys import term_id
 from newsloom.formats.reading import read_stories
-from newsloom.vectors.hashing import term_id
 from newsloom.vectors.prior import document_frequencies
 from tests.support.terms import analyser, senses, vector
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from newsloom.combiner import Combiner
+from newsloom.model.combiner import Combiner
 from training.combiners.examples import Examples
 from training.combiners.perceptron import fit_perceptron
 from training.combiners.trees import fit_trees

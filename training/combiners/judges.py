@@ -11,13 +11,13 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.combiner import TREE, Combiner
-from newsloom.compiled import Record
+from newsloom.arrays.compiled import Record
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.stream.affinity import AFFINITY_SIGNALS
-from newsloom.stream.graph import GUESTS
-from newsloom.stream.judge import LearnedJudge
+from newsloom.model.combiner import TREE, Combiner
+from newsloom.model.scorers import LearnedScorer
+from newsloom.model.signals.clusters import AFFINITY_SIGNALS
+from newsloom.store.graph import GUESTS
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.rollout import Judges, Rollout
@@ -83,16 +83,16 @@ def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examp
     rollout = Rollout(stream, judges, config)
     witnesses = {level: _Witness(rollout, level, judges[level]) for level in Level}
     for level, witness in witnesses.items():
-        rollout.groupers[level].judge, rollout.groupers[level].thorough = witness, True
+        rollout.clusterers[level].scorer, rollout.clusterers[level].thorough = witness, True
     rollout.run()
     return {level: witness.examples() for level, witness in witnesses.items()}
 
 
-class _Witness(LearnedJudge):
+class _Witness(LearnedScorer):
     """A judge that notes what it is shown, beside what the labels say."""
 
     def __init__(self, rollout: Rollout, level: Level, combiner: Combiner) -> None:
-        super().__init__(rollout.groupers[level].clusters, combiner)
+        super().__init__(rollout.clusterers[level].clusters, combiner)
         self._stream, self._level = rollout.stream, level
         self._signals: list[NDArray[np.float32]] = [
             np.empty((0, len(AFFINITY_SIGNALS)), np.float32)

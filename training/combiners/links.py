@@ -6,7 +6,7 @@ import numpy as np
 
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.links.signals import LINK_SIGNALS
+from newsloom.model.signals.links import LINK_SIGNALS
 from training.combiners.examples import Examples
 from training.combiners.reading import Reading
 from training.combiners.streams import Stream

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from newsloom.combiner import Combiner
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.links.signals import LINK_SIGNALS
-from newsloom.topics.watchlist import TRACKING_SIGNALS
+from newsloom.model.combiner import Combiner
+from newsloom.model.signals.links import LINK_SIGNALS
+from newsloom.model.tracking import TRACKING_SIGNALS
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.judges import fit_judges

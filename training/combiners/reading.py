@@ -8,20 +8,20 @@ from numpy.typing import ArrayLike, NDArray
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import EventDecision, Outcome
-from newsloom.links.learned import LearnedLinks
-from newsloom.links.room import Room
+from newsloom.model.links.learned import LearnedLinks
+from newsloom.model.links.lookup import StoryLookup
+from newsloom.store.graph import GUESTS
+from newsloom.store.stories import StoryStore
 from newsloom.story import Story
-from newsloom.stream.graph import GUESTS
-from newsloom.stream.keeper import StoryKeeper
 from training.combiners.streams import Stream
 
 
 class Reading:
     def __init__(self, stream: Stream, config: Config) -> None:
         self.stream = stream
-        self._keeper = StoryKeeper(stream.whole_in_window(config), labels=False)
-        self._room = Room(self._keeper, self._analysed, lambda _: None)
-        self._links = LearnedLinks(self._room)
+        self._keeper = StoryStore(stream.whole_in_window(config), labels=False)
+        self._lookup = StoryLookup(self._keeper, self._analysed, lambda _: None)
+        self._links = LearnedLinks(self._lookup)
 
     def read(self, until: int | None = None) -> Self:
         """Take the stories before position `until`, or all."""
@@ -44,7 +44,7 @@ class Reading:
         return np.column_stack([numbers.nonzero()[0], numbers[numbers != 0] - 1])
 
     def guest_signals(self, a: Story | str, b: Story) -> NDArray[np.float32]:
-        return self._links.signals([(self._room.seat(a, 0), self._room.seat(b, 1))])
+        return self._links.signals([(self._lookup.row_of(a, 0), self._lookup.row_of(b, 1))])
 
     def _analysed(self, story: Story) -> Analysed:
         return self.stream.stories[self.stream.positions[story.id]]

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Self
 
-from newsloom.combiner import Combiner
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
-from newsloom.events.tracker import EventTracker
-from newsloom.stream.graph import GUESTS
-from newsloom.stream.judge import LearnedJudge
-from newsloom.topics.tracker import TopicTracker
+from newsloom.model.combiner import Combiner
+from newsloom.model.events import EventTracker
+from newsloom.model.scorers import LearnedScorer
+from newsloom.model.topics import TopicTracker
+from newsloom.papers.methods import METHODS
+from newsloom.store.graph import GUESTS
 from training.combiners.streams import Stream
 
 Judges = Mapping[Level, Combiner]
@@ -19,11 +20,11 @@ class Rollout:
     def __init__(self, stream: Stream, judges: Judges, config: Config) -> None:
         self.stream = stream
         config = stream.whole_in_window(config)
-        self.events = EventTracker(config, labels=False)
-        self.topics = TopicTracker(config, self.events)
-        self.groupers = {Level.EVENT: self.events.grouper, Level.TOPIC: self.topics.grouper}
-        for level, grouper in self.groupers.items():
-            grouper.judge = LearnedJudge(grouper.clusters, judges[level])
+        self.events = EventTracker(config, METHODS, labels=False)
+        self.topics = TopicTracker(config, METHODS, self.events)
+        self.clusterers = {Level.EVENT: self.events.clusterer, Level.TOPIC: self.topics.clusterer}
+        for level, clusterer in self.clusterers.items():
+            clusterer.scorer = LearnedScorer(clusterer.clusters, judges[level])
 
     def step(self, on_decided: Callable[[TopicDecision], None] | None = None) -> None:
         """Take the next story."""
@@ -40,5 +41,5 @@ class Rollout:
         return self
 
     def clusters(self, level: Level) -> dict[str, int]:
-        slots = self.groupers[level].clusters.slot_of_row[GUESTS:].tolist()
+        slots = self.clusterers[level].clusters.slot_of_row[GUESTS:].tolist()
         return dict(zip(self.stream.positions, slots, strict=False))

@@ -11,7 +11,7 @@ from newsloom.analysed import Analysed
 from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.stream.graph import DAY
+from newsloom.store.graph import DAY
 from training.corpora import Pairs, Split
 
 # Sets whose events have nothing to do with each other, so that each is also a topic.

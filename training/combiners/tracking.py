@@ -6,8 +6,8 @@ import numpy as np
 
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
-from newsloom.stream.graph import GUESTS
-from newsloom.topics.watchlist import Watchlist
+from newsloom.model.tracking import TrackedTopics
+from newsloom.store.graph import GUESTS
 from training.combiners.examples import Examples
 from training.combiners.rollout import Judges, Rollout
 from training.combiners.streams import Stream
@@ -25,7 +25,7 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
     rollout, random = Rollout(stream, judges, config), np.random.default_rng(0)
     labels, events, topics = stream.labels[Level.TOPIC], rollout.events, rollout.topics
     # Not the tracker's own, which would try every story against every topic.
-    watchlist = Watchlist(topics.clusters, topics.topic_of, config.topics.tracking_threshold)
+    watchlist = TrackedTopics(topics.clusters, topics.topic_of, config.topics.tracking_threshold)
     seen: dict[str | None, list[str]] = defaultdict(list)
     names: list[tuple[str, str]] = []
     signals, on_topic = [], []

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from newsloom.combiner import DEPTH, FORKS, TREE
-from newsloom.compiled import Record, Table
+from newsloom.arrays.compiled import Record, Table
+from newsloom.model.combiner import DEPTH, FORKS, TREE
 from training.combiners.examples import Examples
 
 _DRAWS = 150_000

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.decisions import Level
-from newsloom.stream.graph import DAY
+from newsloom.store.graph import DAY
 from training.combiners.examples import Examples
 from training.combiners.reading import Reading
 from training.combiners.streams import Stream

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from newsloom.story import Story, about_story
-from newsloom_services.cli.connection import add_server_arguments, connect
 from newsloom_services.cli.inputs import FILES_HELP, Inputs, add_input_arguments
+from newsloom_services.cli.options import add_server_arguments, connect
 from newsloom_services.cli.terminal import progress, warn
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _STALL_SECONDS = 30
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def feed_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help=FILES_HELP)
     parser.add_argument(
         "--wait",
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser, follow=True)
 
 
-def main(arguments: argparse.Namespace) -> int:
+def feed_command(arguments: argparse.Namespace) -> int:
     inputs = Inputs(arguments.files, arguments)
     with connect(arguments) as client:
         client.patience = arguments.patience

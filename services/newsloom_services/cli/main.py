@@ -1,6 +1,6 @@
 """The entry point. Only the chosen subcommand's module is imported, which keeps start-up quick.
 
-A subcommand is a module with `add_arguments(parser)` and `main(arguments) -> int`.
+A subcommand NAME is two functions: `NAME_arguments(parser)` and `NAME_command(arguments) -> int`.
 """
 
 import argparse
@@ -13,36 +13,57 @@ from importlib import import_module
 from newsloom.errors import NewsloomError
 from newsloom_services.cli.terminal import warn
 
+# By the module that holds them.
 COMMANDS = {
-    "run": "group the stories in files into events and topics, with no server",
-    "link": "decide whether pairs of stories are linked",
-    "demo": "start everything and feed it an invented sample",
-    "up": "start nats-server and all services on this machine",
-    "serve": "start one service",
-    "feed": "submit stories to a running system",
-    "export": "write a running system's assignments, events and topics",
-    "status": "show every process of a running system",
-    "topics": "list or search a running system's topics",
-    "events": "list or search its events",
-    "stories": "list its stories",
-    "search": "search its stories, in either language",
-    "show": "show one story, event or topic",
-    "linked": "rank the stories that are linked to a story or a text",
-    "track": "follow a topic that example stories define, or list such topics",
-    "watch": "print changes as they happen",
-    "merge": "make two events or two topics one",
-    "move": "put a story in another event",
-    "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
-    "train-gloss": "weigh English senses of Chinese words by your own lexicon and texts",
-    "train-types": "train a topic-type model on your own labelled stories",
-    "evaluate": "score links or clusters against a key, as TDT does",
-    "tune": "fit thresholds and language factors to labelled data, and write a config",
-    "nist": "print pairs, labels or results in NIST's formats",
-    "delete": "delete stories from a running system, text and all",
-    "rejections": "list what could not be processed, or submit it again",
-    "pin": "change the configuration that a collection's services must have",
-    "backup": "write a collection's submissions and decisions to a file",
-    "restore": "fill an empty collection from a backup",
+    "local": {
+        "run": "group the stories in files into events and topics, with no server",
+        "link": "decide whether pairs of stories are linked",
+    },
+    "system": {
+        "demo": "start everything and feed it an invented sample",
+        "up": "start nats-server and all services on this machine",
+        "serve": "start one service",
+    },
+    "feed": {
+        "feed": "submit stories to a running system",
+    },
+    "following": {
+        "export": "write a running system's assignments, events and topics",
+        "status": "show every process of a running system",
+        "watch": "print changes as they happen",
+    },
+    "queries": {
+        "topics": "list or search a running system's topics",
+        "events": "list or search its events",
+        "stories": "list its stories",
+        "search": "search its stories, in either language",
+        "show": "show one story, event or topic",
+        "linked": "rank the stories that are linked to a story or a text",
+    },
+    "edits": {
+        "track": "follow a topic that example stories define, or list such topics",
+        "merge": "make two events or two topics one",
+        "move": "put a story in another event",
+        "delete": "delete stories from a running system, text and all",
+    },
+    "training": {
+        "import-entities": "build a knowledge base from JSON Lines or DBpedia's N-Triples",
+        "train-gloss": "weigh English senses of Chinese words by your own lexicon and texts",
+        "train-types": "train a topic-type model on your own labelled stories",
+    },
+    "evaluation": {
+        "evaluate": "score links or clusters against a key, as TDT does",
+        "nist": "print pairs, labels or results in NIST's formats",
+    },
+    "tuning": {
+        "tune": "fit thresholds and language factors to labelled data, and write a config",
+    },
+    "maintenance": {
+        "rejections": "list what could not be processed, or submit it again",
+        "pin": "change the configuration that a collection's services must have",
+        "backup": "write a collection's submissions and decisions to a file",
+        "restore": "fill an empty collection from a backup",
+    },
 }
 
 
@@ -55,12 +76,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if argv and argv[0] == name:
-            module = import_module(f"{__package__}.{name.replace('-', '_')}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(main=module.main)
+    for group, commands in COMMANDS.items():
+        for name, summary in commands.items():
+            subparser = subparsers.add_parser(name, help=summary, description=summary)
+            if argv and argv[0] == name:
+                module, stem = import_module(f"{__package__}.{group}"), name.replace("-", "_")
+                getattr(module, f"{stem}_arguments")(subparser)
+                subparser.set_defaults(main=getattr(module, f"{stem}_command"))
     if list(argv) == ["--version"]:
         from importlib.metadata import version
 

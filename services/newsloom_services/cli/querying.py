@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from newsloom.analysed import TOPIC_TYPES
 from newsloom.catalog.filters import Filter, Order
-from newsloom.client_queries import Item, Listing
-from newsloom.topic_types import TOPIC_TYPES
-from newsloom_services.cli.connection import add_server_arguments
+from newsloom.client.queries import Item, Listing
+from newsloom_services.cli.options import add_server_arguments
 from newsloom_services.cli.terminal import printable_json
 
 

@@ -2,25 +2,28 @@
 
 from functools import partial
 
-from newsloom.events.tracker import EventTracker
+from newsloom.model.events import EventTracker
+from newsloom.papers.methods import METHODS
 from newsloom.v1 import clustering_pb2, clustering_pb2_grpc
 from newsloom.wire.stories import read_story
-from newsloom_services.clustering.fold import EventFold
-from newsloom_services.runtime.fold import run_fold
+from newsloom_services.clustering.stage import EventStage
+from newsloom_services.runtime.leadership import lead_or_follow
 from newsloom_services.runtime.process import Process, first_of
 from newsloom_services.runtime.raw_stories import RawStories
-from newsloom_services.runtime.rehearsal import rehearse_trackers
 from newsloom_services.runtime.replica import Replica
 from newsloom_services.runtime.server import Context
+from newsloom_services.runtime.warm_up import warm_up_trackers
 
 
 class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
     def __init__(self, process: Process) -> None:
-        rehearse_trackers(process.config)
+        warm_up_trackers(process.config)
         self._process = process
-        self._replica = replica = Replica(process, partial(EventTracker, labels=False))
+        self._replica = replica = Replica(
+            process, partial(EventTracker, methods=METHODS, labels=False)
+        )
         self._raw = RawStories(process.config)
-        self._fold = EventFold(process, replica, self._raw)
+        self._stage = EventStage(process, replica, self._raw)
         process.metrics.gauge("active_events", "Events in memory", self._active)
         process.server.expose(clustering_pb2.DESCRIPTOR.services_by_name["ClusteringService"], self)
 
@@ -28,14 +31,14 @@ class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
         return self._replica.events.active if self._process.started.is_set() else 0
 
     async def run(self) -> None:
-        await self._fold.log.open()
-        await self._fold.order.input.open()
-        fold = run_fold(self._process, self._replica, self._fold.log, self._fold)
-        await first_of(fold, self._fold.trimmer.keep())
+        await self._stage.log.open()
+        await self._stage.order.input.open()
+        stage = lead_or_follow(self._process, self._replica, self._stage.log, self._stage)
+        await first_of(stage, self._stage.trimmer.keep())
 
     async def pending(self) -> int:
-        behind = max(self._fold.log.head - self._process.progress.sequence, 0)
-        return behind + (self._fold.order.waiting if self._process.leader else 0)
+        behind = max(self._stage.log.head - self._process.progress.sequence, 0)
+        return behind + (self._stage.order.waiting if self._process.leader else 0)
 
     async def MatchEvent(
         self, request: clustering_pb2.MatchEventRequest, context: Context

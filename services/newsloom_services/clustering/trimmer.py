@@ -2,8 +2,8 @@
 
 import asyncio
 
+from newsloom_services.bus.topology import SUBMITTED, VECTORIZED
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.topology import SUBMITTED, VECTORIZED
 
 _INTERVAL_SECONDS = 1.0
 _AT_ONCE = 32

@@ -11,14 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
 
-from newsloom.catalog.archive import Archive
 from newsloom.catalog.database import DamagedCatalogError, connect, damage_named, transaction
 from newsloom.catalog.files import Chunk, render
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.search import Search
+from newsloom.catalog.server_catalog import ServerCatalog
 from newsloom.config import Config
-from newsloom_services.runtime.follower import Entry
+from newsloom_services.bus.follower import Entry
 
 Answer = TypeVar("Answer")
 
@@ -45,14 +45,14 @@ class ReadModel:
             self._damaged.clear()
             await self._run(self._writer, partial(self._open, config))
         self._opened.set()
-        return self._archive.progress()
+        return self._catalog.progress()
 
     async def guard(self) -> None:
         await self._damaged.wait()
         raise DamagedCatalogError("the read model was damaged; the next start rebuilds it")
 
     async def record(self, entry: Entry) -> None:
-        record = partial(self._archive.record, entry.updates, entry.sequence, entry.position)
+        record = partial(self._catalog.record, entry.updates, entry.sequence, entry.position)
         while True:
             try:
                 return await self._run(self._writer, record)
@@ -93,8 +93,8 @@ class ReadModel:
 
     def _open(self, config: Config) -> None:
         with ExitStack() as on_failure:
-            self._archive = Archive(self._path)
-            on_failure.callback(self._archive.connection.close)
+            self._catalog = ServerCatalog(self._path)
+            on_failure.callback(self._catalog.connection.close)
             connection = on_failure.enter_context(closing(connect(self._path)))
             with transaction(connection):
                 self._queries = Queries(Reader(connection), Search(connection, config))

@@ -2,7 +2,7 @@
 
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
 from newsloom.wire.links import check_batch
-from newsloom_services.runtime.batches import in_batches
+from newsloom_services.bus.batches import in_batches
 from newsloom_services.runtime.calls import Response, call_over_bus
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.roll_call import RollCall

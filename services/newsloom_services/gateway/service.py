@@ -1,17 +1,17 @@
 """The gateway's process."""
 
 from newsloom.v1 import gateway_pb2, linking_pb2, query_pb2
+from newsloom_services.bus.collection import resize_queue
+from newsloom_services.bus.follower import DecisionLogs
+from newsloom_services.bus.topology import SUBMITTED
 from newsloom_services.gateway.queries import QueryService
 from newsloom_services.gateway.read_model import ReadModel
 from newsloom_services.gateway.relay import LinkRelay
 from newsloom_services.gateway.submissions import Submissions
 from newsloom_services.gateway.web.server import WebServer
 from newsloom_services.gateway.web.site import Site
-from newsloom_services.runtime.collection import resize_queue
-from newsloom_services.runtime.follower import DecisionLogs
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.roll_call import RollCall
-from newsloom_services.runtime.topology import SUBMITTED
 
 
 class Gateway:

@@ -12,13 +12,13 @@ from newsloom.v1 import bus_pb2, gateway_pb2, gateway_pb2_grpc, story_pb2
 from newsloom.wire.edits import read_edit
 from newsloom.wire.status import UnavailableError
 from newsloom.wire.stories import read_story, write_afresh, write_story
-from newsloom_services.runtime.batches import in_batches
-from newsloom_services.runtime.follower import Entry
+from newsloom_services.bus.batches import in_batches
+from newsloom_services.bus.follower import Entry
+from newsloom_services.bus.rejections import read_rejections
+from newsloom_services.bus.topology import INTAKE_BYTES, REJECTED, SUBMITTED
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.rejections import read_rejections
 from newsloom_services.runtime.roll_call import RollCall
 from newsloom_services.runtime.server import Context
-from newsloom_services.runtime.topology import INTAKE_BYTES, REJECTED, SUBMITTED
 
 _REASONS_KEPT = 10_000
 

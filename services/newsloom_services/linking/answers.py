@@ -10,15 +10,16 @@ from typing import TypeVar
 from newsloom.analysed import Analysed
 from newsloom.config import PRESETS
 from newsloom.errors import InvalidConfigError
-from newsloom.links.link import Link
-from newsloom.links.linker import Linker
+from newsloom.link import Link
+from newsloom.model.links.linker import Linker
+from newsloom.papers.methods import METHODS
+from newsloom.store.stories import StoryStore
 from newsloom.story import Story
-from newsloom.stream.keeper import StoryKeeper
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
 from newsloom.wire.links import check_batch, read_ref, write_link
 from newsloom.wire.stories import read_level
-from newsloom_services.linking.archive import Archive
-from newsloom_services.runtime.batches import in_batches
+from newsloom_services.bus.batches import in_batches
+from newsloom_services.linking.log_index import LogIndex
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.replica import Replica
@@ -36,10 +37,10 @@ class _NotAtHandError(Exception):
 
 
 class Answers(linking_pb2_grpc.LinkingServiceServicer):
-    def __init__(self, process: Process, replica: Replica[StoryKeeper], archive: Archive) -> None:
+    def __init__(self, process: Process, replica: Replica[StoryStore], log_index: LogIndex) -> None:
         self._process = process
         self._replica = replica
-        self._archive = archive
+        self._log_index = log_index
         self._raw = RawStories(process.config)
         # Set while the linker runs in a thread, from which it can wait for this loop.
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -52,7 +53,7 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
     def start(self) -> None:
         """The replica has been loaded."""
         config, events = self._process.config, self._replica.events
-        self._linker = Linker(config, events, self._analyse, self._fetch)
+        self._linker = Linker(config, METHODS, events, self._analyse, self._fetch)
 
     async def Link(
         self, request: linking_pb2.LinkRequest, context: Context | None = None
@@ -131,4 +132,4 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
         return (self._raw.loaded or self._wait_for(self._raw.analyser))(story)
 
     def _fetch(self, story_id: str) -> Story | None:
-        return self._wait_for(lambda: self._archive.story(story_id))
+        return self._wait_for(lambda: self._log_index.story(story_id))

@@ -12,10 +12,10 @@ from functools import partial
 
 from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import redact
-from newsloom_services.linking.archive import Archive
+from newsloom_services.bus.rejections import read_rejections
+from newsloom_services.bus.topology import BATCH_ITEMS, EVENTS, REDACTED, REJECTED, SUBMITTED
+from newsloom_services.linking.log_index import LogIndex
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.rejections import read_rejections
-from newsloom_services.runtime.topology import BATCH_ITEMS, EVENTS, REDACTED, REJECTED, SUBMITTED
 
 _SWEEP_SECONDS = 0.5
 
@@ -25,17 +25,17 @@ log = logging.getLogger(__name__)
 class Eraser:
     """Every step may be repeated, by any number of replicas at once."""
 
-    def __init__(self, process: Process, archive: Archive) -> None:
+    def __init__(self, process: Process, log_index: LogIndex) -> None:
         self._process = process
         self._bus = process.bus
-        self._archive = archive
+        self._log_index = log_index
         # By number, the rejections that hold a story: its id, its position and its time.
         self._rejected: dict[int, tuple[str, int, float]] = {}
         self._next_rejection = 1
 
     async def erase_deleted(self) -> None:
         while True:
-            if deletions := self._archive.deletions(BATCH_ITEMS):
+            if deletions := self._log_index.deletions(BATCH_ITEMS):
                 await self._erase(deletions)
             else:
                 await asyncio.sleep(_SWEEP_SECONDS)
@@ -43,7 +43,7 @@ class Eraser:
     async def _erase(self, deletions: list[tuple[str, int, int]]) -> None:
         doomed = defaultdict(set)
         for story_id, before, _ in deletions:
-            for sequence in self._archive.copies(story_id, before):
+            for sequence in self._log_index.copies(story_id, before):
                 doomed[sequence].add(story_id)
         for sequence, ids in doomed.items():
             await self._bus.persist(partial(self._redact, sequence, ids))
@@ -52,7 +52,7 @@ class Eraser:
         for number, (story_id, position, _) in list(self._rejected.items()):
             if position <= positions.get(story_id, 0):
                 await self._erase_rejection(number)
-        self._archive.forget(deletions)
+        self._log_index.forget(deletions)
         for story_id in positions:
             log.info("erased", extra={"story": story_id})
 
@@ -101,9 +101,9 @@ class Eraser:
                 await self._erase_rejection(number)
         # A revision or a deletion that is already on its way must be taken into account.
         queue = await bus.persist(lambda: bus.state(SUBMITTED))
-        await self._archive.progress.reach(queue.last_seq)
+        await self._log_index.progress.reach(queue.last_seq)
         submission = bus_pb2.Submission()
-        for story_id in self._archive.expired(cutoff, BATCH_ITEMS // 2):
+        for story_id in self._log_index.expired(cutoff, BATCH_ITEMS // 2):
             submission.edits.add().delete.story_id = story_id
         if submission.edits:
             await bus.persist(lambda: bus.publish(SUBMITTED, submission.SerializeToString()))

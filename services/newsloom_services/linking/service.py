@@ -1,17 +1,17 @@
 """Linking's process."""
 
-from newsloom.stream.keeper import StoryKeeper
+from newsloom.store.stories import StoryStore
 from newsloom.v1 import bus_pb2, linking_pb2
 from newsloom.wire.decisions import read_decision
+from newsloom_services.bus.follower import DecisionLogs, position_after
 from newsloom_services.linking.answers import Answers
-from newsloom_services.linking.archive import Archive
 from newsloom_services.linking.eraser import Eraser
+from newsloom_services.linking.log_index import LogIndex
 from newsloom_services.runtime.calls import BusServer
-from newsloom_services.runtime.follower import DecisionLogs, position_after
 from newsloom_services.runtime.lease import Lease
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.rehearsal import rehearse_trackers
 from newsloom_services.runtime.replica import Replica
+from newsloom_services.runtime.warm_up import warm_up_trackers
 
 _SERVICE = linking_pb2.DESCRIPTOR.services_by_name["LinkingService"]
 # Calls come first: the longest that following the logs may keep one waiting, and the first after
@@ -21,23 +21,23 @@ _SLICE_SECONDS, _QUIET_SECONDS = 0.0003, 0.002
 
 class Linking:
     def __init__(self, process: Process) -> None:
-        rehearse_trackers(process.config, links=True)
+        warm_up_trackers(process.config, links=True)
         self._process = process
         self._logs = DecisionLogs(process.bus)
-        self._replica = Replica(process, StoryKeeper)
-        self._archive = Archive(process)
-        self._answers = Answers(process, self._replica, self._archive)
+        self._replica = Replica(process, StoryStore)
+        self._log_index = LogIndex(process)
+        self._answers = Answers(process, self._replica, self._log_index)
         self._relayed = BusServer(process.bus)
         process.server.expose(_SERVICE, self._answers)
 
     async def run(self) -> None:
-        with self._archive.opened():
+        with self._log_index.opened():
             await self._work()
 
     async def _work(self) -> None:
         process = self._process
-        eraser = Eraser(process, self._archive)
-        jobs = [self._follow(), self._answer(), self._archive.keep(), eraser.erase_deleted()]
+        eraser = Eraser(process, self._log_index)
+        jobs = [self._follow(), self._answer(), self._log_index.keep(), eraser.erase_deleted()]
         if retention := process.settings.retention:
             jobs += [Lease(process).keep(), eraser.delete_expired(retention)]
         await process.until_stopped(*jobs)
@@ -69,7 +69,7 @@ class Linking:
                 if decision.analysed:
                     indexed.append((decision.analysed.language, "indexed"))
             await process.pause(_SLICE_SECONDS if self._answers.in_demand else _QUIET_SECONDS)
-        self._archive.offer(sequence, batch)
+        self._log_index.offer(sequence, batch)
         process.progress.advance(sequence, position_after(batch.records[-1].place))
         process.metrics.count(indexed)
 

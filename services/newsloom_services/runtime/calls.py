@@ -15,9 +15,9 @@ from nats.aio.subscription import Subscription
 
 from newsloom.errors import InvalidStoryError, NewsloomError
 from newsloom.wire.status import UnavailableError, error_of
-from newsloom_services.runtime.bus import OUTAGES, Bus
+from newsloom_services.bus.connection import OUTAGES, Bus
+from newsloom_services.bus.topology import MAX_MESSAGE_BYTES
 from newsloom_services.runtime.server import status_of
-from newsloom_services.runtime.topology import MAX_MESSAGE_BYTES
 
 Response = TypeVar("Response", bound=Message)
 

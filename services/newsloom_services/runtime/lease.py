@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError
 
-from newsloom_services.runtime.bus import OUTAGES
+from newsloom_services.bus.connection import OUTAGES
 from newsloom_services.runtime.process import Process
 
 _RENEW_SECONDS = 1.0

@@ -19,13 +19,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 from nats.aio.msg import Msg
 
 from newsloom.v1 import gateway_pb2
-from newsloom_services.runtime.bus import OUTAGES, Bus
-from newsloom_services.runtime.collection import Collection, open_collection
+from newsloom_services.bus.collection import Collection, open_collection
+from newsloom_services.bus.connection import OUTAGES, Bus
 from newsloom_services.runtime.footprint import release_start_up_memory
 from newsloom_services.runtime.metrics import Metrics, serve_metrics
 from newsloom_services.runtime.progress import Progress
 from newsloom_services.runtime.server import Server
-from newsloom_services.runtime.settings import InvalidSettingError, Settings, address
+from newsloom_services.settings import InvalidSettingError, Settings, address
 
 if TYPE_CHECKING:
     from newsloom.config import Config

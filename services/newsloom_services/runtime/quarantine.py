@@ -10,7 +10,7 @@ from nats.js.errors import KeyNotFoundError
 
 from newsloom.errors import InvalidStoryError, TemporaryFileError
 from newsloom.v1 import bus_pb2
-from newsloom_services.runtime.batches import fail
+from newsloom_services.bus.batches import fail
 from newsloom_services.runtime.process import Process
 
 TRIES = 3

@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from newsloom.config import Config
-from newsloom_services.runtime.rehearsal import STORIES
+from newsloom_services.runtime.warm_up import STORIES
 
 if TYPE_CHECKING:
     from newsloom.analyser import Analyser

@@ -9,21 +9,21 @@ from tempfile import TemporaryFile
 from typing import IO, Generic, TypeVar
 
 from newsloom.config import Config
-from newsloom.stream import snapshot
-from newsloom.stream.keeper import StoryKeeper
-from newsloom.stream.state import Stateful
+from newsloom.store import snapshot
+from newsloom.store.snapshot import Stateful
+from newsloom.store.stories import StoryStore
+from newsloom_services.bus.snapshots import Snapshot, SnapshotStore
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 
-Keeper = TypeVar("Keeper", bound=StoryKeeper)
+Store = TypeVar("Store", bound=StoryStore)
 
 log = logging.getLogger(__name__)
 
 
-class Replica(Generic[Keeper]):
-    events: Keeper
+class Replica(Generic[Store]):
+    events: Store
 
-    def __init__(self, process: Process, make: Callable[[Config], Keeper]) -> None:
+    def __init__(self, process: Process, make: Callable[[Config], Store]) -> None:
         self._process = process
         self._config = process.config
         self._make = make

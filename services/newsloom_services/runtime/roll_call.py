@@ -8,9 +8,9 @@ from contextlib import suppress
 from nats.aio.msg import Msg
 
 from newsloom.v1 import gateway_pb2
-from newsloom_services.runtime.bus import OUTAGES, Bus
+from newsloom_services.bus.connection import OUTAGES, Bus
 from newsloom_services.runtime.process import LEAVING
-from newsloom_services.runtime.settings import SERVICES
+from newsloom_services.settings import SERVICES
 
 Report = gateway_pb2.Process
 

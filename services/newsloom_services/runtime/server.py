@@ -16,9 +16,9 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from newsloom.errors import NewsloomError
 from newsloom.wire.status import UnauthenticatedError, code_of
-from newsloom_services.runtime.bus import explain_outage
+from newsloom_services.bus.connection import explain_outage
 from newsloom_services.runtime.metrics import Metrics
-from newsloom_services.runtime.settings import InvalidSettingError, Settings, address
+from newsloom_services.settings import InvalidSettingError, Settings, address
 
 Context = grpc.aio.ServicerContext[Any, Any]
 

@@ -7,11 +7,11 @@ from functools import partial
 from nats.aio.msg import Msg
 
 from newsloom.v1 import bus_pb2
-from newsloom_services.runtime.batches import as_payloads, unpack_submission
+from newsloom_services.bus.batches import as_payloads, unpack_submission
+from newsloom_services.bus.queue_reader import QueueReader
+from newsloom_services.bus.topology import SUBMITTED, Stream
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine
-from newsloom_services.runtime.queue_reader import QueueReader
-from newsloom_services.runtime.topology import SUBMITTED, Stream
 
 log = logging.getLogger(__name__)
 

@@ -1,8 +1,11 @@
 """Both trackers, which only topics holds."""
 
-from newsloom.events.tracker import EventTracker
-from newsloom.stream.state import Stateful
-from newsloom.topics.tracker import TopicTracker
+from functools import partial
+
+from newsloom.model.events import EventTracker
+from newsloom.model.topics import TopicTracker
+from newsloom.papers.methods import METHODS
+from newsloom.store.snapshot import Stateful
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.replica import Replica
 
@@ -11,11 +14,11 @@ class TopicReplica(Replica[EventTracker]):
     topics: TopicTracker
 
     def __init__(self, process: Process) -> None:
-        super().__init__(process, EventTracker)
+        super().__init__(process, partial(EventTracker, methods=METHODS))
 
     def parts(self) -> dict[str, Stateful]:
         return super().parts() | {"topics": self.topics}
 
     def _renew(self) -> None:
         super()._renew()
-        self.topics = TopicTracker(self._config, self.events)
+        self.topics = TopicTracker(self._config, METHODS, self.events)

@@ -1,22 +1,22 @@
 """Topics' process and its API."""
 
 from newsloom.v1 import topics_pb2, topics_pb2_grpc
-from newsloom_services.runtime.fold import run_fold
+from newsloom_services.runtime.leadership import lead_or_follow
 from newsloom_services.runtime.process import Process, first_of
-from newsloom_services.runtime.rehearsal import rehearse_trackers
 from newsloom_services.runtime.server import Context
-from newsloom_services.topics.fold import TopicFold
+from newsloom_services.runtime.warm_up import warm_up_trackers
 from newsloom_services.topics.replica import TopicReplica
 from newsloom_services.topics.snapshotter import Snapshotter
+from newsloom_services.topics.stage import TopicStage
 
 
 class Topics(topics_pb2_grpc.TopicsServiceServicer):
     def __init__(self, process: Process) -> None:
-        rehearse_trackers(process.config)
+        warm_up_trackers(process.config)
         self._process = process
         self._replica = replica = TopicReplica(process)
         self._snapshotter = Snapshotter(process, replica)
-        self._fold = TopicFold(process, replica, self._snapshotter)
+        self._stage = TopicStage(process, replica, self._snapshotter)
         process.metrics.gauge("active_topics", "Topics in memory", self._active)
         process.server.expose(topics_pb2.DESCRIPTOR.services_by_name["TopicsService"], self)
 
@@ -24,12 +24,12 @@ class Topics(topics_pb2_grpc.TopicsServiceServicer):
         return self._replica.topics.active if self._process.started.is_set() else 0
 
     async def run(self) -> None:
-        await self._fold.logs.open()
-        fold = run_fold(self._process, self._replica, self._fold.logs.topics, self._fold)
-        await first_of(fold, self._snapshotter.keep())
+        await self._stage.logs.open()
+        stage = lead_or_follow(self._process, self._replica, self._stage.logs.topics, self._stage)
+        await first_of(stage, self._snapshotter.keep())
 
     async def pending(self) -> int:
-        return max(self._fold.logs.events.head - self._process.progress.sequence, 0)
+        return max(self._stage.logs.events.head - self._process.progress.sequence, 0)
 
     async def GetAssignment(
         self, request: topics_pb2.GetAssignmentRequest, context: Context

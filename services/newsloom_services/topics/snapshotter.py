@@ -7,10 +7,10 @@ import time
 from contextlib import ExitStack, suppress
 
 from newsloom.decisions import Delete, EventDecision
-from newsloom.stream import snapshot
-from newsloom_services.runtime.bus import OUTAGES
+from newsloom.store import snapshot
+from newsloom_services.bus.connection import OUTAGES
+from newsloom_services.bus.snapshots import Snapshot, SnapshotStore
 from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.snapshots import Snapshot, SnapshotStore
 from newsloom_services.topics.replica import TopicReplica
 
 # The most that a restart has to do, in decisions or messages to replay: a few seconds.
@@ -78,7 +78,7 @@ class Snapshotter:
     async def _save(self) -> None:
         process, replica = self._process, self._replica
         with ExitStack() as stack:
-            # The fold waits only while the file is written, and not for the upload.
+            # The stage waits only while the file is written, and not for the upload.
             async with replica.lock:
                 progress = process.progress
                 taken = Snapshot(progress.sequence, progress.position, process.fingerprint)

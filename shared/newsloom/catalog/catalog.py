@@ -54,9 +54,9 @@ class Catalog:
         updates = iter(updates)
         while batch := list(islice(updates, _BATCH)):
             with transaction(self.connection):
-                self._fold(batch)
+                self._apply(batch)
 
-    def _fold(self, updates: Sequence[Update]) -> None:
+    def _apply(self, updates: Sequence[Update]) -> None:
         database = self.connection
         database.execute("UPDATE progress SET revision = revision + 1")
         (self._revision,) = database.execute("SELECT revision FROM progress").fetchone()

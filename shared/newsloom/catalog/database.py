@@ -54,7 +54,7 @@ CREATE TABLE tracked (name TEXT PRIMARY KEY, example_ids BLOB NOT NULL);
 CREATE TABLE progress (revision INTEGER, sequence INTEGER, position INTEGER, last_topic INTEGER);
 INSERT INTO progress VALUES (0, 0, 0, 0);
 
--- Only an `Archive` fills the rest.
+-- Only an `ServerCatalog` fills the rest.
 CREATE TABLE matches (name TEXT, story INTEGER, PRIMARY KEY (name, story)) WITHOUT ROWID;
 CREATE TABLE story_entries (story INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 CREATE TABLE postings (shelf INTEGER PRIMARY KEY, entries BLOB NOT NULL);

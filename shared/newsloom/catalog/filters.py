@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
+from newsloom.analysed import TOPIC_TYPES
 from newsloom.decisions import Level, Track
 from newsloom.errors import NewsloomError
-from newsloom.topic_types import TOPIC_TYPES
 
 MAX_QUERY_CHARACTERS = 500
 MAX_ID = 2**32 - 1

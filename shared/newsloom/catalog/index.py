@@ -20,7 +20,7 @@ from newsloom.catalog.index_entries import BLOCK, key_in, parts, place_in, weigh
 _SHELVES = BLOCK
 
 
-class Index:
+class SearchIndex:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 

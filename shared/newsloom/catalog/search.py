@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS
+from newsloom.analysed import TERM_IDS, Language
 from newsloom.catalog.card import decode_card
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.filters import InvalidQueryError
-from newsloom.catalog.index import Index
+from newsloom.catalog.index import SearchIndex
 from newsloom.catalog.index_entries import name_key
 from newsloom.config import Config
 from newsloom.story import Story
@@ -38,7 +38,7 @@ class Search:
 
     def __init__(self, connection: sqlite3.Connection, config: Config | None = None) -> None:
         self._connection = connection
-        self._index = Index(connection)
+        self._index = SearchIndex(connection)
         self._config = config or Config()
 
     @cached_property
@@ -51,8 +51,9 @@ class Search:
     @cached_property
     def _resolver(self) -> "Resolver":
         from newsloom.entities.resolver import Resolver
+        from newsloom.vectors.prior import rarities
 
-        return Resolver(self._config)
+        return Resolver(self._config, rarities(Language.ENGLISH))
 
     def entity(self, name: str, size: int) -> Weights:
         """The stories that mention a person, place or organisation, by any of its names."""

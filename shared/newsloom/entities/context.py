@@ -6,17 +6,15 @@ from math import hypot
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import Kind, Language
-from newsloom.compiled import lean
+from newsloom.analysed import Kind
+from newsloom.arrays.compiled import Table, lean
+from newsloom.arrays.keys import term_ids
 from newsloom.config import Config
 from newsloom.entities.store import Candidate
 from newsloom.gloss.translator import Translator
 from newsloom.story import Story
 from newsloom.text.segmented import Segmented
 from newsloom.text.segmenter import Segmenter
-from newsloom.vectors.hashing import term_ids
-from newsloom.vectors.prior import rarities
-from newsloom.vectors.terms import Terms
 
 # The ids of a description's terms in ascending order, and their weights, of unit length.
 Description = tuple[NDArray[np.uint32], NDArray[np.float64]]
@@ -25,7 +23,8 @@ Description = tuple[NDArray[np.uint32], NDArray[np.float64]]
 class Describer:
     """Descriptions as English terms, which a Chinese story meets through its gloss."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, rarity: NDArray[np.uint8]) -> None:
+        self._rarity = rarity
         self._config = config.changed({"text": {"remove_boilerplate": False}})
 
     @cached_property
@@ -42,7 +41,7 @@ class Describer:
         ids, weights = self._terms(text, text.sentences > 0)
         # The label's other words are evidence, but not if the name is the label in Chinese.
         own, _ = self._terms(text, text.sentences == 0)
-        weights *= rarities(Language.ENGLISH)[ids]
+        weights *= self._rarity[ids]
         return _weighted(ids.tolist(), weights.tolist(), own.tolist())
 
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
@@ -66,7 +65,7 @@ def _weighted(ids: list[int], weights: list[float], without: list[int]) -> Descr
 
 @lean
 def similarity(
-    terms: Terms, rarity: NDArray[np.uint8], ids: NDArray[np.uint32], weights: NDArray[np.float64]
+    terms: Table, rarity: NDArray[np.uint8], ids: NDArray[np.uint32], weights: NDArray[np.float64]
 ) -> float:
     product = squares = 0.0
     for term in terms:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from newsloom.analysed import Kind
+from newsloom.config.analysis import EntitySettings
 from newsloom.entities.forms import form_key
-from newsloom.entities.settings import EntitySettings
 from newsloom.entities.store import Candidate, KnowledgeBase
 from newsloom.errors import InvalidConfigError
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
+from newsloom.analysed import MAX_NAME
+
 # An abstract says what its subject is in its first sentences.
 MAX_DESCRIPTION = 600
-MAX_NAME = 200
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _QUALIFIED = re.compile(r"(.+?)(?: ?[(（].*[)）]|, .+)")

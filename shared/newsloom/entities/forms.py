@@ -1,7 +1,10 @@
-"""One key for all the spellings of a name: "the U.S." and "US", 美國 and 美国."""
+"""The ways of writing a name: one key for its spellings, and its shorter forms."""
 
+import re
 import unicodedata
+from functools import lru_cache
 
+from newsloom.analysed import Kind
 from newsloom.text.character_table import plain_form
 
 _IGNORED = ".'’·•‧・．"
@@ -33,3 +36,42 @@ def form_key(form: str) -> str:
     key = " ".join(form.translate(_PLAIN).split())
     # Only case tells "US" and "WHO" from words.
     return key.upper() if len(key) <= 3 and form.isupper() and key.isascii() else key
+
+
+_INTERPUNCT = re.compile("[·•‧・．]")
+_GENERATION = re.compile(r",? (?:Jr|Sr|II|III)\.?$")
+_LEGAL_FORMS = (
+    *(" Inc", " Corp", " Corporation", " Co", " Ltd", " Limited", " LLC", " Plc", " PLC", " AG"),
+    *(" SA", " NV", " Group", " Holdings", "股份有限公司", "有限公司", "公司", "集团", "集團"),
+)
+
+
+@lru_cache(maxsize=1 << 12)
+def short_forms(name: str, kind: Kind) -> tuple[str, ...]:
+    """A person's surname and given name, or an organisation's initials and its bare name."""
+    if kind == Kind.PERSON:
+        parts = _INTERPUNCT.sub(" ", _GENERATION.sub("", name)).split()
+        if len(parts) > 1:
+            return parts[-1], parts[0], *([" ".join(parts[-2:])] if len(parts) > 2 else [])
+        # A Japanese surname, or a married woman's two: 安倍 for 安倍晋三.
+        return (name[:2],) if len(name) == 4 and name > "\u3400" else ()
+    if kind == Kind.ORGANISATION:
+        initials = "".join(word[0] for word in name.split() if word[0].isupper())
+        forms = (initials if len(initials) > 2 else name, _bare_name(name))
+        return tuple(form for form in forms if form != name)
+    return ()
+
+
+def plainer_form(name: str, kind: Kind | None) -> str:
+    """What a knowledge base may list in place of "Acme Inc" or "Ann B. Cole"; else the name."""
+    if kind == Kind.PERSON and len(parts := name.split()) == 3 and len(parts[1].rstrip(".")) == 1:
+        return f"{parts[0]} {parts[2]}"
+    return _bare_name(name) if kind != Kind.PERSON else name
+
+
+def _bare_name(company: str) -> str:
+    name = company.removesuffix(".")
+    if not name.endswith(_LEGAL_FORMS):
+        return company
+    bare = name.removesuffix(next(filter(name.endswith, _LEGAL_FORMS))).removesuffix(",")
+    return bare if len(bare) > 1 else company

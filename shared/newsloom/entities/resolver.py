@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from newsloom.analysed import Kind, Language, Name
+from newsloom.analysed import Kind, Name
+from newsloom.arrays.compiled import Table
 from newsloom.config import Config
 from newsloom.entities.context import Describer, Description, similarity
 from newsloom.entities.directory import Directory
+from newsloom.entities.forms import plainer_form, short_forms
 from newsloom.entities.store import Candidate
-from newsloom.entities.variants import plainer_form, short_forms
-from newsloom.vectors.prior import rarities
-from newsloom.vectors.terms import Terms
 
 _REMEMBERED = 30_000
 
@@ -27,13 +28,16 @@ class _Reading(msgspec.Struct, frozen=True, gc=False):
 
 
 class Resolver:
-    def __init__(self, config: Config) -> None:
+    """`rarity` weighs English terms, by id, when a story is compared with a description."""
+
+    def __init__(self, config: Config, rarity: NDArray[np.uint8]) -> None:
+        self._rarity = rarity
         self._settings = config.entities
         self.directory = Directory(config.entities)
-        self._describe = Describer(config)
+        self._describe = Describer(config, rarity)
         self._readings: dict[Kind | None, dict[str, _Reading]] = {k: {} for k in (*Kind, None)}
 
-    def __call__(self, names: Sequence[Name], terms: Terms) -> list[Name]:
+    def __call__(self, names: Sequence[Name], terms: Table) -> list[Name]:
         """What each of a story's most prominent names refers to; two may refer to the same."""
         resolved, every_name = [], "\n".join([name.text for name in names])
         for name in names[: self._settings.max_names]:
@@ -70,11 +74,10 @@ class Resolver:
         is_surname = full.text.endswith(text) and (usual.kind == Kind.PERSON or full.entity)
         return readings[0] if is_surname else short
 
-    def _choose(self, reading: _Reading, terms: Terms) -> Name:
-        rarity = rarities(Language.ENGLISH)
+    def _choose(self, reading: _Reading, terms: Table) -> Name:
         best, least = reading.usual, self._settings.min_similarity
         for name, description in reading.rivals:
-            if (fit := similarity(terms, rarity, *description)) > least:
+            if (fit := similarity(terms, self._rarity, *description)) > least:
                 best, least = name, fit
         return best
 

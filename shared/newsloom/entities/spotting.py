@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from newsloom.compiled import compiled, lean
+from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.keys import EMPTY, Keys, Slots, extend, find, index, keys_of
+from newsloom.arrays.lines import Codes, Indices, encode, join_lines
 from newsloom.entities.forms import form_key
 from newsloom.text.characters import Char, Classes, read_characters, spelling
-from newsloom.text.keys import EMPTY, Keys, Slots, extend, find, index, keys_of
-from newsloom.text.lines import Codes, Indices, encode, join_lines
 
 
 class Spotter:

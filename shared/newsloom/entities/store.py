@@ -157,3 +157,12 @@ def write(path: Path, facts: Iterable[Fact], *, ranked: bool = False) -> tuple[i
     except (OSError, sqlite3.Error) as error:
         raise NewsloomError(f"cannot write {path}: {error}") from error
     return entities, forms
+
+
+def known_names() -> dict[str, tuple[Kind, str]]:
+    """The kind and English label of every form that is not doubtful, by its `form_key`."""
+    names: dict[str, tuple[Kind, str]] = {}
+    for key, kind, label, doubtful in KnowledgeBase().forms():
+        if kind is not None and not doubtful:
+            names.setdefault(key, (kind, label))
+    return names

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from newsloom.analysed import Kind
-from newsloom.entities.facts import MAX_DESCRIPTION, MAX_NAME, Fact, Says, naming, one_line
+from newsloom.analysed import MAX_NAME, Kind
+from newsloom.entities.facts import MAX_DESCRIPTION, Fact, Says, naming, one_line
 from newsloom.entities.kinds import kind_of
 
 _NODE = r"(?:<([^>]*)>|_:\S+)"

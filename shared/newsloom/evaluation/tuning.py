@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Language
 from newsloom.config import Config
+from newsloom.config.papers import LanguageFactors
 from newsloom.decisions import Level
 from newsloom.evaluation.bcubed import bcubed
 from newsloom.evaluation.cost import TDT, CostModel, Floats, curve
-from newsloom.events.tracker import EventTracker
-from newsloom.papers.settings import LanguageFactors
-from newsloom.topics.tracker import TopicTracker
+from newsloom.model.events import EventTracker
+from newsloom.model.topics import TopicTracker
+from newsloom.papers.methods import METHODS
 
 # By how many of a pair's stories are in English.
 PAIRINGS = ("chinese", "mixed", "english")
@@ -97,8 +98,8 @@ def fit_clusters(
 
 def cluster(config: Config, level: Level, stories: Iterable[Analysed]) -> dict[str, int]:
     """Each story's event or topic at the end of the stream."""
-    events = EventTracker(config)
-    topics = TopicTracker(config, events) if level == Level.TOPIC else None
+    events = EventTracker(config, METHODS)
+    topics = TopicTracker(config, METHODS, events) if level == Level.TOPIC else None
     ids = []
     for item in stories:
         ids.append(item.story.id)

@@ -11,8 +11,8 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.arrays.gloss_table import Glosses
 from newsloom.gloss.corpus import Corpus
-from newsloom.gloss.table import Glosses
 
 _ROUNDS = 6
 _LONGEST_SENTENCE = 60

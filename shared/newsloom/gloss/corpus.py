@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from newsloom.arrays.gloss_table import Sense
+from newsloom.arrays.keys import term_ids
+from newsloom.arrays.lines import split_lines
 from newsloom.config import Config
 from newsloom.gloss.dictionary import Dictionary
-from newsloom.gloss.table import Sense
 from newsloom.story import Story
 from newsloom.text.characters import spelling
-from newsloom.text.lines import split_lines
 from newsloom.text.segmented import Segmented
 from newsloom.text.segmenter import Segmenter
-from newsloom.vectors.hashing import term_ids
 
 _LONGEST_SENTENCE = 2000
 

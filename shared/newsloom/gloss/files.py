@@ -9,8 +9,7 @@ from newsloom.formats.columns import table_entries
 from newsloom.formats.opening import file_faults, open_path
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.source import Source, stop
-from newsloom.gloss.cedict import parse_entries
-from newsloom.gloss.dictionary import Dictionary, read_dictionary
+from newsloom.gloss.dictionary import Dictionary, parse_entries, read_dictionary
 
 _COLUMNS = {"zh": "chinese cn 中文", "en": "english 英文"}
 _HAN = re.compile("[\u3400-\u9fff]")

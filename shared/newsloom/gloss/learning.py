@@ -1,17 +1,15 @@
 """Learn a gloss table from a user's own lexicon and parallel corpus."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from newsloom.arrays.gloss_table import Glosses, GlossTable
 from newsloom.config import Config
 from newsloom.errors import InvalidFileError
 from newsloom.gloss.alignment import aligned_glosses
-from newsloom.gloss.cedict import cedict_entries
 from newsloom.gloss.corpus import Corpus
-from newsloom.gloss.dictionary import Dictionary, read_dictionary
+from newsloom.gloss.dictionary import Dictionary, cedict_entries, read_dictionary
 from newsloom.gloss.sentence_alignment import align_sentences
-from newsloom.gloss.table import GlossTable
-from newsloom.gloss.usage import usage_factors
 from newsloom.text.characters import spelling
 from newsloom.text.lexicon import unknown_words
 
@@ -50,3 +48,28 @@ def learn_glosses(
     if not kept:
         raise InvalidFileError("nothing to learn: give a lexicon, or texts in which words recur")
     return GlossTable.of(kept)
+
+
+def usage_factors(corpus: Corpus) -> Glosses:
+    """Among the translations of a word's sentences, a sense's occurrences times its sentences.
+
+    The factors of a word sum to 1. They are equal if the corpus has none of its senses.
+    """
+    senses = {
+        word: {term for terms in translations for term in terms}
+        for word, translations in corpus.dictionary.items()
+    }
+    occurrences: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    sentences: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for chinese, english in corpus.pairs:
+        for word in senses.keys() & chinese:
+            found = [term for term in english if term in senses[word]]
+            occurrences[word].update(found)
+            sentences[word].update(set(found))
+    glosses = {}
+    for word, terms in senses.items():
+        usage = {term: count * sentences[word][term] for term, count in occurrences[word].items()}
+        usage = usage or dict.fromkeys(terms, 1)
+        total = sum(usage.values())
+        glosses[word] = {corpus.sense(term): count / total for term, count in usage.items()}
+    return glosses

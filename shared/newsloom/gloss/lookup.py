@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled
-from newsloom.gloss.table import PARTS, GlossTable
-from newsloom.text.keys import EMPTY, Keys, Slots, extend_by_span, find, index, keys_of
-from newsloom.text.lines import Codes, Indices, encode, line_spans, spans_as_lines
+from newsloom.arrays.compiled import compiled
+from newsloom.arrays.gloss_table import PARTS, GlossTable
+from newsloom.arrays.keys import EMPTY, Keys, Slots, extend_by_span, find, index, keys_of
+from newsloom.arrays.lines import Codes, Indices, encode, line_spans, spans_as_lines
 from newsloom.text.tokens import LONGEST_WORD
 
 # A lone character says little about the word that it is in.

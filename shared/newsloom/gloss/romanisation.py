@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import Stemmer
 
+from newsloom.arrays.keys import term_id
+from newsloom.arrays.lines import split_lines
+from newsloom.arrays.tables import load_table
 from newsloom.text.chinese_names import name_characters
-from newsloom.text.lines import split_lines
-from newsloom.text.tables import load_table
-from newsloom.vectors.hashing import term_id
 
 SOUNDS_FILE = Path(__file__).with_name("sounds.npz")
 FIRST_CHARACTER = 0x4E00

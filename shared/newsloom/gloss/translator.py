@@ -1,22 +1,27 @@
 """The second stage: the English senses of a story's Chinese words."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Language
+from newsloom.arrays.gloss_table import GlossTable
+from newsloom.arrays.lines import decode, encode, join_lines
 from newsloom.config import Config
-from newsloom.gloss.context import in_context
+from newsloom.config.analysis import Weights
 from newsloom.gloss.lookup import GlossIndex, gloss_index, look_up
 from newsloom.gloss.romanisation import romanise
-from newsloom.gloss.settings import Weights
-from newsloom.gloss.table import GlossTable, shipped_table
 from newsloom.gloss.translated import Translated
 from newsloom.text.characters import read_characters
-from newsloom.text.lines import decode, encode, join_lines
 from newsloom.text.segmented import Segmented
 
 _NO_SENSES = "", np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.float32)
+
+
+def shipped_table(weights: Weights) -> Path:
+    return Path(__file__).with_name(f"{weights}.npz")
 
 
 class Translator:
@@ -56,3 +61,17 @@ class Translator:
 @cache
 def _shipped_index(weights: Weights) -> GlossIndex:
     return gloss_index(GlossTable.load(shipped_table(weights)))
+
+
+def in_context(
+    sources: NDArray[np.uint32],
+    terms: NDArray[np.uint32],
+    weights: NDArray[np.float32],
+    strength: float,
+) -> NDArray[np.float32]:
+    """Shift each word's weight to the senses that other words have too. Its total is unchanged."""
+    _, numbers = np.unique(terms, return_inverse=True)
+    support = np.bincount(numbers, weights)[numbers] - weights
+    raised = weights * (1 + strength * support.clip(0, 1))
+    scale = np.bincount(sources, weights)[sources] / np.bincount(sources, raised)[sources]
+    return np.asarray(raised * scale, np.float32)

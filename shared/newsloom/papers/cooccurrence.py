@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.papers.settings import ZhaoSettings
+from newsloom.config.papers import ZhaoSettings
 from newsloom.papers.terms import shared_positions
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record
+from newsloom.arrays.compiled import Record
+from newsloom.config.papers import HuangEventSettings
 from newsloom.papers.components import as_row, unit_components, weighted_cosines
-from newsloom.papers.settings import HuangEventSettings
 from newsloom.papers.terms import Terms
-from newsloom.stream.clusters import Clusters
-from newsloom.stream.graph import DAY
+from newsloom.store.clusters import Clusters
+from newsloom.store.graph import DAY
 
 
 def time_factor(gap: float, days: float, floor: float) -> float:
@@ -16,7 +16,7 @@ def time_factor(gap: float, days: float, floor: float) -> float:
     return 1 + gap / days * (floor - 1) if gap < days else 0.0
 
 
-class CentroidJudge:
+class CentroidScorer:
     def __init__(self, clusters: Clusters, settings: HuangEventSettings) -> None:
         self._clusters, self._settings = clusters, settings
         self._weights = as_row(settings.weights)

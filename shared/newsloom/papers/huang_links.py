@@ -4,12 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.links.room import Room
-from newsloom.papers.components import COMPONENTS, component_of, unit_components, weighted_cosines
+from newsloom.config.papers import HuangLinkSettings
+from newsloom.model.links.lookup import StoryLookup
+from newsloom.papers.components import (
+    COMPONENTS,
+    component_of,
+    pair_weights,
+    type_scores,
+    unit_components,
+    weight_table,
+    weighted_cosines,
+)
 from newsloom.papers.link_method import Comparison, PaperLinks, Reader, Reading
-from newsloom.papers.settings import HuangLinkSettings
 from newsloom.papers.terms import IN_ENGLISH, Floats, Overlap, Terms
-from newsloom.papers.type_weights import pair_weights, type_scores, weight_table
 
 
 class _Story(NamedTuple):
@@ -18,12 +25,12 @@ class _Story(NamedTuple):
 
 
 class HuangLinks(PaperLinks[_Story]):
-    def __init__(self, settings: HuangLinkSettings, room: Room, read: Reader) -> None:
-        super().__init__(room, read)
+    def __init__(self, settings: HuangLinkSettings, lookup: StoryLookup, read: Reader) -> None:
+        super().__init__(lookup, read)
         self._table, self._by_type = weight_table(settings), settings.topic_types
 
     def describe(self, reading: Reading) -> _Story:
-        terms = Terms.of_story(reading.analysed, self._room.window.rarity, IN_ENGLISH)
+        terms = Terms.of_story(reading.analysed, self._lookup.window.rarity, IN_ENGLISH)
         types = reading.analysed.types if self._by_type else ()
         return _Story(unit_components(terms), type_scores(types))
 

@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, Analysed, Language
 from newsloom.analyser import Analyser
-from newsloom.compiled import Record
+from newsloom.arrays.compiled import Record
 from newsloom.config import Config
+from newsloom.config.papers import HuangTopicSettings
 from newsloom.formats.reading import read_stories
 from newsloom.papers.relevance import Collection, Documents, Ids, Model, divergence, relevance_model
-from newsloom.papers.settings import HuangTopicSettings
 from newsloom.papers.terms import IN_ENGLISH, Floats, Terms
-from newsloom.stream.clusters import Clusters
-from newsloom.stream.graph import find
-from newsloom.stream.profile import ZONES
-from newsloom.stream.rarity import FREQUENCIES
-from newsloom.stream.window import Window
+from newsloom.store.clusters import Clusters
+from newsloom.store.graph import find
+from newsloom.store.profile import ZONES
+from newsloom.store.rarity import FREQUENCIES
+from newsloom.store.window import Window
 
 # About how many distinct terms a story has: it turns a share of stories into a share of terms.
 _TERMS_IN_A_STORY = 150
@@ -27,7 +27,7 @@ _TERMS_IN_A_STORY = 150
 _SPARE = 4
 
 
-class RelevanceJudge:
+class RelevanceScorer:
     """The score is exp(-divergence / 2), so that closer is higher, and 1 is the same model."""
 
     def __init__(

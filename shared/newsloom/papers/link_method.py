@@ -9,9 +9,8 @@ from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.gloss.translated import Translated
-from newsloom.links.link import Evidence
-from newsloom.links.method import Pair, Ref
-from newsloom.links.room import Room
+from newsloom.link import Evidence
+from newsloom.model.links.lookup import Pair, Ref, StoryLookup
 from newsloom.papers.terms import Overlap, evidence_of
 from newsloom.story import Story
 
@@ -37,7 +36,7 @@ def reader(config: Config) -> Reader:
 
     def read(story: Story) -> Reading:
         translated = analyser.translate(analyser.segment(story))
-        return Reading(translated, analyser.vectorize(translated))
+        return Reading(translated, analyser.vectorize(translated).of(story))
 
     return read
 
@@ -48,8 +47,8 @@ class PaperLinks(ABC, Generic[Description]):
     That also lets a request name a preset that analyses text otherwise than the stream did.
     """
 
-    def __init__(self, room: Room, read: Reader) -> None:
-        self._room, self._read = room, read
+    def __init__(self, lookup: StoryLookup, read: Reader) -> None:
+        self._lookup, self._read = lookup, read
 
     @abstractmethod
     def describe(self, reading: Reading) -> Description: ...
@@ -66,7 +65,7 @@ class PaperLinks(ABC, Generic[Description]):
         def description(ref: Ref) -> Description:
             key = ref if isinstance(ref, str) else ref.digest
             if key not in described:
-                described[key] = self.describe(self._read(self._room.story(ref)))
+                described[key] = self.describe(self._read(self._lookup.story(ref)))
             return described[key]
 
         comparisons = (self.compare(description(a), description(b)) for a, b in pairs)

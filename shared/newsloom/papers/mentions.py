@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from newsloom.analysed import Kind, Name
+from newsloom.analysed import Kind, Language, Name
 from newsloom.config import Config
 from newsloom.entities.resolver import Resolver
 from newsloom.papers.link_method import Reading
+from newsloom.vectors.prior import rarities
 from newsloom.vectors.vectorizer import Vectorizer
 
 
 class Mentions:
     def __init__(self, config: Config) -> None:
         self._settings = config.links.stajner
-        self._resolver = Resolver(config) if config.entities.resolve else None
+        self._resolver = (
+            Resolver(config, rarities(Language.ENGLISH)) if config.entities.resolve else None
+        )
         self._vectorizer = Vectorizer(config)
 
     def __call__(self, reading: Reading) -> Iterator[tuple[Name, int]]:

@@ -10,15 +10,14 @@ from zlib import crc32
 import numpy as np
 
 from newsloom.analysed import Kind, Name
+from newsloom.config.papers import StajnerSettings
 from newsloom.decisions import Level
 from newsloom.entities.forms import form_key
 from newsloom.errors import NotFoundError
-from newsloom.links.link import Evidence
-from newsloom.links.method import Pair
-from newsloom.links.room import Room
+from newsloom.link import Evidence
+from newsloom.model.links.lookup import Pair, StoryLookup
 from newsloom.papers.link_method import Comparison, PaperLinks, Reader, Reading
 from newsloom.papers.mentions import Mentions
-from newsloom.papers.settings import StajnerSettings
 from newsloom.papers.terms import Terms, Words, products
 
 _VECTORS = ("words", "entities", "keywords", "topics")
@@ -44,9 +43,9 @@ class _Story(NamedTuple):
 
 class StajnerLinks(PaperLinks[_Story]):
     def __init__(
-        self, settings: StajnerSettings, room: Room, read: Reader, mentions: Mentions
+        self, settings: StajnerSettings, lookup: StoryLookup, read: Reader, mentions: Mentions
     ) -> None:
-        super().__init__(room, read)
+        super().__init__(lookup, read)
         self._settings, self._mentions = settings, mentions
         self._squares = [getattr(settings, vector) ** 2 for vector in _VECTORS]
         # The features of each of the latest stories, by its id and its terms, which a revision
@@ -64,7 +63,7 @@ class StajnerLinks(PaperLinks[_Story]):
         annotations = tuple(map(self._weighted, self._features(reading)))
         squares = zip(self._squares[1:], annotations, strict=True)
         square = sum(weight * terms.square for weight, terms in squares)
-        return _Story(Words.of(reading.analysed, self._room.window.rarity), annotations, square)
+        return _Story(Words.of(reading.analysed, self._lookup.window.rarity), annotations, square)
 
     def compare(self, a: _Story, b: _Story) -> Comparison:
         words, of_words = a.words.products(b.words), self._squares[0]
@@ -100,7 +99,7 @@ class StajnerLinks(PaperLinks[_Story]):
 
     def _count_recent_stories(self) -> None:
         """Catch up with the window, which counts words only."""
-        window = self._room.window
+        window = self._lookup.window
         first = max(1, window.latest - self._settings.recent_stories + 1)
         rows = np.flatnonzero(window.stories["number"][: window.used] >= first).tolist()
         recent = {(window.ids[row], window.labels.version(row)) for row in rows}
@@ -112,7 +111,7 @@ class StajnerLinks(PaperLinks[_Story]):
         for key in recent - self._counted.keys():
             # A pipeline that keeps no text can still compare stories that are given whole.
             with suppress(NotFoundError):
-                vectors = self._features(self._read(self._room.story(key[0])))
+                vectors = self._features(self._read(self._lookup.story(key[0])))
                 self._counted[key] = [id_ for vector in vectors for id_ in vector]
                 self._story_counts.update(self._counted[key])
 

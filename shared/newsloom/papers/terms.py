@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Kind, Language
-from newsloom.compiled import Record
-from newsloom.links.link import Evidence, SharedTerm
-from newsloom.stream.profile import WEIGHT_UNIT, ZONES
-from newsloom.stream.rarity import Rarity
+from newsloom.arrays.compiled import Record
+from newsloom.link import Evidence, SharedTerm
+from newsloom.store.profile import WEIGHT_UNIT, ZONES
+from newsloom.store.rarity import Rarity
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.arrays.keys import term_ids
+from newsloom.config.papers import ZhaoSettings
 from newsloom.gloss.translated import Translated
-from newsloom.links.room import Room
+from newsloom.model.links.lookup import StoryLookup
 from newsloom.papers.cooccurrence import Cooccurrences, cooccurrence_similarity, cooccurrences
 from newsloom.papers.link_method import Comparison, PaperLinks, Reader, Reading
-from newsloom.papers.settings import ZhaoSettings
 from newsloom.papers.terms import Words
-from newsloom.vectors.hashing import term_ids
 
 
 class _Story(NamedTuple):
@@ -25,12 +25,12 @@ class _Story(NamedTuple):
 class ZhaoLinks(PaperLinks[_Story]):
     """The paper's sum runs to 2, so the score is half of it."""
 
-    def __init__(self, settings: ZhaoSettings, room: Room, read: Reader) -> None:
-        super().__init__(room, read)
+    def __init__(self, settings: ZhaoSettings, lookup: StoryLookup, read: Reader) -> None:
+        super().__init__(lookup, read)
         self._settings = settings
 
     def describe(self, reading: Reading) -> _Story:
-        words = Words.of(reading.analysed, self._room.window.rarity)
+        words = Words.of(reading.analysed, self._lookup.window.rarity)
         segmented = reading.translated.segmented
 
         def pairs(ids: NDArray[np.uint32]) -> Cooccurrences:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.text.tables import load_table
+from newsloom.arrays.tables import load_table
 
 CHARACTERS_FILE = Path(__file__).with_name("characters.npz")
 # Unicode's first four planes. Later code points are read as the last of these, a symbol.

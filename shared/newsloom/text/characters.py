@@ -5,9 +5,9 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import compiled
+from newsloom.arrays.compiled import compiled
+from newsloom.arrays.lines import Codes, decode, encode
 from newsloom.text.character_table import CODE_POINTS, character_table
-from newsloom.text.lines import Codes, decode, encode
 
 Classes = NDArray[np.uint8]
 
@@ -46,7 +46,7 @@ def _looked_up(codes: Codes, forms: Codes, kinds: Classes) -> tuple[Codes, Class
     return plain, classes
 
 
-def fold(text: str) -> str:
+def plain_text(text: str) -> str:
     """The text in plain form, character for character."""
     return decode(read_characters(encode(text))[0])
 

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled, copy_row
+from newsloom.arrays.compiled import compiled, copy_row
+from newsloom.arrays.keys import EMPTY, extend_by_span
+from newsloom.arrays.lines import Codes, Indices
+from newsloom.arrays.tables import load_table
 from newsloom.text.characters import Char
-from newsloom.text.keys import EMPTY, extend_by_span
 from newsloom.text.lexicon import Role
-from newsloom.text.lines import Codes, Indices
-from newsloom.text.tables import load_table
 from newsloom.text.tokens import Shape, Tokens
 
 NAME_CHARACTERS_FILE = Path(__file__).with_name("name-characters.npz")

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Table, compiled, lean
-from newsloom.text.keys import EMPTY, entry_of, expect, extend, table_for
-from newsloom.text.lines import NEWLINE, SPACE, Codes, encode
+from newsloom.arrays.compiled import Table, compiled, lean
+from newsloom.arrays.keys import EMPTY, entry_of, expect, extend, table_for
+from newsloom.arrays.lines import NEWLINE, SPACE, Codes, encode
 
 # A row for each word and each start of one. `weight` is the logarithm of the word's count, and 0
 # if it is no word. `followers` has the `_bit` of every character that continues it.

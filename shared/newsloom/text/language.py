@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from newsloom.analysed import Language
-from newsloom.compiled import compiled, lean
+from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.lines import Codes, Indices
 from newsloom.text.characters import Char, Classes
 from newsloom.text.lexicon import Role
-from newsloom.text.lines import Indices
 from newsloom.text.tokens import Shape, Tokens
 
 _TAGS = {
@@ -70,3 +70,19 @@ def _reads_as_english(tokens: Tokens) -> bool:
         else:
             english += 1.0 if token.rarity < _COMMON else 0.3
     return foreign < 0.9 or foreign < 0.7 * english
+
+
+# From Latin to Arabic, a word of two letters is nearly always grammar.
+_LAST_ALPHABET = 0x6FF
+_SHORT = 2
+_HIRAGANA = (0x3041, 0x309F)
+
+
+def mark_function_words(tokens: Tokens, plain: Codes) -> None:
+    """Make them stop words. Otherwise any two stories in the language would look alike."""
+    first, last = plain[tokens["start"]], plain[tokens["end"] - 1]
+    short = (tokens["end"] - tokens["start"] <= _SHORT) & (first <= _LAST_ALPHABET)
+    short &= np.isin(tokens["shape"], (Shape.LOWER, Shape.CAPITALISED))
+    low, high = _HIRAGANA
+    particle = (np.minimum(first, last) >= low) & (np.maximum(first, last) <= high)
+    tokens["role"][short | particle | (tokens["role"] == Role.FOREIGN)] = Role.STOP

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.analysed import Kind
-from newsloom.compiled import Table, copy_row, lean
+from newsloom.arrays.compiled import Table, copy_row, lean
+from newsloom.arrays.keys import Bits, keys_of, prefix_filter, slot_for, table_for
+from newsloom.arrays.lines import Indices, encode, join_lines
+from newsloom.arrays.tables import load_table
 from newsloom.text.characters import spelling
-from newsloom.text.keys import Bits, keys_of, prefix_filter, slot_for, table_for
-from newsloom.text.lines import Indices, encode, join_lines
-from newsloom.text.tables import load_table
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.npz")
 # Ends the spelling of a word that means something else in capitals: "who^" is WHO.

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import Table, compiled, inlined, lean
+from newsloom.arrays.compiled import Table, compiled, inlined, lean
+from newsloom.arrays.keys import EMPTY, extend, number_distinct
+from newsloom.arrays.lines import Indices
 from newsloom.text.characters import Char
-from newsloom.text.keys import EMPTY, extend, number_distinct
 from newsloom.text.lexicon import Role
-from newsloom.text.lines import Indices
 from newsloom.text.sentences import Style, Styles
 from newsloom.text.tokens import Shape, Token, Tokens
 

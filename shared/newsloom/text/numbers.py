@@ -3,11 +3,11 @@
 import numpy as np
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled, copy_row, inlined, lean
+from newsloom.arrays.compiled import compiled, copy_row, inlined, lean
+from newsloom.arrays.keys import EMPTY, extend
+from newsloom.arrays.lines import Codes
 from newsloom.text.characters import Char
-from newsloom.text.keys import EMPTY, extend
 from newsloom.text.lexicon import Role
-from newsloom.text.lines import Codes
 from newsloom.text.tokens import Shape, Token, Tokens, numeral_value
 
 _ZERO, _PERIOD, _COMMA, _SLASH = map(ord, "0.,/")

@@ -5,13 +5,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Language, Name
-from newsloom.story import Story
+from newsloom.story import Excerpt
 
 
 class Segmented(msgspec.Struct, frozen=True, eq=False):
     """A story's words, without stop words: the distinct ones, then their occurrences in order."""
 
-    story: Story
+    excerpt: Excerpt
     language: Language
 
     # The distinct words as first written, each ended by a newline.

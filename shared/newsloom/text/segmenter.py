@@ -8,19 +8,18 @@ import Stemmer
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Language, Name
-from newsloom.compiled import compiled
+from newsloom.arrays.compiled import compiled
+from newsloom.arrays.gloss_table import GlossTable
+from newsloom.arrays.keys import keys_of, number_distinct
+from newsloom.arrays.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
 from newsloom.config import Config
-from newsloom.gloss.table import GlossTable
-from newsloom.story import Story
+from newsloom.story import Excerpt, Story
 from newsloom.text.boilerplate import without_boilerplate
 from newsloom.text.characters import Char, Classes, read_characters, spelling
 from newsloom.text.chinese_names import NameCharacters, join_unknown_names, name_characters
 from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
-from newsloom.text.grammar import mark_function_words
-from newsloom.text.keys import keys_of, number_distinct
-from newsloom.text.language import declared_language, detect_language
+from newsloom.text.language import declared_language, detect_language, mark_function_words
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
-from newsloom.text.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
 from newsloom.text.mentions import find_mentions
 from newsloom.text.numbers import join_dates, join_numbers
 from newsloom.text.segmented import Segmented
@@ -42,7 +41,8 @@ class Segmenter:
             self._own_words |= {word: "content" for word in glossed if word not in self._own_words}
         self._lexicon = load_lexicon(self._own_words)
 
-    def __call__(self, story: Story) -> Segmented:
+    def __call__(self, story: Story | Excerpt) -> Segmented:
+        excerpt = Excerpt.of(story, self._settings.max_characters)
         title, body = story.title, _opening(story.text, self._settings.max_characters)
         if self._settings.remove_boilerplate:
             title, body = without_boilerplate(title, body, story.source)
@@ -60,7 +60,7 @@ class Segmenter:
             mark_function_words(tokens, plain)
         words, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
         return Segmented(
-            story=story,
+            excerpt=excerpt,
             language=language,
             words=decode(words),
             keys=keys,

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled, lean
+from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.keys import entry_of, extend
 from newsloom.text.characters import Char
-from newsloom.text.keys import entry_of, extend
 from newsloom.text.lexicon import ACRONYM, Lexicon, Role
 from newsloom.text.tokens import Shape, Token, Tokens, describe, is_abbreviation
 

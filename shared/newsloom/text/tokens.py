@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.compiled import Record, Table, compiled, copy_row, inlined, lean
+from newsloom.arrays.compiled import Record, Table, compiled, copy_row, inlined, lean
+from newsloom.arrays.keys import EMPTY, entry_of, expect, extend, extend_by_span, may_begin
+from newsloom.arrays.lines import Codes, encode
 from newsloom.text.characters import Char, Classes
-from newsloom.text.keys import EMPTY, entry_of, expect, extend, extend_by_span, may_begin
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
-from newsloom.text.lines import Codes, encode
 
 LONGEST_WORD = 32
 _LONGEST_COMPOUND = 5

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from newsloom.analysed import TOPIC_TYPES
 from newsloom.errors import InvalidStoryError
 from newsloom.formats.fields import plain_name
 from newsloom.story import Story
-from newsloom.topic_types import TOPIC_TYPES
 
 NO_TYPE = "none"
 

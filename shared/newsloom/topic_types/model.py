@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS, Kind, Language, Vector
-from newsloom.compiled import compiled
+from newsloom.analysed import TERM_IDS, TOPIC_TYPES, Kind, Language, Vector
+from newsloom.arrays.compiled import compiled
+from newsloom.arrays.tables import load_table, save_table
 from newsloom.errors import InvalidConfigError
-from newsloom.text.tables import load_table, save_table
-from newsloom.topic_types import TOPIC_TYPES
 
 SHIPPED = Path(__file__).with_name("model.npz")
 LANGUAGES = (Language.ENGLISH, Language.CHINESE)

@@ -11,10 +11,9 @@ from scipy.special import entr
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from newsloom.analysed import Analysed, Language
-from newsloom.compiled import compiled
+from newsloom.analysed import TOPIC_TYPES, Analysed, Language
+from newsloom.arrays.compiled import compiled
 from newsloom.errors import NewsloomError
-from newsloom.topic_types import TOPIC_TYPES
 from newsloom.topic_types.model import LANGUAGES, Floats, Svms, TypeModel, evidence
 
 FEATURES = 2000

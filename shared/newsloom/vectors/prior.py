@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Language
-from newsloom.text.tables import load_table
+from newsloom.arrays.tables import load_table
 
 # Document frequencies are stored as levels: level n is a fraction of 2 ** (-n / STEPS).
 STEPS = 8

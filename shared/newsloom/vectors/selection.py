@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.compiled import compiled, lean
-from newsloom.text.lines import Indices
+from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.lines import Indices
 from newsloom.vectors.terms import Terms
 
 # Of every ten places, those for English terms, Chinese words and pairs. Unused ones are passed on.

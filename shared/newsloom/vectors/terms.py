@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind
-from newsloom.compiled import Table, compiled, copy_row
+from newsloom.arrays.compiled import Table, compiled, copy_row
+from newsloom.arrays.keys import EMPTY, Keys, extend, number_distinct
+from newsloom.arrays.lines import Codes, Indices
+from newsloom.config.analysis import VectorSettings
 from newsloom.gloss.translated import Translated
 from newsloom.text.characters import read_characters
-from newsloom.text.keys import EMPTY, Keys, extend, number_distinct
-from newsloom.text.lines import Codes, Indices
-from newsloom.vectors.settings import VectorSettings
 
 # `word` is the index of the word that labels the term, or -1.
 TERM = np.dtype(

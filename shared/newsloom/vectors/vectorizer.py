@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from newsloom.analysed import Analysed, Vector
-from newsloom.compiled import compiled
+from newsloom.analysed import Analysis, Vector
+from newsloom.arrays.compiled import compiled
+from newsloom.arrays.lines import Indices, decode, encode, line_spans, spans_as_lines
 from newsloom.config import Config
-from newsloom.entities.stage import EntityStage
 from newsloom.gloss.translated import Translated
-from newsloom.text.lines import Indices, decode, encode, line_spans, spans_as_lines
 from newsloom.topic_types.model import load_model
+from newsloom.vectors.entity_terms import EntityStage
 from newsloom.vectors.prior import rarities
 from newsloom.vectors.selection import best_terms
 from newsloom.vectors.terms import Terms, Words, weighted_terms
@@ -22,7 +22,7 @@ class Vectorizer:
         self._entities = EntityStage(config) if config.entities.resolve else None
         self._types = load_model(config.topic_types.model) if config.topic_types.enabled else None
 
-    def __call__(self, translated: Translated) -> Analysed:
+    def __call__(self, translated: Translated) -> Analysis:
         segmented = translated.segmented
         terms, words = self.all_terms(translated)
         names = segmented.names
@@ -32,7 +32,7 @@ class Vectorizer:
         ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
         vector = Vector(ids, weights, kinds, sentences, decode(labels[:-1]))
         types = self._types(vector, segmented.language) if self._types else ()
-        return Analysed(segmented.story, segmented.language, vector, names, types)
+        return Analysis(segmented.language, vector, names, types)
 
     def all_terms(self, translated: Translated) -> tuple[Terms, Words]:
         """Every term of the story, before the best are chosen, and the words that label them."""

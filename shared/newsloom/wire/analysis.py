@@ -7,9 +7,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import Analysed, Kind, Language, Name, Vector
+from newsloom.analysed import Analysed, Analysis, Kind, Language, Name, Vector
 from newsloom.gloss.translated import Translated
-from newsloom.story import Story
+from newsloom.story import Excerpt, Story
 from newsloom.text.segmented import Segmented
 from newsloom.v1 import analysis_pb2
 
@@ -43,10 +43,10 @@ def write_segmented(segmented: Segmented, message: analysis_pb2.Segmentation) ->
     message.name_counts = segmented.name_counts.tobytes()
 
 
-def read_segmented(story: Story, message: analysis_pb2.Segmentation) -> Segmented:
+def read_segmented(excerpt: Excerpt, message: analysis_pb2.Segmentation) -> Segmented:
     name_kinds = map(_PACKED_KINDS.__getitem__, message.name_kinds)
     return Segmented(
-        story=story,
+        excerpt=excerpt,
         language=_LANGUAGES[message.language],
         words=message.words,
         keys=_array(message.keys, np.uint64),
@@ -77,7 +77,7 @@ def read_translated(segmented: Segmented, message: analysis_pb2.Translation) -> 
     )
 
 
-def write_analysed(analysed: Analysed, message: analysis_pb2.Analysis) -> None:
+def write_analysed(analysed: Analysis, message: analysis_pb2.Analysis) -> None:
     vector = analysed.vector
     message.language = analysed.language
     message.ids = vector.ids.tobytes()
@@ -102,10 +102,10 @@ def read_analysed(story: Story, message: analysis_pb2.Analysis, *, whole: bool =
         labels=message.labels,
     )
     if not whole:
-        return Analysed(story, _LANGUAGES[message.language], vector)
+        return Analysed(_LANGUAGES[message.language], vector, story=story)
     names = [Name(one.text, _KINDS[one.kind], one.entity, one.label) for one in message.names[:]]
     types = [(scored.name, scored.score) for scored in message.types[:]]
-    return Analysed(story, _LANGUAGES[message.language], vector, tuple(names), tuple(types))
+    return Analysed(_LANGUAGES[message.language], vector, tuple(names), tuple(types), story=story)
 
 
 def _array(packed: bytes, element: type[Element]) -> NDArray[Element]:

@@ -4,7 +4,7 @@ from newsloom.decisions import EventDecision, Fit, Outcome, Placement
 from newsloom.v1 import bus_pb2, decision_pb2, story_pb2
 from newsloom.wire.analysis import read_analysed
 from newsloom.wire.edits import read_edit, read_merge, write_edit, write_merge
-from newsloom.wire.stories import CheckedStory
+from newsloom.wire.stories import restore_story
 
 DELETED_TITLE = "(deleted)"
 
@@ -49,7 +49,7 @@ def read_decision(message: decision_pb2.EventDecision, *, whole: bool = True) ->
     """`whole` is as for `read_analysed`."""
     analysed = placement = None
     if message.HasField("analysis"):
-        story = CheckedStory(message.story, message.digest)
+        story = restore_story(message.story, message.digest)
         analysed = read_analysed(story, message.analysis, whole=whole)
     if message.HasField("placement"):
         placed = message.placement

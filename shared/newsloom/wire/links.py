@@ -1,7 +1,7 @@
 """Links, and the stories that they are asked about."""
 
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.links.link import Evidence, Link, SharedTerm
+from newsloom.link import Evidence, Link, SharedTerm
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2
 from newsloom.wire.analysis import read_kind, write_kind

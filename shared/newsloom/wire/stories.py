@@ -1,16 +1,14 @@
 """Stories and levels."""
 
 import json
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from operator import attrgetter
 from typing import Any
 
 import msgspec
 
 from newsloom.decisions import Level
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.story import Story, about_story
+from newsloom.story import Excerpt, Story, about_story
 from newsloom.v1 import story_pb2
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -57,7 +55,7 @@ def write_afresh(story: Story, message: story_pb2.Story) -> None:
 def read_story(message: story_pb2.Story) -> Story:
     """Check a story that came from outside."""
     try:
-        fields = {name: read(message) for name, read in _FIELDS.items()}
+        fields = _fields(message)
     except (ValueError, OverflowError, RecursionError) as error:
         cause = f"published or metadata_json is malformed: {error}"
         raise InvalidStoryError(about_story(message.id, cause)) from error
@@ -75,33 +73,23 @@ def _published(message: story_pb2.Story) -> datetime | None:
     return _EPOCH + timedelta(0, published.seconds, published.nanos // 1000)
 
 
-_FIELDS: dict[str, Callable[[story_pb2.Story], Any]] = {
-    **{name: attrgetter(name) for name in ("id", "title", "text", "source", "url", "lang")},
-    "published": _published,
-    "entities": lambda message: tuple(message.entities[:]),
-    "keywords": lambda message: tuple(message.keywords[:]),
-    "topics": lambda message: tuple(message.topics[:]),
-    "metadata": lambda message: json.loads(message.metadata_json or "{}"),
-}
+def restore_story(message: story_pb2.Story, digest: bytes) -> Story:
+    """A story that was checked on its way in, or what a deletion has left of one."""
+    return Story.restored(_fields(message), digest)
 
 
-class CheckedStory(Story):
-    """A story that was checked on its way in, or what deletion has left of one.
-
-    A field is decoded only when it is read, since most stages read few and the text is long.
-    """
-
-    __slots__ = ("message",)
-    message: story_pb2.Story
-
-    def __init__(self, message: story_pb2.Story, digest: bytes) -> None:
-        object.__setattr__(self, "message", message)
-        object.__setattr__(self, "digest", digest)
+def read_excerpt(message: story_pb2.Story) -> Excerpt:
+    entities = tuple(message.entities[:])
+    return Excerpt(message.title, message.text, message.source, message.lang, entities)
 
 
-def _decoded(read: Callable[[story_pb2.Story], Any]) -> property:
-    return property(lambda story: read(story.message))
-
-
-for _name, _read in _FIELDS.items():
-    setattr(CheckedStory, _name, _decoded(_read))
+def _fields(message: story_pb2.Story) -> dict[str, Any]:
+    return {
+        **{
+            name: getattr(message, name)
+            for name in ("id", "title", "text", "source", "url", "lang")
+        },
+        **{name: tuple(getattr(message, name)[:]) for name in ("entities", "keywords", "topics")},
+        "published": _published(message),
+        "metadata": json.loads(message.metadata_json) if message.metadata_json else {},
+    }

@@ -15,14 +15,14 @@ def story_id(subject):
 
 
 STEPS = {
-    "translation": ("gloss.translator", "Translator", "__call__", story_id),
-    "clustering": ("events.tracker", "EventTracker", "decide", story_id),
-    "topics": ("topics.tracker", "TopicTracker", "decide", lambda x: x.story_id),
+    "translation": ("newsloom_services.translation", "Translation", "_step", story_id),
+    "clustering": ("newsloom.model.events", "EventTracker", "decide", story_id),
+    "topics": ("newsloom.model.topics", "TopicTracker", "decide", lambda x: x.story_id),
 }
 
 
 def plant(service, module, name, method, id_of):
-    stage = getattr(import_module(f"newsloom.{module}"), name)
+    stage = getattr(import_module(module), name)
     sound = getattr(stage, method)
 
     def faulty(self, subject):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from newsloom_services.runtime.settings import Settings, is_loopback
+from newsloom_services.settings import Settings, is_loopback
 
 _SESSION_SECONDS = 14 * 86400
 

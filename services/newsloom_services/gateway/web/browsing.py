@@ -13,9 +13,9 @@ from newsloom.catalog.paging import MAX_SIZE, Paging
 from newsloom.catalog.queries import Queries
 from newsloom.decisions import Level
 from newsloom.errors import NewsloomError
+from newsloom_services.bus.connection import OUTAGES
 from newsloom_services.gateway.web.selection import select
 from newsloom_services.gateway.web.site import Site, link, redirect
-from newsloom_services.runtime.bus import OUTAGES
 
 _EVENTS_A_PAGE = 25
 _STORIES_A_SIDE = 3

@@ -11,7 +11,7 @@ from newsloom.catalog.pages.evidence import shared_words
 from newsloom.catalog.records import StoryResult
 from newsloom.decisions import Level
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.links.link import Link
+from newsloom.link import Link
 from newsloom.story import Story
 from newsloom_services.gateway.web.site import Site, field, link, read_form, redirect
 

@@ -15,7 +15,7 @@ from newsloom.story import MAX_ID_LENGTH, MAX_STORY_BYTES
 from newsloom_services.gateway.web import api, browsing, compare, corrections
 from newsloom_services.gateway.web.site import Site, field, json_response, read_form, redirect
 from newsloom_services.gateway.web.system import SystemView
-from newsloom_services.runtime.settings import InvalidSettingError, address
+from newsloom_services.settings import InvalidSettingError, address
 
 View = Callable[[Site, web.Request], Awaitable[web.Response]]
 

@@ -15,7 +15,7 @@ from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import StoryResult
 from newsloom.decisions import Level
 from newsloom.errors import NewsloomError
-from newsloom.links.link import Link
+from newsloom.link import Link
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2
 from newsloom.wire.links import read_link, write_ref

@@ -9,9 +9,9 @@ from typing import Any
 from aiohttp import web
 
 from newsloom.v1 import gateway_pb2
+from newsloom_services.bus.rejections import read_rejections
+from newsloom_services.bus.topology import REJECTED, SUBMITTED
 from newsloom_services.gateway.web.site import Site, json_response
-from newsloom_services.runtime.rejections import read_rejections
-from newsloom_services.runtime.topology import REJECTED, SUBMITTED
 
 _POINTS = 60
 _REJECTIONS = 10

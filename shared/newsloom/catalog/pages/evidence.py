@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from newsloom.analysed import Kind
-from newsloom.links.link import Link
+from newsloom.link import Link
 
 _NAMES = (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.NATIVE_NAME)
 _LEAST_SHARE = 0.01

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from newsloom.analysed import TOPIC_TYPES
 from newsloom.catalog.card import opening
 from newsloom.catalog.records import Coverage, Group
 from newsloom.catalog.wording import counted
-from newsloom.topic_types import TOPIC_TYPES
 
 CHART_HEIGHT = 100
 _MARGINAL = 0.1

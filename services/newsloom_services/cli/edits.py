@@ -1,0 +1,103 @@
+"""Commands that correct a running system."""
+
+import argparse
+
+from newsloom.catalog.wording import counted
+from newsloom.errors import NewsloomError, NotFoundError
+from newsloom.story import Story
+from newsloom_services.cli.options import add_server_arguments, connect
+from newsloom_services.cli.querying import add_common_arguments, positive, print_json
+from newsloom_services.cli.terminal import printable, warn
+
+
+def merge_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("level", choices=["event", "topic"])
+    parser.add_argument("ids", nargs=2, type=positive, metavar="ID", help="the earlier survives")
+    add_server_arguments(parser)
+
+
+def merge_command(arguments: argparse.Namespace) -> int:
+    level, (a, b) = arguments.level, arguments.ids
+    with connect(arguments) as client:
+        get = client.event if level == "event" else client.topic
+        merged = get(a, min_position=client.merge(level, a, b))
+    stories = counted(merged.story_count, "story")
+    print(f"{level.title()}s {a} and {b} are now {level} {merged.id}, with {stories}")
+    return 0
+
+
+def move_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="STORY", help="the story's id")
+    parser.add_argument(
+        "event",
+        type=lambda text: None if text == "new" else positive(text),
+        metavar="EVENT",
+        help='an event\'s id, or "new" for an event of its own',
+    )
+    add_server_arguments(parser)
+
+
+def move_command(arguments: argparse.Namespace) -> int:
+    with connect(arguments) as client:
+        story = client.story(arguments.id, min_position=client.move(arguments.id, arguments.event))
+    print(f"Story {printable(story.id)} is now in event {story.event}, topic {story.topic}")
+    return 0
+
+
+def track_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "`newsloom stories --tracked NAME` lists the stories that were flagged."
+    parser.add_argument("name", nargs="?", metavar="NAME", help="with none, list them all")
+    parser.add_argument("examples", nargs="*", metavar="ID", help="stored stories on the topic")
+    parser.add_argument("--file", help="a file of further examples, which are submitted first")
+    parser.add_argument("--stop", action="store_true", help="stop following it")
+    add_common_arguments(parser)
+
+
+def track_command(arguments: argparse.Namespace) -> int:
+    name = arguments.name and arguments.name.strip()
+    examples: list[str | Story] = list(arguments.examples)
+    if arguments.file:
+        from newsloom.formats.reading import read_stories
+
+        examples += read_stories(arguments.file)
+    if arguments.stop and (examples or not name):
+        raise NewsloomError("--stop takes a name and no examples")
+    with connect(arguments) as client:
+        if arguments.stop:
+            if all(topic.name != name for topic in client.tracked()):
+                raise NotFoundError(f"{name!r} is not tracked")
+            client.untrack(name)
+            print(f"No longer tracking {printable(name)}")
+            return 0
+        position = client.track(name or "", examples) if examples or arguments.file else 0
+        tracked = client.tracked(min_position=position)
+        topics = [topic for topic in tracked if name in (None, topic.name)]
+    if name is not None and not topics:
+        raise NotFoundError(f"{name!r} is not tracked: give the ids of some example stories")
+    for topic in topics:
+        if arguments.json:
+            print_json(topic)
+        else:
+            flagged, ids = counted(topic.story_count, "story"), ", ".join(topic.example_ids)
+            print(printable(f"{topic.name}: {flagged} flagged; examples: {ids}"))
+    if not (topics or arguments.json):
+        print("Nothing is tracked. Start with: newsloom track NAME ID...")
+    return 0
+
+
+def delete_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="+", metavar="ID", help="a story's id")
+    add_server_arguments(parser)
+
+
+def delete_command(arguments: argparse.Namespace) -> int:
+    status = 0
+    with connect(arguments) as client:
+        for story_id in arguments.ids:
+            try:
+                client.delete(story_id)
+                print(f"Deleted {printable(story_id)}.")
+            except NotFoundError as error:
+                warn(error)
+                status = 1
+    return status

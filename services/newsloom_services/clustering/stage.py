@@ -1,0 +1,142 @@
+"""Clustering's part in the stage: an item in, a record of the event log out."""
+
+import logging
+from collections.abc import Iterator
+
+from newsloom.analysed import Analysed
+from newsloom.decisions import Edit
+from newsloom.model.events import EventTracker
+from newsloom.v1 import bus_pb2
+from newsloom.wire.analysis import read_analysed, write_analysed
+from newsloom.wire.decisions import read_decision, read_outcome, write_decision
+from newsloom.wire.edits import read_edit
+from newsloom.wire.notices import REJECTED, write_json
+from newsloom.wire.stories import restore_story
+from newsloom_services.bus.batches import fitted_size
+from newsloom_services.bus.follower import EventLog, position_after
+from newsloom_services.bus.rejections import publish_rejection
+from newsloom_services.bus.topology import (
+    BATCH_BYTES,
+    BATCH_ITEMS,
+    MAX_MESSAGE_BYTES,
+    NOTICE_BYTES,
+)
+from newsloom_services.clustering.reorder_buffer import ReorderBuffer
+from newsloom_services.clustering.trimmer import Trimmer
+from newsloom_services.runtime.process import Process
+from newsloom_services.runtime.quarantine import Quarantine, StateLostError
+from newsloom_services.runtime.raw_stories import RawStories
+from newsloom_services.runtime.replica import Replica
+
+log = logging.getLogger(__name__)
+
+
+class EventStage:
+    def __init__(self, process: Process, replica: Replica[EventTracker], raw: RawStories) -> None:
+        self._process = process
+        self._replica = replica
+        self._raw = raw
+        self._quarantine = Quarantine(process)
+        self.log = EventLog(process.bus)
+        self.order = ReorderBuffer(process.bus, process.fingerprint, self._analyse)
+        self._batch = bus_pb2.EventBatch()
+        self._items: list[bus_pb2.Item] = []
+        self.trimmer = Trimmer(process)
+
+    async def load(self) -> None:
+        await self._replica.load()
+
+    async def follow(self, sequence: int) -> int:
+        records = (await self.log.batch(sequence)).records
+        for record in records:
+            if record.HasField("decision"):
+                self._replica.events.apply(read_decision(record.decision, whole=False))
+            await self._process.pause()
+        return position_after(records[-1].place)
+
+    async def lead(self) -> None:
+        sequence = self._process.progress.sequence
+        last = (await self.log.batch(sequence)).records[-1].place if sequence else None
+        await self.order.start(after=last)
+
+    async def has_input(self) -> bool:
+        self.trimmer.needed_from = self.order.needed_from
+        return await self.order.wait()
+
+    async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
+        self._batch, self._items = bus_pb2.EventBatch(), []
+        # The bytes of this message, and the most that topics can need to answer it.
+        size = answer = 0
+        while await self.order.fill() and (item := self.order.peek()):
+            too_large = size + fitted_size(self._process.name, item) > BATCH_BYTES
+            # Erasing a story's message must leave a later one, or no reader would miss it.
+            if self._items and (too_large or _deletes(item) != _deletes(self._items[0])):
+                break
+            record = self._batch.records.add()
+            record.place.CopyFrom(item.place)
+            if not item.HasField("failure"):
+                await self._quarantine.attempt(item, self._decide, suspect=suspect)
+            if item.HasField("failure"):
+                record.ClearField("decision")
+                record.story_id = item.story.id
+                record.failure.CopyFrom(item.failure)
+                await publish_rejection(self._process.bus, item)
+            self.order.pop()
+            self._items.append(item)
+            size += record.ByteSize()
+            answer += _notice_size(record)
+            if len(self._items) == BATCH_ITEMS or answer > MAX_MESSAGE_BYTES:
+                break
+            await self._process.pause()
+        self._process.metrics.in_flight.set(len(self._items))
+        return self._batch.SerializeToString(), position_after(self._items[-1].place)
+
+    def _decide(self, item: bus_pb2.Item) -> None:
+        subject: Analysed | Edit
+        if item.HasField("edit"):
+            subject = read_edit(item.edit)
+        else:
+            story = restore_story(item.story, item.digest)
+            subject = read_analysed(story, item.analysis, whole=False)
+        decision = self._replica.events.decide(subject)
+        message = self._batch.records[-1].decision
+        message.Clear()
+        write_decision(decision, item, message)
+        try:
+            self._replica.events.apply(decision)
+        except Exception as error:
+            raise StateLostError(f"story {item.story.id!r}") from error
+
+    def committed(self) -> None:
+        self._process.metrics.count(self._outcomes())
+        self._items = []
+
+    def _outcomes(self) -> Iterator[tuple[str, str]]:
+        for item, record in zip(self._items, self._batch.records, strict=True):
+            if record.HasField("decision"):
+                decision = record.decision
+                yield item.analysis.language, read_outcome(decision.outcome)
+                log.debug("decided", extra={"story": decision.story_id, "event": decision.event})
+            elif item.failure.stage == self._process.name:
+                yield item.analysis.language, REJECTED
+                self._process.metrics.reject(item.failure.cause)
+
+    async def _analyse(self, item: bus_pb2.Item) -> None:
+        analyser = await self._raw.analyser()
+
+        def analyse(item: bus_pb2.Item) -> None:
+            write_analysed(analyser(restore_story(item.story, item.digest)), item.analysis)
+
+        await self._quarantine.attempt(item, analyse, suspect=True)
+        await self._process.pause()
+
+
+def _notice_size(record: bus_pb2.EventRecord) -> int:
+    if record.HasField("failure"):
+        return NOTICE_BYTES + len(write_json((record.story_id, record.failure.message)))
+    decision = record.decision
+    return NOTICE_BYTES + len(write_json((decision.story_id, decision.reason)))
+
+
+def _deletes(item: bus_pb2.Item) -> bool:
+    return item.HasField("edit") and item.edit.HasField("delete")

@@ -1,0 +1,1 @@
+"""`newsloom up`: the supervisor, its nats-server and the services."""

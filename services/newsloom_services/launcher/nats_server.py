@@ -1,0 +1,46 @@
+"""The nats-server that `up` runs for itself, on loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from newsloom.errors import NewsloomError
+from newsloom_services.settings import Settings
+
+_SYNC = {"sync_interval": "always"}
+
+
+def find_nats_server() -> str:
+    # `make` unpacks one beside the virtual environment if the machine has none.
+    places = [os.environ.get("PATH", ""), "/usr/sbin", str(Path(sys.executable).parent)]
+    if found := shutil.which("nats-server", path=os.pathsep.join(places)):
+        return found
+    raise NewsloomError(
+        "nats-server is not installed: get it with `apt install nats-server`, `brew install "
+        "nats-server` or from https://nats.io/download, or give --nats URL. `newsloom run` needs "
+        "no server"
+    )
+
+
+def nats_command(settings: Settings, port: int) -> list[str]:
+    """Write a configuration into the data folder, and return the command that uses it."""
+    folder = settings.data.resolve() / "nats"
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / "nats.conf"
+    # The store is named on the command line, which takes any path as it is.
+    command = [find_nats_server(), "--config", str(path), "--store_dir", str(folder)]
+    config: dict[str, object] = {"listen": f"127.0.0.1:{port}"}
+    if settings.nats_token:
+        config["authorization"] = {"token": settings.nats_token}
+    elif settings.nats_user:
+        config["authorization"] = {"user": settings.nats_user, "password": settings.nats_password}
+    path.touch(0o600)
+    # Without it JetStream acknowledges before it syncs, but version 2.9 refuses the key.
+    for jetstream in (_SYNC, {}):
+        path.write_text(json.dumps(config | {"jetstream": jetstream}, ensure_ascii=False), "utf-8")
+        if subprocess.run([*command, "-t"], capture_output=True, check=False).returncode == 0:
+            break
+    return command

@@ -1,0 +1,1 @@
+"""Text and tables as arrays, which compiled code can read."""

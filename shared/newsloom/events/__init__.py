@@ -1,1 +1,0 @@
-"""Stage 4: stories into events."""

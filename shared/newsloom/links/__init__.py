@@ -1,1 +1,0 @@
-"""Stage 6: whether two stories belong together."""

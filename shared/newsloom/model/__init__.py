@@ -1,0 +1,1 @@
+"""The default model: what belongs together, and how that is decided."""

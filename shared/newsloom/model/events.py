@@ -1,0 +1,123 @@
+"""The stage that puts each story in an event."""
+
+import numpy as np
+
+from newsloom.analysed import Analysed
+from newsloom.config import Config
+from newsloom.decisions import Delete, Edit, EventDecision, Level, Merge, Move, Outcome, Track
+from newsloom.errors import NotFoundError
+from newsloom.model.clusterer import Clusterer
+from newsloom.model.methods import Methods
+from newsloom.model.scorers import LanguageNormalised
+from newsloom.store.clusters import Clusters
+from newsloom.store.snapshot import Stateful
+from newsloom.store.stories import StoryStore, WindowTooLargeError
+
+
+class EventTracker(StoryStore):
+    """`decide` changes nothing; every decision must be applied, in order, before the next."""
+
+    def __init__(self, config: Config, methods: Methods, *, labels: bool = True) -> None:
+        super().__init__(config, labels=labels)
+        try:
+            self.clusters = Clusters(self.window)
+        except MemoryError:
+            raise WindowTooLargeError(config) from None
+        scorer, settings = methods.event_scorer(config, self.clusters), config.events
+        if not settings.language_factors.neutral:
+            scorer = LanguageNormalised(scorer, self.clusters, settings.language_factors)
+        self.clusterer = Clusterer(
+            Level.EVENT,
+            self.clusters,
+            scorer,
+            settings.threshold,
+            settings.merge_threshold,
+            thorough=settings.method != "learned",
+        )
+
+    @property
+    def active(self) -> int:
+        return len(self.clusters.slots)
+
+    def resolve(self, event: int) -> int:
+        return self.clusterer.resolve(event)
+
+    def event_of(self, story_id: str) -> int:
+        if event := self._ledger.history(story_id).event:
+            return self.resolve(event)
+        raise NotFoundError(f"there is no story {story_id!r}")
+
+    def decide(self, item: Analysed | Edit) -> EventDecision:
+        if not isinstance(item, Analysed):
+            try:
+                return self._decide_edit(item)
+            except NotFoundError as error:
+                return EventDecision(Outcome.REFUSED, edit=item, reason=str(error))
+        story = item.story
+        history = self._ledger.history(story.id)
+        if story.digest in history.digests:
+            return EventDecision(Outcome.REPEATED, story.id, self.clusters.resolve(history.event))
+        if history.event:
+            event = self.resolve(history.event)
+            return EventDecision(Outcome.REVISED, story.id, event, analysed=item)
+        placement = self.window.host(0, item, self.time_of(item))
+        fits = self.clusterer.rank(0)
+        home, merges, alternatives = self.clusterer.choose(self.clusterer.best(fits), fits)
+        return EventDecision(
+            Outcome.ASSIGNED,
+            story.id,
+            home.id,
+            score=home.score,
+            analysed=item,
+            placement=placement,
+            merges=merges,
+            alternatives=alternatives,
+        )
+
+    def _decide_edit(self, edit: Edit) -> EventDecision:
+        match edit:
+            case Delete(story_id):
+                left = self.event_of(story_id)
+                return EventDecision(Outcome.EDITED, story_id, left=left, edit=edit)
+            case Move(story_id, event):
+                event = self.resolve(event) if event else self.clusters.next_id
+                left = self.event_of(story_id)
+                return EventDecision(Outcome.EDITED, story_id, event, left=left, edit=edit)
+            case Merge(Level.EVENT):
+                merges = self.clusterer.requested(edit)
+                event = min(self.resolve(edit.into), self.resolve(edit.absorbed))
+                return EventDecision(Outcome.EDITED, event=event, merges=merges, edit=edit)
+            case Track(example_ids=examples):
+                for story_id in examples:
+                    if self.row_of(story_id) is None:
+                        raise NotFoundError(f"there is no story {story_id!r} among the latest")
+        return EventDecision(Outcome.EDITED, edit=edit)
+
+    def apply(self, decision: EventDecision) -> None:
+        for merge in decision.merges:
+            self.clusterer.merge(merge)
+        super().apply(decision)
+
+    def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
+        super()._apply_story(decision, analysed)
+        if self.touched_row is None:
+            return
+        if decision.placement:
+            self.clusters.add(decision.event, self.touched_row)
+            self.clusters.expire()
+        else:
+            self.clusters.rebuild(self.clusters.slots[decision.event])
+
+    def _apply_departure(self, decision: EventDecision) -> None:
+        row = self.touched_row
+        if row is not None:
+            self.clusters.remove(np.array([row]))
+        if decision.event:
+            self.clusters.admit(decision.event)
+            self.clusterer.part(decision.left, decision.event)
+            if row is not None:
+                self.clusters.add(decision.event, row)
+        super()._apply_departure(decision)
+
+    def _parts(self) -> dict[str, Stateful]:
+        return super()._parts() | {"clusterer": self.clusterer}

@@ -1,0 +1,1 @@
+"""Whether two stories belong together."""

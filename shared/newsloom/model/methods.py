@@ -1,0 +1,21 @@
+"""The three places where another method can take the place of the learned one."""
+
+from newsloom.config import Config
+from newsloom.model.combiner import Combiner
+from newsloom.model.links.learned import LearnedLinks
+from newsloom.model.links.lookup import LinkMethod, StoryLookup
+from newsloom.model.scorers import LearnedScorer, Scorer
+from newsloom.store.clusters import Clusters
+
+
+class Methods:
+    """The default model's. `newsloom.papers.methods` adds those that a configuration can name."""
+
+    def event_scorer(self, config: Config, clusters: Clusters) -> Scorer:
+        return LearnedScorer(clusters, Combiner.shipped("event-fit"))
+
+    def topic_scorer(self, config: Config, clusters: Clusters) -> Scorer:
+        return LearnedScorer(clusters, Combiner.shipped("topic-fit"))
+
+    def link_method(self, config: Config, lookup: StoryLookup) -> LinkMethod:
+        return LearnedLinks(lookup)

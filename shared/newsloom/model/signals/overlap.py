@@ -1,0 +1,160 @@
+"""The signals that two profiles give: where, how much and how exclusively their terms overlap."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
+from newsloom.arrays.compiled import Record, compiled
+from newsloom.store.profile import (
+    BODY,
+    CELLS,
+    CHANNEL,
+    COMMON,
+    PAIRS,
+    TITLE,
+    ZONES,
+    channel_shares,
+    language_gap,
+    match,
+    weight_of,
+)
+from newsloom.store.rarity import holders
+
+_KIND, _ZONE = np.divmod(np.arange(CELLS), ZONES)
+_NAME_KINDS = [Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.NATIVE_NAME]
+_WORDS = CHANNEL != PAIRS
+# A facet is a set of cells in which the overlap is measured.
+_FACETS = {
+    "words": _WORDS,
+    "names": np.isin(_KIND, _NAME_KINDS),
+    "people": _KIND == Kind.PERSON,
+    "places": _KIND == Kind.PLACE,
+    "numbers": _KIND == Kind.NUMBER,
+    "pairs": _KIND == Kind.PAIR,
+    "title": _WORDS & (_ZONE == TITLE),
+    "lead": _WORDS & (_ZONE != BODY),
+}
+_IS_NAME = _FACETS["names"]
+_FACET_COUNT = len(_FACETS)
+_IN_FACET = np.stack(list(_FACETS.values()), axis=1)
+# The cell in which a shared term counts: as a name if either side says so, in the later zone.
+_MEETING = (np.minimum.outer(_KIND, _KIND) * ZONES + np.maximum.outer(_ZONE, _ZONE)).astype(
+    np.uint8
+)
+
+FACET_MEASURES = ("cosine", "less covered", "more covered", "weight")
+OVERLAP_SIGNALS = (
+    "similarity",
+    "similarity in English",
+    "weightiest shared term",
+    "shared terms",
+    "language gap",
+    "both Chinese",
+    "fewer terms",
+    "more terms",
+    "shared terms, however light",
+    "stories read",
+    *(
+        f"shared with no others: {what}"
+        for what in ("similarity", "words", "names", "pairs", "best")
+    ),
+    *(f"{facet}: {measure}" for facet in _FACETS for measure in FACET_MEASURES),
+)
+OVERLAP = len(OVERLAP_SIGNALS)
+_AT_EXCLUSIVE = OVERLAP_SIGNALS.index("shared with no others: similarity")
+_AT_FACETS = OVERLAP_SIGNALS.index("words: cosine")
+# Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
+_SETTLED = 2000
+
+
+@compiled
+def measure_overlap(
+    a: Record,
+    b: Record,
+    counts: NDArray[np.int32],
+    stories: int,
+    guests: int,
+    matches: NDArray[np.uint16],
+    out: NDArray[np.float32],
+    again: bool = False,
+) -> float:
+    """Fill `out` with `OVERLAP_SIGNALS`, the same in either order. Returns the similarity.
+
+    The two stand for so many `stories`, of which the `guests` are not in the window's `counts`.
+    Roots spread out the small values among which most decisions are made.
+    """
+    shares = channel_shares(a, b)
+    # By cell: the products of the shared terms, and how much of each side's mass they are.
+    cells = np.zeros((3, CELLS), np.float32)
+    total = in_english = greatest = roots = 0.0
+    count = match(a, b, matches, again)
+    for index in range(count):
+        i, j = matches[0, index], matches[1, index]
+        cell_a, cell_b = a.cells[i], b.cells[j]
+        weight_a, weight_b = weight_of(a, i), weight_of(b, j)
+        cells[0, _MEETING[cell_a, cell_b]] += weight_a * weight_b
+        cells[1, cell_a] += weight_a * weight_a
+        cells[2, cell_b] += weight_b * weight_b
+        greatest = max(greatest, shares[CHANNEL[cell_a]] * weight_a * weight_b)
+        roots += np.sqrt(weight_a * weight_b) * (CHANNEL[cell_a] == COMMON)
+
+    sums = np.zeros((_FACET_COUNT, 5), np.float32)
+    for cell in range(CELLS):
+        share = np.float32(shares[CHANNEL[cell]])
+        total += share * cells[0, cell]
+        in_english += cells[0, cell] * (CHANNEL[cell] == COMMON)
+        values = cells[0, cell], cells[1, cell], cells[2, cell], a.mass[cell], b.mass[cell]
+        for facet in range(_FACET_COUNT):
+            if _IN_FACET[cell, facet]:
+                for column in range(5):
+                    sums[facet, column] += share * values[column]
+
+    out[0], out[1], out[2] = np.sqrt(total), np.sqrt(in_english), np.sqrt(greatest)
+    out[3] = np.sqrt(count / (1 + np.sqrt(a.length * b.length)))
+    out[4], out[5] = language_gap(a, b), min(a.chinese, b.chinese)
+    out[6] = np.sqrt(min(a.length, b.length) / MAX_TERMS)
+    out[7] = np.sqrt(max(a.length, b.length) / MAX_TERMS)
+    out[8], out[9] = np.log1p(roots), np.log1p(min(holders(counts, TERM_IDS), _SETTLED))
+    for facet in range(_FACET_COUNT):
+        product, of_a, of_b = sums[facet, 0], sums[facet, 3] + 1e-6, sums[facet, 4] + 1e-6
+        cover_a, cover_b = sums[facet, 1] / of_a, sums[facet, 2] / of_b
+        first = _AT_FACETS + 4 * facet
+        out[first] = np.sqrt(product / np.sqrt(of_a * of_b))
+        out[first + 1] = np.sqrt(min(cover_a, cover_b))
+        out[first + 2] = np.sqrt(max(cover_a, cover_b))
+        out[first + 3] = np.sqrt(min(of_a, of_b))
+    _measure_exclusiveness(a, b, counts, stories, guests, matches[:2, :count], out[_AT_EXCLUSIVE:])
+    return total
+
+
+@compiled
+def _measure_exclusiveness(
+    a: Record,
+    b: Record,
+    counts: NDArray[np.int32],
+    stories: int,
+    guests: int,
+    shared: NDArray[np.uint16],
+    out: NDArray[np.float32],
+) -> None:
+    """How far the shared terms are found in these stories alone, which a logarithm would blur."""
+    shares = channel_shares(a, b)
+    # Gathering first lets the processor overlap the cache misses.
+    held = np.empty(shared.shape[1], np.int32)
+    for index in range(shared.shape[1]):
+        held[index] = holders(counts, a.ids[shared[0, index]])
+    weight = words = names = pairs = best = 0.0
+    for index in range(shared.shape[1]):
+        i, j = shared[0, index], shared[1, index]
+        own = stories / max(held[index] + guests, stories)
+        product = weight_of(a, i) * weight_of(b, j)
+        cell = _MEETING[a.cells[i], b.cells[j]]
+        weight += shares[CHANNEL[cell]] * product * own
+        if CHANNEL[cell] == PAIRS:
+            pairs += own * own
+        else:
+            words += own * own
+            names += own * own * _IS_NAME[cell]
+            best = max(best, own * own * product)
+    out[0], out[4] = np.sqrt(weight), np.sqrt(np.sqrt(best))
+    out[1], out[2], out[3] = np.log1p(words), np.log1p(names), np.log1p(pairs)

@@ -1,0 +1,1 @@
+"""What the stream remembers: its latest stories, their index and graph, and their clusters."""

@@ -1,0 +1,137 @@
+"""The stories of the window, and the graph that joins each to its nearest neighbours."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import MAX_TERMS
+from newsloom.arrays.compiled import Record, Table, compiled, inlined, lean, prefetch
+from newsloom.arrays.keys import term_id
+from newsloom.store.index import key_terms, rank_among, search
+from newsloom.store.profile import new_matches, similarity
+
+DAY = 86_400.0
+# The first rows are for guests: stories that are being compared, and are not stored.
+GUESTS = 2
+# A story has this many neighbours in each language.
+NEIGHBOURS = 10
+# A search goes by this many of a story's weightiest terms.
+_SEARCH_TERMS = 32
+# Of two equally similar stories, the one nearer in time is the closer neighbour.
+_FAR_CLOSENESS = 0.6
+_NEAR_DAYS = 4.0
+
+# From the weekday of 1 January 1970. Chinese stories have these terms as glosses.
+_WEEKDAYS = np.array(
+    [term_id(f"{stem}day") for stem in ("thurs", "fri", "satur", "sun", "mon", "tues", "wednes")],
+    np.uint32,
+)
+NO_WEEKDAY = 7
+
+STORY = np.dtype(
+    [
+        ("number", np.int64),  # 0 for an empty row, and negative for a guest
+        ("original", np.int64),  # the story that it reprints, or itself
+        ("time", np.float64),  # NaN if unknown
+        ("source", np.uint32),  # a hash; 0 if unknown
+        ("language", np.uint8),  # as in `rarity.LANGUAGES`
+        ("side", np.uint8),  # 1 for Chinese, else 0
+        ("weekday", np.uint8),  # the one that it names, counted from Thursday
+        ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
+        ("closeness", np.float32, (2, NEIGHBOURS)),
+        ("frequencies", np.uint8, MAX_TERMS),  # places in `rarity.FREQUENCIES`
+    ],
+    align=True,
+)
+NEIGHBOUR = np.dtype([("number", "<i8"), ("similarity", "<f4")])
+
+
+@lean
+def named_weekday(ids: NDArray[np.uint32], frequencies: NDArray[np.float32]) -> int:
+    """The weekday that a story names most prominently, as `STORY` keeps it."""
+    named, greatest = NO_WEEKDAY, 0.0
+    for term in range(len(ids)):
+        for weekday in range(7):
+            if ids[term] == _WEEKDAYS[weekday] and frequencies[term] > greatest:
+                named, greatest = weekday, frequencies[term]
+    return named
+
+
+@inlined
+def row_for(stories: Table, number: int) -> int:
+    """The row that story `number` has while it is in the window."""
+    if number < 0:
+        return -1 - number
+    return GUESTS + np.int64(np.uint64(number - 1) % np.uint64(len(stories) - GUESTS))  # type: ignore[return-value]
+
+
+@inlined
+def find(stories: Table, number: int) -> int:
+    """The row of story `number`, or -1 if it has left the window."""
+    row = row_for(stories, number)
+    return row if number != 0 and stories[row].number == number else -1
+
+
+@compiled
+def days_apart(a: Record, b: Record) -> float:
+    return float(abs(a.time - b.time) / DAY)
+
+
+@compiled
+def same_source(a: Record, b: Record) -> bool:
+    return bool(a.source != 0 and a.source == b.source)
+
+
+@compiled
+def closeness(a: Record, b: Record, similarity: float) -> float:
+    days = days_apart(a, b)
+    if np.isnan(days):
+        return similarity
+    return similarity * (_FAR_CLOSENESS + (1 - _FAR_CLOSENESS) * _NEAR_DAYS / (_NEAR_DAYS + days))
+
+
+@compiled
+def nearest(
+    stories: Table,
+    profiles: Table,
+    heads: NDArray[np.uint32],
+    postings: Table,
+    totals: NDArray[np.float32],
+    profile: Record,
+    latest: int,
+    limit: int,
+) -> Table:
+    """Up to `limit` similar stories in each language, as `NEIGHBOUR`s."""
+    found, count = np.empty(2 * limit, NEIGHBOUR), 0
+    for side in range(2):
+        keys = key_terms(profile, _SEARCH_TERMS, abs(profile.chinese - side) > 0.5)
+        for number in search(heads[side], postings, totals, profile, keys, latest, limit):
+            if find(stories, number) >= 0:
+                found[count].number = number
+                count += 1
+    matches = new_matches()
+    for place in range(count):
+        prefetch(profiles[row_for(stories, found[min(place + 1, count - 1)].number)])
+        other = profiles[row_for(stories, found[place].number)]
+        found[place].similarity = similarity(profile, other, matches, place > 0)
+    return found[:count]
+
+
+@lean
+def connect(stories: Table, row: int, found: Table, mutual: bool) -> None:
+    """Give a story its neighbours, and, if `mutual`, offer it to them as one."""
+    story = stories[row]
+    story.neighbours.fill(0)
+    story.closeness.fill(0)
+    for neighbour in found:
+        other_row = find(stories, neighbour.number)
+        if other_row >= 0:
+            other = stories[other_row]
+            score = closeness(story, other, neighbour.similarity)
+            _offer(story, other, score)
+            if mutual:
+                _offer(other, story, score)
+
+
+@lean
+def _offer(story: Record, other: Record, score: float) -> None:
+    rank_among(story.neighbours[other.side], story.closeness[other.side], other.number, score)

@@ -1,0 +1,207 @@
+"""Profiles: the weighted terms of one story, or the centroid of many, in a fixed-size record."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
+from newsloom.arrays.compiled import Record, compiled, lean
+
+# A term's cell is its kind and the zone of the story in which it first occurs.
+TITLE, LEAD, BODY = range(ZONES := 3)
+CELLS = len(Kind) * ZONES
+_LEAD_SENTENCES = 2
+_ZONE_OF_SENTENCE = np.array(
+    [TITLE] + [LEAD] * _LEAD_SENTENCES + [BODY] * (255 - _LEAD_SENTENCES), np.uint8
+)
+
+# Each channel has unit length by itself, since a pair of stories may not have all three.
+COMMON, NATIVE, PAIRS = range(CHANNELS := 3)
+_CHANNEL_OF_KIND = {Kind.NATIVE: NATIVE, Kind.NATIVE_NAME: NATIVE, Kind.PAIR: PAIRS}
+CHANNEL = np.repeat([_CHANNEL_OF_KIND.get(kind, COMMON) for kind in Kind], ZONES)
+
+_NATIVE_WEIGHT = 1.0
+_PAIRS_WEIGHT = 0.3
+# A gloss finds only some of a translation's words; this puts both on one scale.
+_CROSS_LANGUAGE_GAIN = 1.25
+# A centroid counts as this many stories at most, so that it can follow a running story.
+_MAX_VOICES = 24.0
+# A weight, which is at most 1, is kept as a whole number of these.
+WEIGHT_UNIT = np.float32(1 / 65535)
+# How many consecutive ids share an entry in the table of `match`.
+_BUCKET = np.uint32(256)
+
+PROFILE = np.dtype(
+    [
+        ("length", np.int32),
+        ("chinese", np.float32),  # the share of its stories that are Chinese
+        ("voices", np.float32),  # how many stories it stands for
+        ("magnitudes", np.float32, CHANNELS),  # the lengths of their summed vectors
+        ("mass", np.float32, CELLS),  # the sum of squared weights in each cell
+        ("ids", np.uint32, MAX_TERMS),
+        ("weights", np.uint16, MAX_TERMS),
+        ("cells", np.uint8, MAX_TERMS),
+    ],
+    align=True,
+)
+
+
+@compiled
+def cell_of(kind: int, sentence: int) -> int:
+    return int(kind * ZONES + _ZONE_OF_SENTENCE[sentence])
+
+
+@lean
+def weight_of(profile: Record, term: int) -> float:
+    return np.float32(profile.weights[term]) * WEIGHT_UNIT  # type: ignore[return-value]
+
+
+@lean
+def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
+    """Scale each channel to unit length, noting the length that it had."""
+    cells, mass, magnitudes = profile.cells, profile.mass, profile.magnitudes
+    mass.fill(0)
+    magnitudes.fill(0)
+    for term in range(profile.length):
+        mass[cells[term]] += weights[term] * weights[term]
+    for cell in range(CELLS):
+        magnitudes[CHANNEL[cell]] += mass[cell]
+    for cell in range(CELLS):
+        if mass[cell] > 0:
+            mass[cell] /= magnitudes[CHANNEL[cell]]
+    for channel in range(CHANNELS):
+        magnitudes[channel] = np.sqrt(magnitudes[channel])
+    for term in range(profile.length):
+        units = weights[term] / (magnitudes[CHANNEL[cells[term]]] * WEIGHT_UNIT)
+        profile.weights[term] = np.int32(units + np.float32(0.5))
+
+
+@compiled
+def new_matches() -> NDArray[np.uint16]:
+    """Two rows for the result of `match`, and one for it to work in."""
+    return np.empty((3, TERM_IDS // _BUCKET), np.uint16)
+
+
+@lean
+def match(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> int:
+    """Put the positions in `a` and `b` of their shared terms in `matches`, and count them.
+
+    Each term of `b` looks up where its range of ids starts in `a`. Unlike the steps of a merge,
+    those look-ups do not wait for each other. The table is never cleared: a stale start leads to
+    some other id. It is not even written if `a` is `again` that of the last call.
+    """
+    ids_a, ids_b, starts = a.ids, b.ids, matches[2]
+    if a.length == 0:
+        return 0
+    for place in range(-1 if again else a.length - 1, -1, -1):
+        starts[ids_a[np.uint64(place)] // _BUCKET] = place
+    in_a, in_b = matches[0], matches[1]
+    last, count, one = np.uint64(a.length - 1), np.uint64(0), np.uint64(1)
+    for j in range(np.uint64(b.length)):
+        term = ids_b[j]
+        i = min(np.uint64(starts[term // _BUCKET]), last)
+        while np.uint32(term - ids_a[i] - one) < term % _BUCKET and i < last:
+            i += one
+        in_a[count], in_b[count] = i, j
+        count += np.uint64(ids_a[i] == term)
+    return np.int64(count)  # type: ignore[return-value]
+
+
+@compiled
+def language_gap(a: Record, b: Record) -> float:
+    """0 for two profiles of the same language, up to 1 for an English and a Chinese one."""
+    return float(abs(a.chinese - b.chinese))
+
+
+@compiled
+def channel_shares(a: Record, b: Record) -> tuple[float, float, float]:
+    """What each channel's cosine counts for in the similarity of `a` and `b`."""
+    gap = language_gap(a, b)
+    native = _NATIVE_WEIGHT if a.magnitudes[NATIVE] * b.magnitudes[NATIVE] > 0 else 0.0
+    pairs = _PAIRS_WEIGHT * (1 - gap) if a.magnitudes[PAIRS] * b.magnitudes[PAIRS] > 0 else 0.0
+    total = 1 + native + pairs
+    return (1 + (_CROSS_LANGUAGE_GAIN - 1) * gap) / total, native / total, pairs / total
+
+
+@lean
+def similarity(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> float:
+    """A blend of the cosines in the channels that both profiles have."""
+    shares = channel_shares(a, b)
+    total = 0.0
+    for index in range(match(a, b, matches, again)):
+        i, j = matches[0, index], matches[1, index]
+        total += shares[CHANNEL[a.cells[i]]] * weight_of(a, i) * weight_of(b, j)
+    return total
+
+
+@compiled
+def cohesion(profile: Record) -> float:
+    """The mean cosine between two of a centroid's stories; 0 for a single story."""
+    if profile.voices <= 1:
+        return 0.0
+    pairs = profile.voices * (profile.voices - 1)
+    return float((profile.magnitudes[COMMON] ** 2 - profile.voices) / pairs)
+
+
+@compiled
+def absorb(centroid: Record, other: Record) -> None:
+    """Add `other` to `centroid`, keeping the weightiest terms of the two."""
+    ids, weights, cells = _sum(centroid, other)
+    kept = weightiest(weights, MAX_TERMS)
+    for place, term in enumerate(kept):
+        centroid.ids[place] = ids[term]
+        weights[place] = weights[term]
+        centroid.cells[place] = cells[term]
+    centroid.length = len(kept)
+    set_weights(centroid, weights)
+
+    voices = centroid.voices + other.voices
+    centroid.chinese += (other.chinese - centroid.chinese) * other.voices / voices
+    centroid.voices = min(voices, _MAX_VOICES)
+    for channel in range(CHANNELS):
+        centroid.magnitudes[channel] *= centroid.voices / voices
+
+
+@compiled
+def _sum(a: Record, b: Record) -> tuple[NDArray[np.uint32], NDArray[np.float32], NDArray[np.uint8]]:
+    """The union of the terms, each in the cell of the side that weighs it more."""
+    room = a.length + b.length
+    ids, weights = np.empty(room, np.uint32), np.empty(room, np.float32)
+    cells = np.empty(room, np.uint8)
+    i = j = count = 0
+    while i < a.length or j < b.length:
+        in_a = j == b.length or (i < a.length and a.ids[i] <= b.ids[j])
+        in_b = i == a.length or (j < b.length and b.ids[j] <= a.ids[i])
+        from_a = weight_of(a, i) * a.magnitudes[CHANNEL[a.cells[i]]] if in_a else 0.0
+        from_b = weight_of(b, j) * b.magnitudes[CHANNEL[b.cells[j]]] if in_b else 0.0
+        ids[count] = a.ids[i] if in_a else b.ids[j]
+        cells[count] = a.cells[i] if from_a >= from_b else b.cells[j]
+        weights[count] = from_a + from_b
+        i, j, count = i + in_a, j + in_b, count + 1
+    return ids[:count], weights[:count], cells[:count]
+
+
+@compiled
+def weightiest(weights: NDArray[np.float32], limit: int) -> NDArray[np.int64]:
+    """The positions, in order, of the `limit` greatest positive weights; of near ties, the first.
+
+    The cut is found by bisection, which only counts, and is several times quicker than sorting.
+    """
+    low = high = np.float32(0)
+    for index in range(len(weights)):
+        high = max(high, weights[index])
+    room = limit
+    for _ in range(16 if len(weights) > limit else 0):
+        middle, above = (low + high) / np.float32(2), np.int32(0)
+        for index in range(len(weights)):
+            above = np.int32(above + (weights[index] > middle))
+        if above > limit:
+            low = middle
+        else:
+            high, room = middle, limit - int(above)
+    kept, count = np.empty(limit + 1, np.int64), 0
+    for index in range(len(weights)):
+        tied = (low < weights[index]) & (weights[index] <= high) & (room > 0)
+        kept[count] = index
+        count += tied | (weights[index] > high)
+        room -= tied
+    return kept[:count]

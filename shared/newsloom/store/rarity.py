@@ -1,0 +1,110 @@
+"""Inverse document frequency: a shipped prior, blended with what the window holds."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import TERM_IDS, Kind, Language
+from newsloom.arrays.compiled import Record, compiled, inlined, lean
+from newsloom.store.profile import CHANNELS, ZONES, set_weights
+from newsloom.store.snapshot import State, pack_sparse, unpack_sparse
+from newsloom.vectors.prior import document_frequencies
+
+# Each language is counted apart, so that words which glosses overuse are discounted there.
+LANGUAGES = {language: index for index, language in enumerate(Language)}
+
+# The stream's counts start as if this many stories had followed the prior exactly.
+_PRIOR_STORIES = 30.0
+# The prior keeps this say for good: a word that is everywhere in a burst of news is still rare.
+_PRIOR_SHARE = 0.3
+# A prior frequency is kept in a byte, as steps on a log scale above that of an unknown term.
+_UNKNOWN_FREQUENCY = 2e-5
+_STEP = -np.log(_UNKNOWN_FREQUENCY) / 255
+_PRIOR_LOG = np.log(_UNKNOWN_FREQUENCY) + _STEP * np.arange(256)
+_PRIOR_COUNT = _PRIOR_STORIES * np.exp(_PRIOR_LOG)
+# A story's term frequencies are kept in a byte each too, as one of these.
+_LEAST_OCTAVE, _STEPS_AN_OCTAVE = -9, 12
+FREQUENCIES = np.exp2(_LEAST_OCTAVE + np.arange(256) / _STEPS_AN_OCTAVE).astype(np.float32)
+# Where a thing happened tells more than the rarity of the place's name suggests.
+_EMPHASIS = np.repeat([1.3 if kind == Kind.PLACE else 1.0 for kind in Kind], ZONES)
+
+
+@cache
+def _prior() -> NDArray[np.uint8]:
+    prior = np.zeros((len(LANGUAGES), TERM_IDS), np.uint8)
+    for language, index in LANGUAGES.items():
+        ids, frequencies = document_frequencies(language)
+        prior[index, ids] = (np.log(frequencies / _UNKNOWN_FREQUENCY) / _STEP).round().clip(0, 255)
+    return prior
+
+
+class Rarity:
+    def __init__(self) -> None:
+        self.prior = _prior()
+        # The last column counts the stories themselves.
+        self.counts = np.zeros((len(LANGUAGES), TERM_IDS + 1), np.int32)
+
+    def idf(self, language: Language, ids: NDArray[np.uint32]) -> NDArray[np.float32]:
+        index = LANGUAGES[language]
+        return _idf(self.prior[index], self.counts[index], ids)
+
+    def state(self) -> State:
+        return pack_sparse(self.counts)
+
+    def restore(self, state: State) -> None:
+        unpack_sparse(state, self.counts)
+
+
+@inlined
+def holders(counts: NDArray[np.int32], term: int) -> int:
+    """How many stories of any language have a term; for `TERM_IDS`, how many there are."""
+    total = 0
+    for language in range(len(counts)):
+        total += counts[language, term]
+    return total
+
+
+@lean
+def tally(counts: NDArray[np.int32], profile: Record, change: int) -> None:
+    counts[TERM_IDS] += change
+    for term in range(profile.length):
+        counts[profile.ids[term]] += change
+
+
+@lean
+def frequency_step(frequency: np.float32) -> int:
+    """The place of the nearest of `FREQUENCIES`."""
+    return int(min(max((np.log2(frequency) - _LEAST_OCTAVE) * _STEPS_AN_OCTAVE + 0.5, 0), 255))
+
+
+@compiled
+def weigh(
+    profile: Record,
+    frequency_steps: NDArray[np.uint8],
+    prior: NDArray[np.uint8],
+    counts: NDArray[np.int32],
+) -> None:
+    """Set a story's weights from its term frequencies."""
+    weights = _idf(prior, counts, profile.ids[: profile.length])
+    for term in range(profile.length):
+        weights[term] *= FREQUENCIES[frequency_steps[term]] * _EMPHASIS[profile.cells[term]]
+    set_weights(profile, weights)
+    for channel in range(CHANNELS):
+        profile.magnitudes[channel] = profile.magnitudes[channel] > 0
+
+
+@compiled
+def _idf(
+    prior: NDArray[np.uint8], counts: NDArray[np.int32], ids: NDArray[np.uint32]
+) -> NDArray[np.float32]:
+    # Gathering first lets the processor overlap the cache misses.
+    idf, steps = np.empty(len(ids), np.float32), np.empty(len(ids), np.uint8)
+    for term in range(len(ids)):
+        idf[term], steps[term] = counts[ids[term]], prior[ids[term]]
+    stories = counts[TERM_IDS] + _PRIOR_STORIES + 2
+    for term in range(len(ids)):
+        step = steps[term]
+        in_stream = np.log(np.float32((max(idf[term], 1) + _PRIOR_COUNT[step]) / stories))
+        idf[term] = -_PRIOR_SHARE * _PRIOR_LOG[step] - (1 - _PRIOR_SHARE) * in_stream
+    return idf

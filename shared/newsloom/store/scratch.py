@@ -1,0 +1,101 @@
+"""Temporary databases, for what must not stay in memory."""
+
+import os
+import sqlite3
+import weakref
+from contextlib import closing
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from newsloom.errors import TemporaryFileError
+from newsloom.store.snapshot import State
+from newsloom.story import Story
+
+
+class ScratchDatabase:
+    def __init__(self, schema: str) -> None:
+        # With no name, SQLite keeps its cache in memory and the rest in an unlinked file.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._database.close)
+        self._database.execute("PRAGMA cache_size = -32000")
+        self._database.execute("PRAGMA secure_delete = ON")
+        self._database.execute(schema)
+
+    def _execute(self, query: str, values: tuple[object, ...]) -> list[Any]:
+        try:
+            return self._database.execute(query, values).fetchall()
+        except sqlite3.OperationalError as error:
+            raise _unwritable(error) from error
+
+    def state(self) -> State:
+        if self._database.in_transaction:
+            self._execute("COMMIT", ())
+        return {"database": np.frombuffer(self._database.serialize(), np.uint8)}
+
+    def restore(self, state: State) -> None:
+        with closing(sqlite3.connect(":memory:")) as saved:
+            saved.deserialize(state["database"])
+            try:
+                saved.backup(self._database)
+            except sqlite3.OperationalError as error:
+                raise _unwritable(error) from error
+
+
+def _unwritable(error: sqlite3.OperationalError) -> TemporaryFileError:
+    # SQLite chooses its own folder.
+    folder = os.environ.get("SQLITE_TMPDIR") or os.environ.get("TMPDIR") or "/var/tmp"
+    return TemporaryFileError(folder, error)
+
+
+_SCHEMA = """
+CREATE TABLE versions (
+    id TEXT, digest BLOB, event INTEGER, PRIMARY KEY (id, digest)
+) WITHOUT ROWID
+"""
+
+
+class History(NamedTuple):
+    digests: list[bytes]
+    # The event that the story was put in, before merges; 0 if it is unknown or deleted.
+    event: int
+
+
+class Ledger(ScratchDatabase):
+    def __init__(self) -> None:
+        super().__init__(_SCHEMA)
+
+    def history(self, story_id: str) -> History:
+        query = "SELECT digest, event FROM versions WHERE id = ?"
+        versions = self._execute(query, (story_id,))
+        return History([digest for digest, _ in versions], max((e for _, e in versions), default=0))
+
+    def record(self, story_id: str, digest: bytes, event: int) -> None:
+        query = "INSERT OR REPLACE INTO versions VALUES (?, ?, ?)"
+        self._execute(query, (story_id, digest, event))
+
+    def reassign(self, story_id: str, event: int) -> None:
+        self._execute("UPDATE versions SET event = ? WHERE id = ?", (event, story_id))
+
+
+_FIELDS = [field.name for field in fields(Story) if field.init]
+
+
+class StoryTexts(ScratchDatabase):
+    def __init__(self) -> None:
+        super().__init__("CREATE TABLE stories (id TEXT PRIMARY KEY, story BLOB)")
+
+    def put(self, story: Story) -> None:
+        values = {name: getattr(story, name) for name in _FIELDS if name != "metadata"}
+        query = "INSERT OR REPLACE INTO stories VALUES (?, ?)"
+        self._execute(query, (story.id, msgspec.msgpack.encode(values)))
+
+    def get(self, story_id: str) -> Story | None:
+        query = "SELECT story FROM stories WHERE id = ?"
+        rows = self._execute(query, (story_id,))
+        return Story(**msgspec.msgpack.decode(rows[0][0])) if rows else None
+
+    def delete(self, story_id: str) -> None:
+        self._execute("DELETE FROM stories WHERE id = ?", (story_id,))

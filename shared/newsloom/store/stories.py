@@ -1,0 +1,107 @@
+"""The stories that the stream has brought, without their events: all that links need."""
+
+from collections import deque
+from statistics import median_low
+
+from newsloom.analysed import Analysed
+from newsloom.config import Config
+from newsloom.decisions import EventDecision
+from newsloom.errors import InvalidConfigError
+from newsloom.store.scratch import Ledger
+from newsloom.store.snapshot import State, Stateful, pack_values, unpack_values
+from newsloom.store.window import Window
+
+
+class WindowTooLargeError(InvalidConfigError):
+    def __init__(self, config: Config) -> None:
+        super().__init__(
+            f"there is too little memory for a `stream.window` of {config.stream.window:,}"
+        )
+
+
+class StoryStore:
+    """Without `labels` it can give no evidence, and nor can one that starts from its snapshot."""
+
+    def __init__(self, config: Config, *, labels: bool = True) -> None:
+        try:
+            self.window = Window(config.stream.window, labels=labels)
+        except MemoryError:
+            raise WindowTooLargeError(config) from None
+        # The row of the story that the last decision concerned, if that was in memory.
+        self.touched_row: int | None = None
+        self._ledger = Ledger()
+        self._clock = Clock()
+
+    @property
+    def clock(self) -> float | None:
+        return self._clock.now
+
+    def knows(self, story_id: str) -> bool:
+        return bool(self._ledger.history(story_id).event)
+
+    def row_of(self, story_id: str) -> int | None:
+        """None for a story that is not in memory, or is about to leave it."""
+        row = self.window.rows.get(story_id)
+        return None if row == self.window.next_row else row
+
+    def time_of(self, analysed: Analysed) -> float | None:
+        published = analysed.story.published
+        return published.timestamp() if published else self.clock
+
+    def apply(self, decision: EventDecision) -> None:
+        self.touched_row = self.row_of(decision.story_id)
+        if decision.analysed:
+            self._apply_story(decision, decision.analysed)
+        elif decision.left and decision.left != decision.event:
+            self._apply_departure(decision)
+        if not decision.placement:
+            # Even for a story that has left the window, whose erasure may still be in a buffer.
+            self.window.labels.flush()
+
+    def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
+        self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
+        if placement := decision.placement:
+            if published := analysed.story.published:
+                self._clock.observe(published.timestamp())
+            self.touched_row = self.window.store(analysed, placement)
+        elif self.touched_row is not None:
+            self.window.revise(self.touched_row, analysed)
+
+    def _apply_departure(self, decision: EventDecision) -> None:
+        """A story leaves its event, for another or for good."""
+        self._ledger.reassign(decision.story_id, decision.event)
+        if not decision.event and decision.story_id in self.window.rows:
+            self.window.erase(self.window.rows[decision.story_id])
+
+    def _parts(self) -> dict[str, Stateful]:
+        return {"window": self.window, "ledger": self._ledger, "clock": self._clock}
+
+    def state(self) -> State:
+        return {name: part.state() for name, part in self._parts().items()}
+
+    def restore(self, state: State) -> None:
+        for name, part in self._parts().items():
+            part.restore(state[name])
+
+
+_RECENT_DATES = 31
+
+
+class Clock:
+    """The median of the latest dates, which one wrong date cannot move."""
+
+    def __init__(self) -> None:
+        self._times: deque[float] = deque(maxlen=_RECENT_DATES)
+
+    @property
+    def now(self) -> float | None:
+        return median_low(self._times) if self._times else None
+
+    def observe(self, time: float) -> None:
+        self._times.append(time)
+
+    def state(self) -> State:
+        return {"times": pack_values(list(self._times))}
+
+    def restore(self, state: State) -> None:
+        self._times.extend(unpack_values(state["times"]))

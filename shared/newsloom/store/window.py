@@ -1,0 +1,242 @@
+"""The latest stories, in a ring of rows, with all that is needed to find and compare them."""
+
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.analysed import Analysed, Language
+from newsloom.arrays.compiled import Record, Table, compiled, lean
+from newsloom.decisions import Placement
+from newsloom.store.graph import (
+    GUESTS,
+    NEIGHBOUR,
+    STORY,
+    connect,
+    days_apart,
+    find,
+    named_weekday,
+    nearest,
+    row_for,
+)
+from newsloom.store.index import InvertedIndex, insert
+from newsloom.store.labels import Labels
+from newsloom.store.profile import PROFILE, cell_of, new_matches, similarity
+from newsloom.store.rarity import LANGUAGES, Rarity, frequency_step, tally, weigh
+from newsloom.store.reprints import original_of
+from newsloom.store.snapshot import (
+    DamagedSnapshotError,
+    State,
+    pack_rows,
+    pack_values,
+    unpack_rows,
+    unpack_values,
+)
+
+_CHINESE = LANGUAGES[Language.CHINESE]
+# How many stories in each language a search compares in full.
+_CANDIDATES = 12
+# Each arrival brings this many older stories' weights up to date with the stream's counts.
+_REWEIGHED = 3
+# After this many copies within so many days, another is neither indexed nor anyone's neighbour.
+_COPIES_HEARD, _COPY_DAYS = 5, 2.0
+# A revision less similar than this to the text before it is another story under the same id.
+_REWRITE_SIMILARITY = 0.1
+
+
+class Window:
+    def __init__(self, capacity: int, *, labels: bool = True) -> None:
+        self.capacity = capacity
+        # The number of the latest story.
+        self.latest = 0
+        # Memory is claimed only as rows are written.
+        self.stories: Table = np.zeros(GUESTS + capacity, STORY)
+        self.profiles: Table = np.zeros(GUESTS + capacity, PROFILE)
+        self.ids = [""] * GUESTS
+        self.labels = Labels(GUESTS + capacity, kept=labels)
+        self.rows: dict[str, int] = {}
+        # The rows whose event and topic were chosen for a quite different text.
+        self.rewritten: set[int] = set()
+        self.rarity = Rarity()
+        self._index = InvertedIndex(capacity)
+
+    @property
+    def used(self) -> int:
+        """How many rows have ever been written."""
+        return len(self.ids)
+
+    @property
+    def next_row(self) -> int:
+        return GUESTS + self.latest % self.capacity
+
+    def nearest(self, profile: Record, limit: int = _CANDIDATES) -> Table:
+        """The stored stories most like `profile`, in each language, as `NEIGHBOUR`s."""
+        index = self._index
+        arrays = self.stories, self.profiles, index.heads, index.postings, index.totals
+        return nearest(*arrays, profile, self.latest, limit)
+
+    def host(self, row: int, analysed: Analysed, time: float | None) -> Placement:
+        """Put a story in a guest row, and say where it would lie if it came next."""
+        self._write(row, analysed)
+        _stamp(self.stories, row, -1 - row, -1 - row, np.nan if time is None else time)
+        found = self.nearest(self.profiles[row])
+        connect(self.stories, row, found, False)
+        original = original_of(self.stories, self.profiles, row, found) or self.latest + 1
+        return Placement(self.latest + 1, time, original, found.tobytes())
+
+    def store(self, analysed: Analysed, placement: Placement) -> int:
+        """Add the next story, in place of the oldest if the window is full. Returns its row."""
+        row = self.next_row
+        if row == self.used:
+            self.ids.append("")
+        elif self.ids[row]:
+            self.erase(row)
+        self.latest = placement.number
+        self.ids[row] = analysed.story.id
+        self.rows[analysed.story.id] = row
+        self._write(row, analysed)
+        time = np.nan if placement.time is None else placement.time
+        _stamp(self.stories, row, placement.number, placement.original, time)
+        _settle(
+            self.stories,
+            self.profiles,
+            self._index.heads,
+            self._index.postings,
+            self.rarity.prior,
+            self.rarity.counts,
+            row,
+            np.frombuffer(placement.neighbours, NEIGHBOUR).copy(),
+        )
+        return row
+
+    def revise(self, row: int, analysed: Analysed) -> None:
+        """Replace a story's terms and its neighbours. The index keeps it under its first terms."""
+        before, profile = self.profiles[[row]][0], self.profiles[row]
+        self._uncount(row)
+        self._write(row, analysed)
+        found = self.nearest(profile)
+        connect(self.stories, row, found[found["number"] != self.stories[row]["number"]], False)
+        if similarity(before, profile, new_matches()) < _REWRITE_SIMILARITY:
+            self.rewritten.add(row)
+
+    def erase(self, row: int) -> None:
+        self._uncount(row)
+        del self.rows[self.ids[row]]
+        self.rewritten.discard(row)
+        self.ids[row] = self.labels[row] = ""
+        self.stories[row] = self.profiles[row] = 0
+
+    def _uncount(self, row: int) -> None:
+        tally(self.rarity.counts[self.stories[row]["language"]], self.profiles[row], -1)
+
+    def _write(self, row: int, analysed: Analysed) -> None:
+        vector = analysed.vector
+        self.labels[row] = vector.labels
+        _write(
+            self.stories,
+            self.profiles,
+            self.rarity.prior,
+            self.rarity.counts,
+            row,
+            LANGUAGES[analysed.language],
+            crc32(analysed.story.source.encode()),
+            vector.ids,
+            vector.weights,
+            vector.kinds,
+            vector.sentences,
+        )
+
+    def state(self) -> State:
+        # Guests are never stored.
+        self.stories[:GUESTS] = self.profiles[:GUESTS] = 0
+        return {
+            "values": pack_values([self.capacity, self.latest, self.ids]),
+            "labels": self.labels.state(),
+            "rewritten": pack_values(sorted(self.rewritten)),
+            "stories": pack_rows(self.stories[: self.used]),
+            "profiles": pack_rows(self.profiles[: self.used]),
+            "rarity": self.rarity.state(),
+            "index": self._index.state(self.latest),
+        }
+
+    def restore(self, state: State) -> None:
+        capacity, self.latest, self.ids = unpack_values(state["values"])
+        if capacity != self.capacity:
+            raise DamagedSnapshotError(
+                f"the snapshot's window is {capacity} stories, not {self.capacity}: "
+                "`stream.window` must stay as it was"
+            )
+        self.rewritten = set(unpack_values(state["rewritten"]))
+        self.rows = {story_id: row for row, story_id in enumerate(self.ids) if story_id}
+        unpack_rows(state["stories"], self.stories)
+        unpack_rows(state["profiles"], self.profiles)
+        self.labels.restore(state["labels"])
+        self.rarity.restore(state["rarity"])
+        self._index.restore(state["index"])
+
+
+@compiled
+def _write(
+    stories: Table,
+    profiles: Table,
+    prior: NDArray[np.uint8],
+    counts: NDArray[np.int32],
+    row: int,
+    language: int,
+    source: int,
+    ids: NDArray[np.uint32],
+    frequencies: NDArray[np.float32],
+    kinds: NDArray[np.uint8],
+    sentences: NDArray[np.uint8],
+) -> None:
+    story, profile = stories[row], profiles[row]
+    story.language, story.side, story.source = language, language == _CHINESE, source
+    story.weekday = named_weekday(ids, frequencies)
+    profile.length, profile.voices, profile.chinese = len(ids), 1, story.side
+    for term in range(len(ids)):
+        story.frequencies[term] = frequency_step(frequencies[term])
+        profile.ids[term] = ids[term]
+        profile.cells[term] = cell_of(kinds[term], sentences[term])
+    if row >= GUESTS:
+        tally(counts[language], profile, 1)
+    weigh(profile, story.frequencies, prior[language], counts[language])
+
+
+@lean
+def _stamp(stories: Table, row: int, number: int, original: int, time: float) -> None:
+    story = stories[row]
+    story.number, story.original, story.time = number, original, time
+
+
+@lean
+def _is_echo(stories: Table, story: Record, found: Table) -> bool:
+    """A much reprinted story would otherwise fill every list of candidates and of neighbours."""
+    copies = 0
+    for neighbour in found:
+        row = find(stories, neighbour.number)
+        if row >= 0 and stories[row].original == story.original:
+            copies += not days_apart(story, stories[row]) > _COPY_DAYS
+    return copies >= _COPIES_HEARD
+
+
+@compiled
+def _settle(
+    stories: Table,
+    profiles: Table,
+    heads: NDArray[np.uint32],
+    postings: Table,
+    prior: NDArray[np.uint8],
+    counts: NDArray[np.int32],
+    row: int,
+    found: Table,
+) -> None:
+    number = stories[row].number
+    heard = not _is_echo(stories, stories[row], found)
+    connect(stories, row, found, heard)
+    if heard:
+        insert(heads[stories[row].side], postings, profiles[row], number)
+    # A story is reweighed whenever the stream has grown by a half, a third and so on since.
+    for step in range(1, _REWEIGHED + 1):
+        older = row_for(stories, max(1, number * step // (step + 1)))
+        story = stories[older]
+        weigh(profiles[older], story.frequencies, prior[story.language], counts[story.language])

@@ -1,1 +1,0 @@
-"""What the stateful stages remember of the stream."""

@@ -1,1 +1,0 @@
-"""Stage 5: events into topics."""

@@ -1,0 +1,127 @@
+"""What must hold for any stream of stories and edits, in a window small enough to overflow."""
+
+import io
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsloom import Config, Level, Pipeline, sample
+from newsloom.analyser import Analyser
+from newsloom.decisions import Delete, Merge, Move, Outcome, Track
+from newsloom.formats.reading import read_stories
+from newsloom.store import snapshot
+
+CONFIG = Config().changed({"stream": {"window": 16}})
+STORIES = list(read_stories(sample.STORIES))
+
+
+@cache
+def analyser():
+    return Analyser(CONFIG)
+
+
+@cache
+def version(name, text):
+    return analyser()(replace(STORIES[text], id=f"s{name}"))
+
+
+ids = st.integers(0, 40).map("s{}".format)
+clusters = st.integers(0, 14)
+stories = st.builds(version, st.integers(0, 40), st.integers(0, len(STORIES) - 1))
+edits = st.one_of(
+    st.builds(Delete, ids),
+    st.builds(Move, ids, clusters),
+    st.builds(Merge, st.sampled_from(Level), clusters, clusters),
+    st.builds(Track, st.sampled_from("ab"), st.lists(ids, max_size=2).map(tuple)),
+)
+streams = st.lists(
+    st.one_of(stories, stories.map(lambda story: story), edits), min_size=40, max_size=120
+)
+
+
+def told(update):
+    events = update.events
+    return events.outcome, events.event, events.score, events.merges, update.topics
+
+
+def state_of(pipeline):
+    file = io.BytesIO()
+    snapshot.save(file, events=pipeline.events, topics=pipeline.topics)
+    file.seek(0)
+    return file
+
+
+@settings(max_examples=25)
+@given(streams)
+def test_the_decisions_alone_say_where_every_story_is(items):
+    pipeline = Pipeline(CONFIG)
+    event_of, topic_of = {}, {}
+    for item in items:
+        update = pipeline.process(item)
+        events, topics = update.events, update.topics
+        for merges, homes in (events.merges, event_of), (topics.merges, topic_of):
+            for merge in merges:
+                assert merge.into < merge.absorbed
+                homes.update({key: merge.into for key in homes if homes[key] == merge.absorbed})
+        if events.story_id and events.event:
+            event_of[events.story_id] = events.event
+        elif events.left:
+            del event_of[events.story_id]
+        if topics.event:
+            topic_of[topics.event] = topics.topic
+
+    for story_id, event in event_of.items():
+        assert pipeline.assignment(story_id) == (event, topic_of[event])
+    held = {id_: row for id_ in event_of if (row := pipeline.events.row_of(id_)) is not None}
+    for level, tracker in enumerate((pipeline.events, pipeline.topics)):
+        clusters = tracker.clusters
+        homes = {id_: clusters.id_in(clusters.slot_of_row[row]) for id_, row in held.items()}
+        assert homes == {id_: pipeline.assignment(id_)[level] for id_ in held}
+        counts = {id_: clusters.table[slot]["held"] for id_, slot in clusters.slots.items()}
+        assert counts == Counter(homes.values())
+
+
+@settings(max_examples=15)
+@given(streams, st.integers(0, 40), st.integers(0, 40))
+def test_a_follower_from_a_snapshot_takes_over_with_the_same_decisions(items, saved, followed):
+    leader, follower = Pipeline(CONFIG), Pipeline(CONFIG)
+    for item in items[:saved]:
+        leader.process(item)
+    snapshot.load(state_of(leader), events=follower.events, topics=follower.topics)
+    for item in items[saved : saved + followed]:
+        update = leader.process(item)
+        follower.events.apply(update.events)
+        follower.topics.apply(update.events, update.topics)
+    for item in items[saved + followed :]:
+        # Answering calls must leave no trace.
+        follower.link(STORIES[0], STORIES[5])
+        assert told(follower.process(item)) == told(leader.process(item))
+
+
+@settings(max_examples=15)
+@given(streams)
+def test_deleting_every_story_leaves_nothing(items):
+    pipeline = Pipeline(CONFIG)
+    for item in items:
+        pipeline.process(item)
+    for name in range(41):
+        pipeline.edit(Delete(f"s{name}"))
+    window = pipeline.events.window
+    assert (pipeline.events.active, pipeline.topics.active, window.rows) == (0, 0, {})
+    assert not any(window.labels[row] for row in range(2, window.used))
+    assert not np.any(window.rarity.counts)
+
+
+@settings(max_examples=15)
+@given(st.lists(stories, min_size=20, max_size=60))
+def test_submitting_everything_again_changes_nothing(items):
+    pipeline = Pipeline(CONFIG)
+    for item in items:
+        pipeline.process(item)
+    before = [pipeline.assignment(item.story.id) for item in items]
+    assert {pipeline.process(item).events.outcome for item in items} == {Outcome.REPEATED}
+    assert [pipeline.assignment(item.story.id) for item in items] == before
