@@ -72,9 +72,11 @@ class Name(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     text: str
     kind: Kind
-    # The id and English label of its knowledge-base entry; empty if it has none.
+    # The id of its knowledge-base entry, and its usual English; each is empty if it is not known.
     entity: str = ""
     label: str = ""
+    # For a place, the labels of those that it lies in, the smallest first and its country last.
+    within: tuple[str, ...] = ()
 
 
 class Analysis(msgspec.Struct, frozen=True, eq=False):
@@ -84,6 +86,8 @@ class Analysis(msgspec.Struct, frozen=True, eq=False):
     names: tuple[Name, ...] = ()
     # The TDT topic types that the story has, with their scores, the strongest first.
     types: tuple[tuple[str, float], ...] = ()
+    # Whether it is a market tick, a forecast, a listing or a digest.
+    routine: bool = False
 
     def of(self, story: Story) -> "Analysed":
         return Analysed(*msgspec.structs.astuple(self), story=story)

@@ -64,12 +64,12 @@ class DecisionLogs:
             raise DamagedLogError("topic", sequence)
         return read_notices(payload)
 
-    async def entry(self, sequence: int, *, whole: bool = True) -> Entry:
-        """An entry that the topic log has reached. `whole` is as for `read_analysed`."""
+    async def entry(self, sequence: int) -> Entry:
+        """An entry that the topic log has reached."""
         notices = await self.notices(sequence)
         batch = await self.events.batch(sequence)
         updates = [
-            Update(read_decision(record.decision, whole=whole), notice.topics)
+            Update(read_decision(record.decision), notice.topics)
             for record, notice in zip(batch.records, notices.updates, strict=True)
             if notice.topics
         ]

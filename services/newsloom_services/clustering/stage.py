@@ -50,7 +50,7 @@ class EventStage:
         records = (await self.log.batch(sequence)).records
         for record in records:
             if record.HasField("decision"):
-                self._replica.events.apply(read_decision(record.decision, whole=False))
+                self._replica.events.apply(read_decision(record.decision))
             await self._process.pause()
         return position_after(records[-1].place)
 
@@ -97,7 +97,7 @@ class EventStage:
             subject = read_edit(item.edit)
         else:
             story = restore_story(item.story, item.digest)
-            subject = read_analysed(story, item.analysis, whole=False)
+            subject = read_analysed(story, item.analysis)
         decision = self._replica.events.decide(subject)
         message = self._batch.records[-1].decision
         message.Clear()

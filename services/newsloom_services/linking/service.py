@@ -63,7 +63,7 @@ class Linking:
         indexed = []
         for record in batch.records:
             if record.HasField("decision"):
-                decision = read_decision(record.decision, whole=False)
+                decision = read_decision(record.decision)
                 async with replica.lock:
                     replica.events.apply(decision)
                 if decision.analysed:

@@ -44,7 +44,7 @@ class TopicStage:
         self._snapshotter.reset()
 
     async def follow(self, sequence: int) -> int:
-        entry = await self.logs.entry(sequence, whole=False)
+        entry = await self.logs.entry(sequence)
         for update in entry.updates:
             self._replica.events.apply(update.events)
             self._replica.topics.apply(update.events, update.topics)
@@ -70,7 +70,7 @@ class TopicStage:
         if not record.HasField("decision"):
             reason = record.failure.message
             return Notice(place.sequence, place.index, REJECTED, record.story_id, reason=reason)
-        decision = read_decision(record.decision, whole=False)
+        decision = read_decision(record.decision)
         self._replica.events.apply(decision)
         item = bus_pb2.Item()
         item.place.CopyFrom(place)

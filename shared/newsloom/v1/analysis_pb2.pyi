@@ -81,6 +81,7 @@ class Name(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     ENTITY_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    WITHIN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """As written."""
     kind: Global___Kind.ValueType
@@ -88,7 +89,11 @@ class Name(_message.Message):
     entity: _builtins.str
     """The id of its knowledge-base entry, if it has one."""
     label: _builtins.str
-    """The English label of that entry."""
+    """Its usual English, if that is known."""
+    @_builtins.property
+    def within(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a place, the labels of those that it lies in, the smallest first and its country last."""
+
     def __init__(
         self,
         *,
@@ -96,10 +101,11 @@ class Name(_message.Message):
         kind: Global___Kind.ValueType = ...,
         entity: _builtins.str = ...,
         label: _builtins.str = ...,
+        within: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "kind", b"kind", "label", b"label", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "kind", b"kind", "label", b"label", "text", b"text", "within", b"within"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -241,6 +247,7 @@ class Analysis(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
+    ROUTINE_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """"en", "zh" or "other"."""
     ids: _builtins.bytes
@@ -253,6 +260,8 @@ class Analysis(_message.Message):
     """uint8, a term: the sentence in which it first occurs."""
     labels: _builtins.str
     """Each term as a reader would write it."""
+    routine: _builtins.bool
+    """Whether it is a market tick, a forecast, a listing or a digest."""
     @_builtins.property
     def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___Name]:
         """The most prominent first."""
@@ -272,10 +281,11 @@ class Analysis(_message.Message):
         labels: _builtins.str = ...,
         names: _abc.Iterable[Global___Name] | None = ...,
         types: _abc.Iterable[Global___Scored] | None = ...,
+        routine: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "kinds", b"kinds", "labels", b"labels", "language", b"language", "names", b"names", "sentences", b"sentences", "types", b"types", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "kinds", b"kinds", "labels", b"labels", "language", b"language", "names", b"names", "routine", b"routine", "sentences", b"sentences", "types", b"types", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -85,15 +85,16 @@ def write_analysed(analysed: Analysis, message: analysis_pb2.Analysis) -> None:
     message.kinds = vector.kinds.tobytes()
     message.sentences = vector.sentences.tobytes()
     message.labels = vector.labels
+    message.routine = analysed.routine
     add = message.names.add
     for name in analysed.names:
-        add(text=name.text, kind=write_kind(name.kind), entity=name.entity, label=name.label)
+        kind = write_kind(name.kind)
+        add(text=name.text, kind=kind, entity=name.entity, label=name.label, within=name.within)
     for topic_type, score in analysed.types:
         message.types.add(name=topic_type, score=score)
 
 
-def read_analysed(story: Story, message: analysis_pb2.Analysis, *, whole: bool = True) -> Analysed:
-    """Unless `whole`, without the names and types, which the trackers do not read."""
+def read_analysed(story: Story, message: analysis_pb2.Analysis) -> Analysed:
     vector = Vector(
         ids=_array(message.ids, np.uint32),
         weights=_array(message.weights, np.float32),
@@ -101,11 +102,15 @@ def read_analysed(story: Story, message: analysis_pb2.Analysis, *, whole: bool =
         sentences=_array(message.sentences, np.uint8),
         labels=message.labels,
     )
-    if not whole:
-        return Analysed(_LANGUAGES[message.language], vector, story=story)
-    names = [Name(one.text, _KINDS[one.kind], one.entity, one.label) for one in message.names[:]]
-    types = [(scored.name, scored.score) for scored in message.types[:]]
-    return Analysed(_LANGUAGES[message.language], vector, tuple(names), tuple(types), story=story)
+    names = tuple(map(_read_name, message.names[:]))
+    types = tuple([(scored.name, scored.score) for scored in message.types[:]])
+    return Analysed(
+        _LANGUAGES[message.language], vector, names, types, message.routine, story=story
+    )
+
+
+def _read_name(name: analysis_pb2.Name) -> Name:
+    return Name(name.text, _KINDS[name.kind], name.entity, name.label, tuple(name.within[:]))
 
 
 def _array(packed: bytes, element: type[Element]) -> NDArray[Element]:

@@ -45,12 +45,11 @@ def write_decision(
         message.edit.CopyFrom(write_edit(decision.edit))
 
 
-def read_decision(message: decision_pb2.EventDecision, *, whole: bool = True) -> EventDecision:
-    """`whole` is as for `read_analysed`."""
+def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
     analysed = placement = None
     if message.HasField("analysis"):
         story = restore_story(message.story, message.digest)
-        analysed = read_analysed(story, message.analysis, whole=whole)
+        analysed = read_analysed(story, message.analysis)
     if message.HasField("placement"):
         placed = message.placement
         time = placed.time if placed.HasField("time") else None
