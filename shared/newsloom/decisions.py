@@ -50,6 +50,14 @@ class Track:
 Edit = Delete | Merge | Move | Track
 
 
+@dataclass(frozen=True, slots=True)
+class Split:
+    """These stories leave the decision's event for the new `event`, which is in the same topic."""
+
+    event: int
+    story_ids: tuple[str, ...]
+
+
 class Outcome(StrEnum):
     ASSIGNED = "assigned"  # a new story got its event
     REVISED = "revised"  # new content under a known id
@@ -101,6 +109,8 @@ class EventDecision(Struct, frozen=True, eq=False):
     edit: Edit | None = None
     # Why an edit was refused.
     reason: str = ""
+    # Only for an assigned story with no `merges`. It follows the assignment, and moves others.
+    split: Split | None = None
 
 
 class TopicDecision(Struct, frozen=True):

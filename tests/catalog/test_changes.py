@@ -55,6 +55,37 @@ def test_each_kind_of_change(stored):
         assert changes(stored.queries, int(change.cursor)) == everything[index + 1 :]
 
 
+@pytest.mark.parametrize("one_message", [True, False])
+def test_a_split_makes_an_event_in_the_same_topic(stored, one_message):
+    steps = [
+        lambda: stored.add("Bank cuts rates", 1, 1),
+        lambda: stored.add("Rocket is launched", 2, 2),
+        lambda: stored.add("Capsule docks", 3, 2),
+        lambda: stored.add("Capsule has docked", 2, 2),
+        lambda: stored.merge_events(2, 3),
+        lambda: (stored.add("Rocket lifts off", 2, 2), stored.split(4, "s3", "s4")),
+        lambda: stored.merge_topics(1, 2),
+        lambda: stored.move("s4", 1, 1),
+    ]
+    for step in steps:
+        step()
+        if not one_message:
+            stored.record()
+    queries = stored.queries
+    expected = {"s1": (1, 1), "s2": (2, 1), "s3": (4, 1), "s4": (1, 1), "s5": (2, 1)}
+    assignments = queries.reader.assignments(queries.reader.everything())
+    assert {story.id: (story.event, story.topic) for story in assignments} == expected
+    assert replayed(changes(queries)) == expected
+    assert [(c.kind, c.story_id, c.event, c.topic, c.former) for c in changes(queries)[-6:-2]] == [
+        ("story_assigned", "s5", 2, 2, 0),
+        ("event_created", "s3", 4, 2, 2),
+        ("story_moved", "s3", 4, 2, 2),
+        ("story_moved", "s4", 4, 2, 2),
+    ]
+    assert ("story_moved", "s3") in told(queries, event=2)
+    assert (queries.event(3).id, queries.event(4).story_count) == (2, 1)
+
+
 def test_watching_an_entity(stored):
     stored.add("Ferry runs aground", 1, 1)
     stored.add("Bank cuts rates", 2, 2)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from newsloom import Pipeline, Story
-from newsloom.decisions import Delete, Level, Merge, Move, Track
+from newsloom.decisions import Delete, EventDecision, Level, Merge, Move, Outcome, Split, Track
 from newsloom.errors import InvalidStoryError, NewsloomError
 from newsloom.v1 import bus_pb2, decision_pb2, linking_pb2, story_pb2
 from newsloom.wire import analysis
@@ -66,6 +66,13 @@ def updates(pipeline):
         Story(text="a"),
     ]
     return [*pipeline.extend(SAMPLE + extras), *map(pipeline.edit, EDITS)]
+
+
+def test_a_split_survives_the_wire():
+    decision = EventDecision(Outcome.ASSIGNED, "c", 1, split=Split(2, ("a", "新")))
+    message = decision_pb2.EventDecision()
+    write_decision(decision, bus_pb2.Item(), message)
+    assert read_decision(message).split == decision.split
 
 
 values = st.recursive(

@@ -3,6 +3,8 @@
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
+from msgspec.structs import replace
+
 from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.decisions import (
@@ -13,6 +15,7 @@ from newsloom.decisions import (
     Move,
     Outcome,
     Placement,
+    Split,
     TopicDecision,
     Track,
     Update,
@@ -51,6 +54,13 @@ class Script:
             alternatives=others,
         )
         self.updates.append(Update(events, TopicDecision(event, topic, tracked=tracked)))
+
+    def split(self, event, *story_ids):
+        """The story that was added last also parts these from its event."""
+        last = self.updates.pop()
+        self.updates.append(
+            replace(last, events=replace(last.events, split=Split(event, story_ids)))
+        )
 
     def revise(self, story_id, title, **fields):
         analysed = analyser()(Story(id=story_id, title=title, **fields))

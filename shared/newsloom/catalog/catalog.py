@@ -70,9 +70,9 @@ class Catalog:
             database,
             "OR REPLACE INTO placements",
             [
-                (update.topics.event, update.topics.topic, self._revision)
+                (event, update.topics.topic, self._revision)
                 for update in updates
-                if update.topics.event and update.topics.topic
+                for event in _placed(update)
             ],
         )
         insert(
@@ -104,6 +104,9 @@ class Catalog:
             place = events.event, placement.time, placement.original
             rows.append((*key, *place, *_facets(analysed), content, _encode(fits)))
         insert(self.connection, "INTO stories", rows)
+        for split in filter(None, (update.events.split for update in updates)):
+            for story_id in split.story_ids:
+                self._set(story_id, "event = ?", split.event)
 
     def _change(self, update: Update) -> None:
         events = update.events
@@ -160,6 +163,14 @@ class Catalog:
             f"UPDATE stories SET revision = ?, {assignments} WHERE id = ?",
             (self._revision, *values, story_id),
         )
+
+
+def _placed(update: Update) -> tuple[int, ...]:
+    """The events that an update puts in its topic."""
+    if not (update.topics.event and update.topics.topic):
+        return ()
+    split = update.events.split
+    return (update.topics.event, split.event) if split else (update.topics.event,)
 
 
 def _facets(analysed: Analysed) -> tuple[str, str, str]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from newsloom.catalog.database import insert, story_number
 from newsloom.catalog.records import ChangeKind
-from newsloom.decisions import Delete, Level, Move, Outcome, Update
+from newsloom.decisions import Delete, Level, Move, Outcome, Split, Update
+from newsloom.successors import Successors
 
 # A cursor is the log's sequence number, then the change's place among those of that message.
 # So every replica gives a change the same cursor.
@@ -23,17 +24,22 @@ class Row(NamedTuple):
 
 
 class ChangeWriter:
-    """Logs the changes of one message. Use it before the message is folded into the catalog."""
+    """Logs the changes of each message, before the message is applied to the catalog."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         (self._last_topic,) = connection.execute("SELECT last_topic FROM progress").fetchone()
+        self._topics = Successors()
+        merges = "SELECT absorbed, survivor FROM merges WHERE level = 'topic' ORDER BY rowid"
+        for absorbed, survivor in connection.execute(merges):
+            self._topics.merge(absorbed, survivor)
         # What the message itself has done so far.
         self._numbers: dict[str, int] = {}
         self._placements: dict[int, int] = {}
-        self._survivors: dict[int, int] = {}
 
     def write(self, updates: Sequence[Update], sequence: int) -> None:
+        self._numbers.clear()
+        self._placements.clear()
         rows = [row for update in updates for row in self._rows(update)]
         insert(
             self._connection,
@@ -51,7 +57,8 @@ class ChangeWriter:
         if events.placement:
             self._numbers[story_id] = events.placement.number
         story = self._number(story_id) if story_id else 0
-        self._survivors.update((merge.absorbed, merge.into) for merge in topics.merges)
+        for merge in topics.merges:
+            self._topics.merge(merge.absorbed, merge.into)
         if topics.event and topics.topic:
             yield from self._placement(Row(ChangeKind.EVENT_CREATED, story, story_id), update)
         if story and (kind := _story_change(update)):
@@ -65,6 +72,19 @@ class ChangeWriter:
                 yield Row(ChangeKind.EVENTS_MERGED, 0, "", merge.into, topic, merge.absorbed)
             else:
                 yield Row(ChangeKind.TOPICS_MERGED, topic=merge.into, former=merge.absorbed)
+        if events.split:
+            yield from self._split(events.split, events.event)
+
+    def _split(self, split: Split, former: int) -> Iterator[Row]:
+        topic = self._placements[split.event] = self._topic(former)
+        moves = [
+            Row(ChangeKind.STORY_MOVED, story, story_id, split.event, topic, former)
+            for story_id in split.story_ids
+            if (story := self._number(story_id))
+        ]
+        founder = moves[0][1:3] if moves else (0, "")
+        yield Row(ChangeKind.EVENT_CREATED, *founder, split.event, topic, former)
+        yield from moves
 
     def _placement(self, founder: Row, update: Update) -> Iterator[Row]:
         event, topic = update.topics.event, update.topics.topic
@@ -85,17 +105,11 @@ class ChangeWriter:
 
     def _topic(self, event: int) -> int:
         """An event's topic so far, after merges; 0 if it has none."""
-        topic = self._placements.get(event) or self._look_up(
-            "SELECT topic FROM placements WHERE event = ?", event
-        )
-        merged = "SELECT survivor FROM merges WHERE level = 'topic' AND absorbed = ?"
-        while topic and (survivor := self._survivors.get(topic) or self._look_up(merged, topic)):
-            topic = survivor
-        return topic
-
-    def _look_up(self, query: str, key: int) -> int:
-        row = self._connection.execute(query, (key,)).fetchone()
-        return int(row[0]) if row else 0
+        if not (topic := self._placements.get(event, 0)):
+            placed = "SELECT ifnull(max(topic), 0) FROM placements WHERE event = ?"
+            (topic,) = self._connection.execute(placed, (event,)).fetchone()
+        self._topics.admit(topic)
+        return self._topics.resolve(topic)
 
 
 def _story_change(update: Update) -> ChangeKind | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Language
 from newsloom.decisions import Level
+from newsloom.successors import Successors
 
 Ids = NDArray[np.int64]
 LANGUAGES = tuple(language.value for language in Language)
@@ -42,7 +43,7 @@ class Columns:
         self.type = np.zeros(1, np.int16)
         # Indexed by event.
         self._placements: Ids = np.zeros(1, np.int64)
-        self._survivors: dict[Level, Ids] = {level: np.zeros(1, np.int64) for level in Level}
+        self._successors = {level: Successors() for level in Level}
         self._sizes: dict[Level, Ids] = {}
         self._living: dict[Level, Ids] = {}
 
@@ -62,12 +63,13 @@ class Columns:
         if rows := new("event, topic", "placements").fetchall():
             events, topics = np.array(rows).T
             self._placements = _put(self._placements, events, topics)
-        merges = new("level, absorbed, survivor", "merges").fetchall()
-        self._placements = _grown(self._placements, self.event.max())
-        self._merge(Level.EVENT, len(self._placements) - 1, merges)
-        self._merge(Level.TOPIC, self._placements.max(), merges)
-        self.event = self._survivors[Level.EVENT][self.event]
-        self._placements = self._survivors[Level.TOPIC][self._placements]
+        for level, absorbed, survivor in new("level, absorbed, survivor", "merges"):
+            self._successors[level].merge(absorbed, survivor)
+        event_ids, topic_ids = self._successors[Level.EVENT], self._successors[Level.TOPIC]
+        event_ids.admit(max(self.event.max(), len(self._placements) - 1))
+        topic_ids.admit(self._placements.max())
+        self.event = event_ids.resolve_all(self.event)
+        self._placements = topic_ids.resolve_all(_grown(self._placements, len(event_ids) - 1))
         self.topic = self._placements[self.event]
         self._sizes.clear()
         self._living.clear()
@@ -78,19 +80,19 @@ class Columns:
 
     def resolve(self, level: Level, group: int) -> int:
         """What an event or topic has been merged into, or itself; 0 if there never was one."""
-        survivors = self._survivors[level]
-        return survivors.item(group) if 0 < group < len(survivors) else 0
+        successors = self._successors[level]
+        return successors.resolve(group) if 0 < group < len(successors) else 0
 
     def living(self, level: Level) -> Ids:
         """What each event or topic resolves to; 0 if that has no stories left."""
         if level not in self._living:
-            survivors = self._survivors[level]
+            survivors = self._successors[level].survivors()
             self._living[level] = survivors * (self.sizes(level)[survivors] > 0)
         return self._living[level]
 
     def sizes(self, level: Level) -> Ids:
         if level not in self._sizes:
-            sizes = np.bincount(self.groups(level), minlength=len(self._survivors[level]))
+            sizes = np.bincount(self.groups(level), minlength=len(self._successors[level]))
             sizes[0] = 0
             self._sizes[level] = sizes
         return self._sizes[level]
@@ -99,7 +101,7 @@ class Columns:
         return self._placements.item(self.resolve(Level.EVENT, event))
 
     def members(self, level: Level, groups: Ids | list[int]) -> Ids:
-        wanted = np.zeros(len(self._survivors[level]), np.bool_)
+        wanted = np.zeros(len(self._successors[level]), np.bool_)
         wanted[groups] = True
         wanted[0] = False
         return np.flatnonzero(wanted[self.groups(level)])
@@ -113,17 +115,6 @@ class Columns:
         self.language = _put(self.language, at, list(map(LANGUAGES.index, language)))
         self.source = _put(self.source, at, [self.source_codes[name] for name in source])
         self.type = _put(self.type, at, [self.type_codes[name] for name in kind])
-
-    def _merge(self, level: Level, highest: int, merges: list[Any]) -> None:
-        pairs = [(absorbed, into) for name, absorbed, into in merges if name == level]
-        known = self._survivors[level]
-        highest = max([highest, *map(max, pairs)])
-        survivors = np.concatenate([known, np.arange(len(known), highest + 1)])
-        for absorbed, into in pairs:
-            survivors[absorbed] = into
-        while pairs and not np.array_equal(onward := survivors[survivors], survivors):
-            survivors = onward
-        self._survivors[level] = survivors
 
 
 def _grown(array: NDArray[Any], highest: int) -> NDArray[Any]:

@@ -29,6 +29,7 @@ class ServerCatalog(Catalog):
         self.connection.execute("PRAGMA cache_size = 2048")
         self._index = SearchIndex(self.connection)
         self._entries: dict[int, bytes] = {}
+        self._changes: ChangeWriter | None = None
         self._erased = False
         self._empty_journal()
 
@@ -43,8 +44,10 @@ class ServerCatalog(Catalog):
         """Record one message of the log, wholly or not at all. A deletion is complete on return."""
         if sequence > self.progress()[0]:
             self._entries.clear()
+            # If the transaction fails, what the writer remembers of it must go too.
+            changes, self._changes = self._changes or ChangeWriter(self.connection), None
             with transaction(self.connection):
-                ChangeWriter(self.connection).write(updates, sequence)
+                changes.write(updates, sequence)
                 self._apply(updates)
                 self._index.update(self._entries)
                 if self._erased:
@@ -52,6 +55,7 @@ class ServerCatalog(Catalog):
                 self.connection.execute(
                     "UPDATE progress SET sequence = ?, position = ?", (sequence, position)
                 )
+            self._changes = changes
         if self._erased:
             self._empty_journal()
             self._erased = False

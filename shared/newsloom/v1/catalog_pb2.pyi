@@ -31,7 +31,7 @@ class _ChangeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ChangeKind
     CHANGE_KIND_TOPIC_CREATED: _ChangeKind.ValueType  # 1
     """A topic began, with `event`."""
     CHANGE_KIND_EVENT_CREATED: _ChangeKind.ValueType  # 2
-    """An event began, with `story`."""
+    """An event began, with `story`. If it split from another, that is `former`."""
     CHANGE_KIND_STORY_ASSIGNED: _ChangeKind.ValueType  # 3
     """A new story got its event and topic."""
     CHANGE_KIND_STORY_REVISED: _ChangeKind.ValueType  # 4
@@ -55,7 +55,7 @@ CHANGE_KIND_UNSPECIFIED: ChangeKind.ValueType  # 0
 CHANGE_KIND_TOPIC_CREATED: ChangeKind.ValueType  # 1
 """A topic began, with `event`."""
 CHANGE_KIND_EVENT_CREATED: ChangeKind.ValueType  # 2
-"""An event began, with `story`."""
+"""An event began, with `story`. If it split from another, that is `former`."""
 CHANGE_KIND_STORY_ASSIGNED: ChangeKind.ValueType  # 3
 """A new story got its event and topic."""
 CHANGE_KIND_STORY_REVISED: ChangeKind.ValueType  # 4

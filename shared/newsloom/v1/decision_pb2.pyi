@@ -208,6 +208,34 @@ class Edit(_message.Message):
 Global___Edit: _TypeAlias = Edit  # noqa: Y015
 
 @_typing.final
+class Split(_message.Message):
+    """Some stories leave an event for a new one, which is in the same topic."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    STORY_IDS_FIELD_NUMBER: _builtins.int
+    event: _builtins.int
+    """The new event."""
+    @_builtins.property
+    def story_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The stories that leave."""
+
+    def __init__(
+        self,
+        *,
+        event: _builtins.int = ...,
+        story_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "story_ids", b"story_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Split: _TypeAlias = Split  # noqa: Y015
+
+@_typing.final
 class Fit(_message.Message):
     """How well something fits an event or a topic."""
 
@@ -288,6 +316,7 @@ class EventDecision(_message.Message):
     ALTERNATIVES_FIELD_NUMBER: _builtins.int
     EDIT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """What became of it."""
     story_id: _builtins.str
@@ -326,6 +355,10 @@ class EventDecision(_message.Message):
     def edit(self) -> Global___Edit:
         """The edit that was decided on."""
 
+    @_builtins.property
+    def split(self) -> Global___Split:
+        """Other stories that leave `event` once this one is assigned. Never set beside `merges`."""
+
     def __init__(
         self,
         *,
@@ -342,10 +375,11 @@ class EventDecision(_message.Message):
         alternatives: _abc.Iterable[Global___Fit] | None = ...,
         edit: Global___Edit | None = ...,
         reason: _builtins.str = ...,
+        split: Global___Split | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "placement", b"placement", "story", b"story"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "placement", b"placement", "split", b"split", "story", b"story"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "digest", b"digest", "edit", b"edit", "event", b"event", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "digest", b"digest", "edit", b"edit", "event", b"event", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

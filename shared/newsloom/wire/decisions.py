@@ -1,6 +1,6 @@
 """Clustering's decisions, as the event log holds them."""
 
-from newsloom.decisions import EventDecision, Fit, Outcome, Placement
+from newsloom.decisions import EventDecision, Fit, Outcome, Placement, Split
 from newsloom.v1 import bus_pb2, decision_pb2, story_pb2
 from newsloom.wire.analysis import read_analysed
 from newsloom.wire.edits import read_edit, read_merge, write_edit, write_merge
@@ -43,10 +43,13 @@ def write_decision(
         message.alternatives.add(id=fit.id, score=fit.score)
     if decision.edit:
         message.edit.CopyFrom(write_edit(decision.edit))
+    if split := decision.split:
+        message.split.event = split.event
+        message.split.story_ids.extend(split.story_ids)
 
 
 def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
-    analysed = placement = None
+    analysed = placement = split = None
     if message.HasField("analysis"):
         story = restore_story(message.story, message.digest)
         analysed = read_analysed(story, message.analysis)
@@ -54,6 +57,8 @@ def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
         placed = message.placement
         time = placed.time if placed.HasField("time") else None
         placement = Placement(placed.number, time, placed.original, placed.neighbours)
+    if message.HasField("split"):
+        split = Split(message.split.event, tuple(message.split.story_ids))
     return EventDecision(
         outcome=_OUTCOMES[message.outcome],
         story_id=message.story_id,
@@ -66,6 +71,7 @@ def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
         alternatives=tuple([Fit(fit.id, fit.score) for fit in message.alternatives[:]]),
         edit=read_edit(message.edit) if message.HasField("edit") else None,
         reason=message.reason,
+        split=split,
     )
 
 
