@@ -77,12 +77,14 @@ class Name(msgspec.Struct, frozen=True, array_like=True, gc=False):
     label: str = ""
     # For a place, the labels of those that it lies in, the smallest first and its country last.
     within: tuple[str, ...] = ()
+    # Whether it stands only in the story's credit or byline, and so is not what the story is about.
+    credit: bool = False
 
 
 class Analysis(msgspec.Struct, frozen=True, eq=False):
     language: Language
     vector: Vector
-    # The most prominent first.
+    # The most prominent first, and credits last.
     names: tuple[Name, ...] = ()
     # The TDT topic types that the story has, with their scores, the strongest first.
     types: tuple[tuple[str, float], ...] = ()

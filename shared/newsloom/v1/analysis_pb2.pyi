@@ -82,6 +82,7 @@ class Name(_message.Message):
     ENTITY_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     WITHIN_FIELD_NUMBER: _builtins.int
+    CREDIT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """As written."""
     kind: Global___Kind.ValueType
@@ -90,6 +91,8 @@ class Name(_message.Message):
     """The id of its knowledge-base entry, if it has one."""
     label: _builtins.str
     """Its usual English, if that is known."""
+    credit: _builtins.bool
+    """Whether it stands only in the story's credit or byline, and so is not what the story is about."""
     @_builtins.property
     def within(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For a place, the labels of those that it lies in, the smallest first and its country last."""
@@ -102,10 +105,11 @@ class Name(_message.Message):
         entity: _builtins.str = ...,
         label: _builtins.str = ...,
         within: _abc.Iterable[_builtins.str] | None = ...,
+        credit: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "kind", b"kind", "label", b"label", "text", b"text", "within", b"within"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "entity", b"entity", "kind", b"kind", "label", b"label", "text", b"text", "within", b"within"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,6 +158,7 @@ class Segmentation(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     NAME_COUNTS_FIELD_NUMBER: _builtins.int
     NAME_KINDS_FIELD_NUMBER: _builtins.int
+    NAME_CREDITS_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """"en", "zh" or "other"."""
     words: _builtins.str
@@ -176,6 +181,8 @@ class Segmentation(_message.Message):
     """uint16, a name: how often it occurs."""
     name_kinds: _builtins.bytes
     """uint8, a name: its `Kind`, less one."""
+    name_credits: _builtins.bytes
+    """bool, a name: whether it stands only in a credit or byline."""
     def __init__(
         self,
         *,
@@ -190,10 +197,11 @@ class Segmentation(_message.Message):
         names: _builtins.str = ...,
         name_counts: _builtins.bytes = ...,
         name_kinds: _builtins.bytes = ...,
+        name_credits: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["capitals", b"capitals", "keys", b"keys", "kinds", b"kinds", "language", b"language", "name_counts", b"name_counts", "name_kinds", b"name_kinds", "names", b"names", "native", b"native", "order", b"order", "sentences", b"sentences", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capitals", b"capitals", "keys", b"keys", "kinds", b"kinds", "language", b"language", "name_counts", b"name_counts", "name_credits", b"name_credits", "name_kinds", b"name_kinds", "names", b"names", "native", b"native", "order", b"order", "sentences", b"sentences", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,11 +40,13 @@ def write_segmented(segmented: Segmented, message: analysis_pb2.Segmentation) ->
     message.capitals = segmented.capitals.tobytes()
     message.names = "".join([f"{name.text}\n" for name in segmented.names])
     message.name_kinds = bytes([name.kind for name in segmented.names])
+    message.name_credits = bytes([name.credit for name in segmented.names])
     message.name_counts = segmented.name_counts.tobytes()
 
 
 def read_segmented(excerpt: Excerpt, message: analysis_pb2.Segmentation) -> Segmented:
-    name_kinds = map(_PACKED_KINDS.__getitem__, message.name_kinds)
+    names = zip(message.names.split("\n"), message.name_kinds, strict=False)
+    credits = message.name_credits.ljust(len(message.name_kinds), b"\0")
     return Segmented(
         excerpt=excerpt,
         language=_LANGUAGES[message.language],
@@ -55,7 +57,10 @@ def read_segmented(excerpt: Excerpt, message: analysis_pb2.Segmentation) -> Segm
         sentences=_array(message.sentences, np.uint16),
         kinds=_array(message.kinds, np.uint8),
         capitals=_array(message.capitals, np.bool_),
-        names=tuple(map(Name, message.names.split("\n"), name_kinds)),
+        names=tuple(
+            Name(text, _PACKED_KINDS[kind], credit=bool(credit))
+            for (text, kind), credit in zip(names, credits, strict=True)
+        ),
         name_counts=_array(message.name_counts, np.uint16),
     )
 
@@ -88,8 +93,14 @@ def write_analysed(analysed: Analysis, message: analysis_pb2.Analysis) -> None:
     message.routine = analysed.routine
     add = message.names.add
     for name in analysed.names:
-        kind = write_kind(name.kind)
-        add(text=name.text, kind=kind, entity=name.entity, label=name.label, within=name.within)
+        add(
+            text=name.text,
+            kind=write_kind(name.kind),
+            entity=name.entity,
+            label=name.label,
+            within=name.within,
+            credit=name.credit,
+        )
     for topic_type, score in analysed.types:
         message.types.add(name=topic_type, score=score)
 
@@ -110,7 +121,8 @@ def read_analysed(story: Story, message: analysis_pb2.Analysis) -> Analysed:
 
 
 def _read_name(name: analysis_pb2.Name) -> Name:
-    return Name(name.text, _KINDS[name.kind], name.entity, name.label, tuple(name.within[:]))
+    within = tuple(name.within[:])
+    return Name(name.text, _KINDS[name.kind], name.entity, name.label, within, name.credit)
 
 
 def _array(packed: bytes, element: type[Element]) -> NDArray[Element]:
