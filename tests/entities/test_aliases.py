@@ -33,6 +33,37 @@ def test_ordinary_words_and_parts_of_words_are_no_alias(with_entities, text):
     assert not any(name.entity for name in with_entities(aliases=ALIASES)(Story(text=text)).names)
 
 
+@pytest.mark.parametrize(
+    "story",
+    [
+        Story(text="She wore Blue. Shed no tears."),
+        Story(text="She wore Blue! Shed no tears."),
+        Story(title="She wore Blue", text="Shed no tears."),
+        Story(text="这是一种思维。若不改变，就会落后。"),
+    ],
+)
+def test_an_alias_stays_within_a_sentence(with_entities, story):
+    names = with_entities(aliases=ALIASES)(story).names
+    assert "Verrow_Holdings" not in [name.entity for name in names]
+
+
+@pytest.mark.parametrize(
+    ("alias", "written"),
+    [
+        ("St. Louis", "St. Louis"),
+        ("St Louis", "St. Louis"),
+        ("U.S. Steel", "U.S. Steel"),
+        ("US Steel", "U.S. Steel"),
+        ("Verrow Bros. Films", "Verrow Bros. Films"),
+        ("Verrow! Japan", "Verrow! Japan"),
+        ("Verrow.com", "Verrow.com"),
+    ],
+)
+def test_a_stop_inside_an_alias_ends_no_sentence(with_entities, alias, written):
+    names = with_entities(aliases={"Own": alias})(Story(text=f"They sued {written} today.")).names
+    assert (written, "Own") in [(name.text, name.entity) for name in names]
+
+
 def test_an_alias_may_extend_a_shipped_entity(with_entities):
     (name,) = with_entities(aliases=ALIASES)(Story(text="那个组织发出了警告。")).names
     assert name.entity == "World_Health_Organization"
