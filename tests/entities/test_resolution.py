@@ -143,6 +143,14 @@ def test_lookup_needs_no_story():
     assert resolver.lookup("Who") is None
 
 
+def test_a_name_gives_its_other_forms():
+    config = Config().changed({"entities": {"aliases": {"Donald Trump": "the Donald"}}})
+    resolver = Resolver(config, rarities(Language.ENGLISH))
+    assert {"川普", "特朗普", "trump", "Donald Trump", "the Donald"} <= set(resolver.forms("川普"))
+    assert "johnson" not in resolver.forms("Boris Johnson")
+    assert resolver.forms("Marta Quillfeather") == ("Marta Quillfeather",)
+
+
 @given(st.text(max_size=30))
 def test_any_text_has_a_key_on_one_line(text):
     assert "\n" not in form_key(text)

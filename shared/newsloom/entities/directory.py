@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from newsloom.analysed import Kind
+from newsloom.analysed import Kind, Name
 from newsloom.config.analysis import EntitySettings
 from newsloom.entities.forms import form_key
 from newsloom.entities.store import Candidate, KnowledgeBase
@@ -46,6 +46,19 @@ class Directory:
         if all(entry.doubtful for entry in found):
             found += map(self._as_own, shipped)
         return found
+
+    def forms(self, entity: Name) -> list[str]:
+        """The forms whose usual meaning is this entity: aliases as given, the others as keys."""
+        # The user's entry may stand in for a shipped one, which has another id.
+        shipped = self._builtin.candidates(form_key(entity.label))
+        forms = [entity.label, *self._alias_forms]
+        forms += (key for base in self._own for key in base.keys_of(entity.entity))
+        for id in dict.fromkeys([entity.entity, *(entry.id for entry in shipped)]):
+            forms += self._builtin.keys_of(id)
+        return [form for form in forms if self._usual_id(form) == entity.entity]
+
+    def _usual_id(self, form: str) -> str:
+        return next((entry.id for entry in self.candidates(form) if not entry.doubtful), "")
 
     def is_alias(self, form: str) -> bool:
         return bool(self._aliases) and form_key(form) in self._aliases

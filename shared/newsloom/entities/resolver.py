@@ -11,7 +11,7 @@ from newsloom.arrays.compiled import Table
 from newsloom.config import Config
 from newsloom.entities.context import Describer, Description, similarity
 from newsloom.entities.directory import Directory
-from newsloom.entities.forms import plainer_form, short_forms
+from newsloom.entities.forms import form_key, plainer_form, short_forms
 from newsloom.entities.store import Candidate
 
 _REMEMBERED = 30_000
@@ -52,6 +52,18 @@ class Resolver:
         """The entity that a name usually means, with no story to go by."""
         usual = self._read(text, None).usual
         return usual if usual.entity else None
+
+    def forms(self, text: str) -> tuple[str, ...]:
+        """The name, then the other ways of writing what it usually means, in both languages.
+
+        Those from a knowledge base are as `form_key` leaves them: in lower case but for short
+        acronyms, in Simplified characters, and without stops or interpuncts.
+        """
+        forms = {form_key(text): text}
+        if known := self.lookup(text):
+            for form in self.directory.forms(known):
+                forms.setdefault(form_key(form), form)
+        return tuple(forms.values())
 
     def _in_full(self, short: _Reading, names: Sequence[Name]) -> _Reading:
         """A surname goes with its full name: its usual bearer's, else the most prominent."""

@@ -60,6 +60,15 @@ class KnowledgeBase:
             for id, label, kind, description, says in rows
         ]
 
+    def keys_of(self, id: str) -> list[str]:
+        """The keys of an entity's forms, but for the doubtful ones."""
+        rows = self._query(
+            "SELECT key FROM forms WHERE says < ?"
+            " AND entity = (SELECT entity FROM entities WHERE id = ?)",
+            (Says.DOUBTFUL_ALIAS, id),
+        )
+        return [key for (key,) in rows]
+
     def keys(self) -> frozenset[str]:
         (keys,) = self._query("SELECT group_concat(key, char(10)) FROM forms")[0]
         return frozenset(keys.split("\n"))
@@ -122,6 +131,8 @@ _BUILD = f"""
             JOIN numbers ON numbers.subject = link.value
             JOIN facts name ON name.subject = link.subject WHERE link.says = {Says.REDIRECT}
     ) WHERE says <= {Says.DOUBTFUL_ALIAS} GROUP BY key, entity HAVING key != '';
+    CREATE INDEX by_id ON entities (id);
+    CREATE INDEX by_entity ON forms (entity);
 
     PRAGMA application_id = {_APPLICATION};
     PRAGMA user_version = {_FORMAT};
