@@ -25,7 +25,11 @@ def test_a_wrong_example_fails(tmp_path):
         Page(path).run(tmp_path)
 
 
-def test_output_may_differ_in_numbers_and_spacing_only():
-    assert matches('{"score": 0.93, ...}\nend', '{"score":  0.5, "more": 1}\nend\n')
+def test_output_may_differ_in_spacing_and_at_dots_only():
+    assert matches('{"score": 0.5, ...}\nend', '{"score":  0.5, "more": 1}\nend\n')
+    assert matches("score 0....", "score 0.93")
+    assert not matches("score 0....", "score 1.0")
+    assert not matches("58 stories", "57 stories")
+    assert not matches("1 11", "11 1")
     assert not matches('{"linked": true}', '{"linked": false}')
     assert not matches("one", "one\ntwo")

@@ -6,8 +6,9 @@
     ```sh                      is not run: for installing, and for what runs until Ctrl-C
 
 Words after the language: `fails` if the commands exit non-zero, and `server` to give the page a
-running system that holds the sample, in NEWSLOOM_SERVER. In output, "..." stands for any text and
-a number for any number.
+running system that holds the sample, in NEWSLOOM_SERVER. In output, "..." stands for any text, and
+spacing is ignored. Write "..." for a number only if it varies: a process id, a time, or a score or
+id that the model gives.
 """
 
 import os
@@ -81,8 +82,11 @@ class Page:
 
 
 def matches(shown, output):
-    def loose(text):
-        return re.sub(r"\s+", "", re.sub(r"\d+([.,]\d+)*", "0", text))
+    def unspaced(text):
+        """Two numbers stay two."""
+        return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.split()))
 
-    pattern = ".*?".join(re.escape(loose(part)) for part in shown.split("..."))
-    return bool(re.fullmatch(pattern, loose(output)))
+    # The last three dots of a run, so that "0...." stands for a fraction.
+    parts = re.split(r"\.\.\.(?!\.)", shown)
+    pattern = ".*?".join(re.escape(unspaced(part)) for part in parts)
+    return bool(re.fullmatch(pattern, unspaced(output)))
