@@ -13,7 +13,7 @@ ENV PATH=/opt/newsloom/bin:$PATH \
     NUMBA_CACHE_DIR=/home/newsloom/compiled \
     NEWSLOOM_DATA=/data
 # Compile the hot loops now. A container on another kind of processor compiles them again.
-RUN python -m newsloom_services.runtime.rehearsal
+RUN python -m newsloom_services.runtime.warm_up
 # gRPC, the gateway's page, and metrics with health.
 EXPOSE 7400 7401 7402
 CMD ["newsloom", "--help"]
