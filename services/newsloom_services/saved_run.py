@@ -4,7 +4,6 @@ Each save writes new files and then replaces the manifest that names them, so a 
 leaves either the earlier state or the new one.
 """
 
-import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
+import filelock
 import msgspec
 
 from newsloom.catalog.catalog import Catalog
@@ -42,11 +42,11 @@ class SavedRun:
     @contextmanager
     def open(cls, folder: Path) -> Iterator[Self]:
         folder.mkdir(parents=True, exist_ok=True)
-        with (folder / "lock").open("a") as lock:
-            try:
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                raise NewsloomError(f"another run is using the state in {folder}") from None
+        try:
+            lock = filelock.FileLock(folder / "lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise NewsloomError(f"another run is using the state in {folder}") from None
+        with lock:
             yield cls(folder)
 
     def load(self, config: Config, *, reconfigure: bool) -> tuple[Pipeline, Catalog] | None:
@@ -76,10 +76,13 @@ class SavedRun:
         manifest = _Manifest(FORMAT, self._generation + 1, fingerprint, [*map(_checksum, new)])
         partial = self._manifest.with_suffix(".partial")
         partial.write_bytes(msgspec.json.encode(manifest))
-        for path in (*new, partial, self._folder):
-            _sync(path)
+        for path in (*new, partial):
+            # Windows syncs only a file that is open for writing.
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+        _sync_folder(self._folder)
         partial.replace(self._manifest)
-        _sync(self._folder)
+        _sync_folder(self._folder)
         self._generation += 1
         for path in old:
             path.unlink(missing_ok=True)
@@ -111,8 +114,11 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+def _sync_folder(folder: Path) -> None:
+    # Windows cannot open a folder.
+    if not hasattr(os, "O_DIRECTORY"):
+        return
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         os.fsync(descriptor)
     finally:

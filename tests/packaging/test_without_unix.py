@@ -1,0 +1,56 @@
+"""The library and the commands that need no server work without what Windows lacks."""
+
+import os
+import sys
+
+import pytest
+
+from newsloom import sample
+from tests.support.exports import read_files
+from tests.support.news import SAMPLE, write_stories
+from tests.support.tools import run
+
+WITHOUT_UNIX = """
+import errno, fcntl, os, signal, sys, tempfile
+
+def fsync(descriptor, fsync=os.fsync, flags=fcntl.fcntl, get=fcntl.F_GETFL):
+    if flags(descriptor, get) & os.O_ACCMODE == os.O_RDONLY:
+        raise OSError(errno.EBADF, "only a file that is open for writing can be synced")
+    fsync(descriptor)
+
+os.fsync = fsync
+sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios"]))
+del os.O_DIRECTORY, os.pread, os.preadv, os.pwrite, os.pwritev, os.nice, os.setpgrp
+del signal.SIGHUP, signal.SIGKILL, signal.SIGCONT
+"""
+LIBRARY = """
+import sys
+assert sys.modules["fcntl"] is None
+
+from newsloom import Pipeline, sample
+from newsloom.formats.reading import read_stories
+
+pipeline = Pipeline()
+list(pipeline.extend(read_stories(sample.STORIES)))
+pipeline.save("saved")
+assert Pipeline.load("saved").link("en-08", "en-12").evidence.terms
+"""
+
+
+@pytest.fixture
+def options(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(WITHOUT_UNIX)
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    return {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path}}
+
+
+def test_the_library(options):
+    run(sys.executable, "-c", LIBRARY, **options)
+
+
+def test_run_with_a_state(options, tmp_path):
+    for part in (SAMPLE[:30], SAMPLE[30:]):
+        file = write_stories(tmp_path / "part.jsonl", part)
+        run("newsloom", "run", file, "--state", "state", "--out", "parts", **options)
+    run("newsloom", "run", sample.STORIES, "--out", "whole", **options)
+    assert read_files(tmp_path / "parts") == read_files(tmp_path / "whole")
