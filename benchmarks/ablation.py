@@ -8,17 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-import numpy as np
-
 from benchmarks.report import print_table
 from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.evaluation import bcubed, minimum_cost
 from newsloom.model.combiner import Combiner
-from newsloom.model.signals.links import LINK_SIGNALS
-from newsloom.model.signals.overlap import FACET_MEASURES
-from newsloom.model.signals.time import DAY_SIGNALS
+from newsloom.model.signals.clusters import AFFINITY
+from newsloom.model.signals.links import LINK
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
 from training.combiners.judges import by_similarity
@@ -29,18 +26,13 @@ from training.combiners.streams import Stream
 from training.combiners.trials import labelled_pairs
 from training.corpora import ROWS, splits
 
-_CONTEXT = ("neighbours:", "expansion:", "shared with no others:", "stories read")
-# Which signals each variant keeps.
-_LINK_VARIANTS: dict[str, Callable[[str], bool]] = {
-    "All signals": lambda name: True,
-    "No time": lambda name: not name.startswith("time:") and name not in DAY_SIGNALS,
-    "No weekdays": lambda name: name not in DAY_SIGNALS,
-    "No overlap by name, title or lead": lambda name: not name.endswith(FACET_MEASURES),
-    "No exclusive terms": lambda name: not name.startswith("shared with no others"),
-    "No neighbour graph": lambda name: not name.startswith("neighbours:"),
-    "No expansion": lambda name: not name.startswith("expansion:"),
-    "No context of any kind": lambda name: not name.startswith(_CONTEXT),
-    "Similarity alone": lambda name: name == "similarity",
+# Which signals each variant leaves out, by the start of their names.
+_LINK_VARIANTS = {
+    "All signals": (),
+    "No time": ("gap", "occasion"),
+    "No exclusive terms": ("overlap.exclusive",),
+    "No neighbour graph": ("standing", "graph"),
+    "No expansion": ("expansion",),
 }
 _FIXED_THRESHOLDS = ((0.35, 0.2), (0.25, 0.15))
 
@@ -52,7 +44,7 @@ def main(corpora: Path) -> None:
         [Stream.read(split, analyser) for split in splits(corpora, name)]
         for name in ("train", "dev")
     )
-    judges = {level: Combiner.shipped(f"{level}-fit") for level in Level}
+    judges = {level: Combiner.shipped(f"{level}-fit", AFFINITY) for level in Level}
     links = list(_links(train, dev, config))
     _print("Links: minimum C_norm", ROWS, links, lambda cost: cost)
     clusters = list(_clusters(dev, judges, config))
@@ -71,14 +63,10 @@ def _links(
         for level in stream.pairs:
             pairs, linked = labelled_pairs(stream, level)
             tests.append((level, reading.signals(pairs), linked))
-    for variant, keeps in _LINK_VARIANTS.items():
-        kept = np.flatnonzero([keeps(name) for name in LINK_SIGNALS])
-        names = [LINK_SIGNALS[column] for column in kept]
-        fitted = {
-            level: fit(part._replace(signals=part.signals[:, kept]), names)
-            for level, part in examples.items()
-        }
-        yield variant, [minimum_cost(y, fitted[level](x[:, kept])) for level, x, y in tests]
+    for variant, without in _LINK_VARIANTS.items():
+        kept = {name for name in LINK.names if not name.startswith(without)}
+        fitted = {level: fit(part, LINK, kept.__contains__) for level, part in examples.items()}
+        yield variant, [minimum_cost(y, fitted[level](x)) for level, x, y in tests]
 
 
 def _clusters(

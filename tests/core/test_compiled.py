@@ -1,36 +1,42 @@
-"""What a new release of numba must pass."""
+"""Compiled code also runs as plain Python, where a debugger can follow it."""
 
-import subprocess
+import json
+import os
 import sys
+
+import pytest
+
+from tests.support.tools import ROOT, run
 
 PROGRAM = """
-import sys
-import numpy as np
-from newsloom.arrays.compiled import compiled, copy_row, inlined, prefetch
+import json
+from newsloom import Pipeline
+from newsloom.decisions import Delete, Track
+from tests.support.news import SAMPLE
 
-@inlined
-def step(table, source, target):
-    prefetch(table[source])
-    copy_row(table[target], table[source])
-
-@compiled
-def shifted(table):
-    table = table.copy()
-    for row in range(1, len(table)):
-        step(table, row, row - 1)
-    step(table, 0, 0)
-    return table
-
-print(shifted(np.array([(1, 2), (3, 4), (5, 6)], "i8,u1")).tolist())
-print("loaded:", bool(shifted.stats.cache_hits), "compiler:", "numba.np.linalg" in sys.modules)
+pipeline, stories = Pipeline(), SAMPLE[:6]
+pipeline.add(stories[0])
+pipeline.edit(Track("storm", (stories[0].id,)))
+updates = [pipeline.add(story) for story in stories[1:]]
+pipeline.edit(Delete(stories[2].id))
+links = [pipeline.link(stories[0].id, stories[1].id), pipeline.link(stories[0], stories[3])]
+print(json.dumps({
+    "terms": [update.events.analysed.vector.ids.tolist() for update in updates],
+    "names": [repr(update.events.analysed.names) for update in updates],
+    "groups": [(update.topics.event, update.topics.topic) for update in updates],
+    "scores": [link.score for link in links],
+}))
 """
 
 
-def test_code_is_compiled_once_and_then_loaded_without_the_compiler(tmp_path):
-    program = tmp_path / "program.py"
-    program.write_text(PROGRAM)
-    first, second = (
-        subprocess.check_output([sys.executable, program], text=True).splitlines() for _ in range(2)
+def test_the_core_gives_the_same_results_without_the_compiler():
+    compiled, plain = (
+        json.loads(
+            run(
+                sys.executable, "-c", PROGRAM, env=os.environ | {"NUMBA_DISABLE_JIT": off}, cwd=ROOT
+            ).stdout
+        )
+        for off in "01"
     )
-    assert first == ["[(3, 4), (5, 6), (5, 6)]", "loaded: False compiler: True"]
-    assert second == ["[(3, 4), (5, 6), (5, 6)]", "loaded: True compiler: False"]
+    assert plain.pop("scores") == pytest.approx(compiled.pop("scores"), abs=0.01)
+    assert plain == compiled

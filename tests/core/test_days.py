@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from newsloom import Pipeline, Story
-from newsloom.model.signals.time import DAY_SIGNALS, add_day_signals
+from newsloom.model.signals.time import OCCASION, add_occasion
 
 MONDAY = datetime(2025, 3, 3, 15, tzinfo=UTC)
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -16,9 +16,9 @@ def day_signals(*stories):
     pipeline = Pipeline()
     for story in stories:
         pipeline.add(story)
-    window, signals = pipeline.events.window, np.zeros(len(DAY_SIGNALS), np.float32)
-    add_day_signals(*(window.stories[window.rows[story.id]] for story in stories), 1.0, signals)
-    return signals.tolist()
+    window, signals = pipeline.events.window, np.zeros(1, OCCASION.row)[0]
+    add_occasion(*(window.stories[window.rows[story.id]] for story in stories), 1.0, signals)
+    return [signals[name] for name in ("weekdays_named", "same_weekday", "same_day_told_of")]
 
 
 @pytest.mark.parametrize("day", range(7))

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
-from newsloom.model.signals.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
+from newsloom.model.signals.overlap import OVERLAP, measure_overlap
 from newsloom.store.profile import (
     PROFILE,
     absorb,
@@ -65,18 +65,18 @@ def test_similarity_in_one_channel_is_the_cosine(a, b):
 
 @given(terms, terms)
 def test_overlap_is_finite_and_the_same_in_either_order(a, b):
-    forth, back = np.zeros((2, OVERLAP), np.float32)
-    measure_overlap(profile(a), profile(b), COUNTS, 2, 2, MATCHES, forth)
-    measure_overlap(profile(b), profile(a), COUNTS, 2, 2, MATCHES, back)
+    forth, back = np.zeros((2, len(OVERLAP.names)), np.float32)
+    measure_overlap(profile(a), profile(b), COUNTS, 2, 2, MATCHES, forth.view(OVERLAP.row)[0])
+    measure_overlap(profile(b), profile(a), COUNTS, 2, 2, MATCHES, back.view(OVERLAP.row)[0])
     assert np.isfinite(forth).all()
     assert forth == pytest.approx(back, abs=1e-5)
 
 
 @pytest.mark.parametrize(("term", "own"), [(9, 1), (2, 0.5), (8, 0.2)])
 def test_a_shared_term_is_the_pairs_own_as_far_as_no_others_have_it(term, own):
-    signals = np.zeros(OVERLAP, np.float32)
+    signals = np.zeros(1, OVERLAP.row)[0]
     measure_overlap(profile({term: 1}), profile({term: 1}), COUNTS, 2, 2, MATCHES, signals)
-    exclusive = signals[OVERLAP_SIGNALS.index("shared with no others: similarity")]
+    exclusive = signals["exclusive"]["similarity"]
     assert exclusive**2 == pytest.approx(own)
 
 

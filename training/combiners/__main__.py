@@ -3,7 +3,7 @@ from pathlib import Path
 
 from newsloom.analyser import Analyser
 from newsloom.config import Config
-from training.combiners.model import fit_model
+from training.combiners.model import ship_model
 from training.combiners.streams import Stream
 from training.combiners.thresholds import print_thresholds
 from training.corpora import splits
@@ -13,8 +13,7 @@ def main(corpora: Path) -> None:
     config = Config()
     analyser = Analyser(config)
     streams = [Stream.read(split, analyser) for split in splits(corpora, "train")]
-    for name, combiner in fit_model(streams, config).items():
-        combiner.ship(name)
+    ship_model(streams, config)
     print_thresholds(streams, config)
 
 

@@ -1,18 +1,24 @@
 """Fitting one combiner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+
+import numpy as np
 
 from newsloom.model.combiner import Combiner
+from newsloom.model.signals import Signals
 from training.combiners.examples import Examples
 from training.combiners.perceptron import fit_perceptron
 from training.combiners.trees import fit_trees
 
 
-def fit(examples: Examples, names: Sequence[str]) -> Combiner:
-    """`names` are those of the signals."""
+def fit(examples: Examples, signals: Signals, reads: Callable[[str], bool] = bool) -> Combiner:
+    """`reads` says, by name, which of the examples' signals the combiner may use."""
+    columns = np.flatnonzero([reads(name) for name in signals.names])
+    directions = np.array(list(signals.directions.values()))[columns]
+    examples = examples._replace(signals=examples.signals[:, columns])
     hidden, output = fit_perceptron(examples)
-    trees, start = fit_trees(examples, names)
+    trees, start = fit_trees(examples, directions)
     output[-1] += start
     trees["leaves"] /= 2
     output /= 2
-    return Combiner(hidden, output, trees)
+    return Combiner(columns, hidden, output, trees)

@@ -16,7 +16,7 @@ from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.model.combiner import TREE, Combiner
 from newsloom.model.scorers import LearnedScorer
-from newsloom.model.signals.clusters import AFFINITY_SIGNALS
+from newsloom.model.signals.clusters import AFFINITY
 from newsloom.store.graph import GUESTS
 from training.combiners.examples import Examples
 from training.combiners.fitting import fit
@@ -42,9 +42,13 @@ _STAKE_POWER = 0.4
 
 def by_similarity(threshold: float) -> Combiner:
     """The judge to start from: a threshold on similarity alone."""
-    hidden = np.zeros((len(AFFINITY_SIGNALS) + 1, 1), np.float32)
-    hidden[AFFINITY_SIGNALS.index("similarity")] = 1
-    return Combiner(hidden, np.array([20, -20 * threshold**0.5], np.float32), np.zeros(0, TREE))
+    columns, hidden = (
+        np.array([AFFINITY.names.index("overlap.similarity")]),
+        np.eye(2, 1, dtype=np.float32),
+    )
+    return Combiner(
+        columns, hidden, np.array([20, -20 * threshold**0.5], np.float32), np.zeros(0, TREE)
+    )
 
 
 def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
@@ -58,7 +62,7 @@ def fit_judges(streams: Sequence[Stream], config: Config) -> Judges:
         rounds.append([seen for s in labelled for seen in _gather(s, judges, changed, random)])
         kept = list(chain(*rounds[-_ROUNDS_KEPT:]))
         judges = {
-            level: fit(Examples.joined(e for of, e in kept if of == level), AFFINITY_SIGNALS)
+            level: fit(Examples.joined(e for of, e in kept if of == level), AFFINITY)
             for level in Level
         }
     return judges
@@ -83,7 +87,7 @@ def observe(stream: Stream, judges: Judges, config: Config) -> dict[Level, Examp
     rollout = Rollout(stream, judges, config)
     witnesses = {level: _Witness(rollout, level, judges[level]) for level in Level}
     for level, witness in witnesses.items():
-        rollout.clusterers[level].scorer, rollout.clusterers[level].thorough = witness, True
+        rollout.clusterers[level].scorer = witness
     rollout.run()
     return {level: witness.examples() for level, witness in witnesses.items()}
 
@@ -94,9 +98,7 @@ class _Witness(LearnedScorer):
     def __init__(self, rollout: Rollout, level: Level, combiner: Combiner) -> None:
         super().__init__(rollout.clusterers[level].clusters, combiner)
         self._stream, self._level = rollout.stream, level
-        self._signals: list[NDArray[np.float32]] = [
-            np.empty((0, len(AFFINITY_SIGNALS)), np.float32)
-        ]
+        self._signals: list[NDArray[np.float32]] = [np.empty((0, len(AFFINITY.names)), np.float32)]
         # For each row of signals: the subject's size, and where the stories on either side are.
         self._sides: list[tuple[int, NDArray[np.intp], NDArray[np.intp]]] = []
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.model.signals.links import LINK_SIGNALS
+from newsloom.model.signals.links import LINK
 from training.combiners.examples import Examples
 from training.combiners.reading import Reading
 from training.combiners.streams import Stream
@@ -58,7 +58,7 @@ def guest_examples(stream: Stream, config: Config) -> Iterator[tuple[Level, Exam
     for level, trials in _sampled_trials(stream, config):
         pairs, reading = np.sort(trials.pairs), Reading(stream, config)
         moments = np.column_stack([np.zeros(len(pairs), np.intp), pairs])
-        signals = np.empty((*moments.shape, len(LINK_SIGNALS)), np.float32)
+        signals = np.empty((*moments.shape, len(LINK.names)), np.float32)
         for flat in np.argsort(moments, axis=None, kind="stable").tolist():
             pair, moment = divmod(flat, 3)
             reading.read(until=moments[pair, moment])

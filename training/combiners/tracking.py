@@ -25,7 +25,9 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
     rollout, random = Rollout(stream, judges, config), np.random.default_rng(0)
     labels, events, topics = stream.labels[Level.TOPIC], rollout.events, rollout.topics
     # Not the tracker's own, which would try every story against every topic.
-    watchlist = TrackedTopics(topics.clusters, topics.topic_of, config.topics.tracking_threshold)
+    tracked_topics = TrackedTopics(
+        topics.clusters, topics.topic_of, config.topics.tracking_threshold
+    )
     seen: dict[str | None, list[str]] = defaultdict(list)
     names: list[tuple[str, str]] = []
     signals, on_topic = [], []
@@ -40,7 +42,7 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
         if label and len(seen[label]) < _STORIES_A_TOPIC:
             tried += [(label, f"{label} {n}") for n in _EXAMPLE_COUNTS if n <= len(seen[label])]
         for topic, name in tried:
-            signals.append(watchlist.signals(row, decision, watchlist.watches[name]))
+            signals.append(tracked_topics.signals(row, decision, tracked_topics.tracked[name]))
             on_topic.append(topic == label)
 
     sizes = Counter(labels.values())
@@ -52,5 +54,5 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
             if len(examples) in _EXAMPLE_COUNTS:
                 names.append((label, f"{label} {len(examples)}"))
                 rows = {events.window.rows[id_]: events.event_of(id_) for id_ in examples}
-                watchlist.define(names[-1][1], rows)
+                tracked_topics.define(names[-1][1], rows)
     return costed(np.array(signals), np.array(on_topic))

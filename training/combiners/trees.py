@@ -1,8 +1,7 @@
 """Fitting boosted trees, and laying them out as a combiner reads them."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from newsloom.arrays.compiled import Record, Table
@@ -10,15 +9,11 @@ from newsloom.model.combiner import DEPTH, FORKS, TREE
 from training.combiners.examples import Examples
 
 _DRAWS = 150_000
-# More of these can only speak for belonging together, and more of a gap only against.
-_RISING = (
-    "similarity", "cosine", "covered", "shared", "expansion", "to the closest",
-    "paths", "bridge", ": share", "same day", "pull of the candidate: closest",
-)  # fmt: skip
-_FALLING = ("time: gap", "least gap", "mean gap", "rank", "best other candidate")
 
 
-def fit_trees(examples: Examples, names: Sequence[str], count: int = 160) -> tuple[Table, float]:
+def fit_trees(
+    examples: Examples, directions: NDArray[np.int64], count: int = 160
+) -> tuple[Table, float]:
     """The trees, and the logit from which they start."""
     random = np.random.default_rng(0)
     signals, targets = examples.draw(_DRAWS, random)
@@ -31,7 +26,7 @@ def fit_trees(examples: Examples, names: Sequence[str], count: int = 160) -> tup
         max_features=0.3,
         max_bins=63,
         l2_regularization=10,
-        monotonic_cst=[_direction(name) for name in names],
+        monotonic_cst=directions,
         early_stopping=False,
         random_state=0,
     ).fit(signals, targets > random.random(len(targets)))
@@ -39,12 +34,6 @@ def fit_trees(examples: Examples, names: Sequence[str], count: int = 160) -> tup
     for tree, (predictor,) in zip(trees, model._predictors, strict=True):
         _lay_out(predictor.nodes, 0, tree, 0)
     return trees, float(model._baseline_prediction.item())
-
-
-def _direction(name: str) -> int:
-    if any(part in name for part in _FALLING):
-        return -1
-    return int(any(part in name for part in _RISING))
 
 
 def _lay_out(nodes: Table, index: int, tree: Record, place: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
-from newsloom.arrays.compiled import Record, Table, compiled, inlined, lean, prefetch
+from newsloom.arrays.compiled import Record, Table, compiled
 from newsloom.arrays.lines import NEWLINE, Codes, Indices, encode
 
 Keys = NDArray[np.uint64]
@@ -20,14 +20,14 @@ _FILTER_SIZE = np.uint64(1 << 20)
 _ONE, _BYTE = np.uint64(1), np.uint64(8)
 
 
-@lean
+@compiled
 def extend(key: np.uint64, code: Any) -> np.uint64:
     """The key of a text with one more character. Nothing is finalised, so phrases grow freely."""
     key = (key ^ np.uint64(code)) * _MULTIPLIER
     return key ^ (key >> _SHIFT)
 
 
-@inlined
+@compiled
 def extend_by_span(key: np.uint64, codes: Codes, start: int, end: int) -> np.uint64:
     for at in range(start, end):
         key = extend(key, codes[at])
@@ -65,7 +65,7 @@ def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> Bits:
     return marks
 
 
-@lean
+@compiled
 def may_begin(marks: Bits, key: np.uint64) -> bool:
     """False only if no line begins with the text that has this key."""
     return bool(marks[key % _FILTER_SIZE // _BYTE] & 1 << np.int64(key % _BYTE))
@@ -79,19 +79,13 @@ def table_for(count: int, dtype: np.dtype[Any]) -> Table:
     return np.zeros(2 << count.bit_length(), dtype)
 
 
-@lean
+@compiled
 def entry_of(table: Table, key: np.uint64) -> Record:
     """The row that has this spelling, or else the empty one where it would go."""
     return table[slot_for(table, key)]
 
 
-@lean
-def expect(table: Table, key: np.uint64) -> None:
-    """Make a later `entry_of` quick."""
-    prefetch(table[key >> _SHIFT & np.uint64(len(table) - 1)])
-
-
-@lean
+@compiled
 def slot_for(table: Table, key: np.uint64) -> np.uint64:
     mask = np.uint64(len(table) - 1)
     slot = key >> _SHIFT & mask
@@ -100,7 +94,7 @@ def slot_for(table: Table, key: np.uint64) -> np.uint64:
     return slot
 
 
-@lean
+@compiled
 def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The slot of an open-addressed table that holds the key's row, or -1 where it would go."""
     mask = len(slots) - 1
@@ -110,7 +104,7 @@ def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     return slot
 
 
-@lean
+@compiled
 def find(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The row of a key in `keys`, or -1."""
     return int(slots[slot_of(slots, keys, key)])

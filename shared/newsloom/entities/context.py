@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import Table, lean
+from newsloom.arrays.compiled import Table, compiled
 from newsloom.arrays.keys import term_ids
 from newsloom.config import Config
 from newsloom.entities.store import Candidate
@@ -63,7 +63,7 @@ def _weighted(ids: list[int], weights: list[float], without: list[int]) -> Descr
     return np.array(list(totals), np.uint32), np.array(list(totals.values())) / length
 
 
-@lean
+@compiled
 def similarity(
     terms: Table, rarity: NDArray[np.uint8], ids: NDArray[np.uint32], weights: NDArray[np.float64]
 ) -> float:

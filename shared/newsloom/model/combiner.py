@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Table, compiled
+from newsloom.arrays.compiled import Table, compiled, record_type
+from newsloom.model.signals import Signals
 
 FOLDER = Path(__file__).with_name("weights")
 DEPTH = 5
@@ -19,13 +20,16 @@ FORKS = 2**DEPTH - 1
 _ONE = np.uint64(1)
 
 # A complete binary tree, level by level: a signal above a fork's cut goes to its second child.
-TREE = np.dtype(
-    [("signals", "<u2", FORKS + 1), ("cuts", "<f4", FORKS), ("leaves", "<f4", FORKS + 1)]
+TREE = record_type(
+    [("signals", "<u2", FORKS + 1), ("cuts", "<f4", FORKS), ("leaves", "<f4", FORKS + 1)],
+    align=False,
 )
 
 
 class Combiner(NamedTuple):
-    # A row for each signal, then the biases; a column for each hidden unit.
+    # The columns that it reads of a row of signals, in the order of its weights.
+    columns: NDArray[np.int64]
+    # A row for each of those, then the biases; a column for each hidden unit.
     hidden: NDArray[np.float32]
     # A weight for each hidden unit, then the bias.
     output: NDArray[np.float32]
@@ -33,12 +37,18 @@ class Combiner(NamedTuple):
 
     @classmethod
     @cache
-    def shipped(cls, name: str) -> Self:
+    def shipped(cls, name: str, signals: Signals) -> Self:
         with np.load(FOLDER / f"{name}.npz") as arrays:
-            return cls(**arrays)
+            names = arrays["signals"].tolist()
+            if unknown := [signal for signal in names if signal not in signals.directions]:
+                raise LookupError(f"{name}.npz needs the signal {unknown[0]}: train it again")
+            columns = np.array([signals.names.index(signal) for signal in names])
+            return cls(columns, arrays["hidden"], arrays["output"], arrays["trees"].view(TREE))
 
-    def ship(self, name: str) -> None:
-        np.savez_compressed(FOLDER / f"{name}.npz", **self._asdict())
+    def ship(self, name: str, signals: Signals) -> None:
+        names = np.array(signals.names)[self.columns]
+        weights = {"hidden": self.hidden, "output": self.output, "trees": self.trees}
+        np.savez_compressed(FOLDER / f"{name}.npz", allow_pickle=False, signals=names, **weights)
 
     def __call__(self, signals: NDArray[np.float32]) -> NDArray[np.float32]:
         return _combine(signals, *self)
@@ -48,21 +58,19 @@ class Combiner(NamedTuple):
 @compiled
 def _combine(
     signals: NDArray[np.float32],
+    columns: NDArray[np.int64],
     hidden: NDArray[np.float32],
     output: NDArray[np.float32],
     trees: Table,
 ) -> NDArray[np.float32]:
     count, units = hidden.shape[0] - 1, hidden.shape[1]
-    if signals.shape[1] != count:
-        raise ValueError("the combiner was trained on other signals")
     probabilities = np.empty(len(signals), np.float32)
-    sums = np.empty(units, np.float32)
+    values, sums = np.empty(count, np.float32), np.empty(units, np.float32)
     for row in range(len(signals)):
-        values = signals[row]
         for unit in range(units):
             sums[unit] = hidden[count, unit]
         for signal in range(count):
-            value = values[signal]
+            value = values[signal] = signals[row, columns[signal]]
             for unit in range(units):
                 sums[unit] += value * hidden[signal, unit]
         logit = output[units]

@@ -5,6 +5,7 @@ from newsloom.model.combiner import Combiner
 from newsloom.model.links.learned import LearnedLinks
 from newsloom.model.links.lookup import LinkMethod, StoryLookup
 from newsloom.model.scorers import LearnedScorer, Scorer
+from newsloom.model.signals.clusters import AFFINITY
 from newsloom.store.clusters import Clusters
 
 
@@ -12,10 +13,10 @@ class Methods:
     """The default model's. `newsloom.papers.methods` adds those that a configuration can name."""
 
     def event_scorer(self, config: Config, clusters: Clusters) -> Scorer:
-        return LearnedScorer(clusters, Combiner.shipped("event-fit"))
+        return LearnedScorer(clusters, Combiner.shipped("event-fit", AFFINITY))
 
     def topic_scorer(self, config: Config, clusters: Clusters) -> Scorer:
-        return LearnedScorer(clusters, Combiner.shipped("topic-fit"))
+        return LearnedScorer(clusters, Combiner.shipped("topic-fit", AFFINITY))
 
     def link_method(self, config: Config, lookup: StoryLookup) -> LinkMethod:
         return LearnedLinks(lookup)

@@ -31,17 +31,9 @@ class LearnedScorer:
     def signals(
         self, subject: Record, profile: Record, candidates: NDArray[np.int64]
     ) -> NDArray[np.float32]:
-        clusters, window = self._clusters, self._clusters.window
+        clusters = self._clusters
         return measure_affinity(
-            window.stories,
-            window.profiles,
-            window.rarity.counts,
-            clusters.table,
-            clusters.centroids,
-            clusters.slot_of_row,
-            subject,
-            profile,
-            candidates,
+            clusters.window.arrays, clusters.arrays, subject, profile, candidates
         )
 
     def score(

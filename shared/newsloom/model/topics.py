@@ -35,7 +35,7 @@ class TopicTracker:
         )
         # A cycle would keep a dropped tracker's window in memory until the next full collection.
         topic_of = partial(TopicTracker.topic_of, weakref.proxy(self))
-        self.watchlist = TrackedTopics(self.clusters, topic_of, settings.tracking_threshold)
+        self.tracked = TrackedTopics(self.clusters, topic_of, settings.tracking_threshold)
         # By event id: the topic that it was put in, before merges, and how well it fitted.
         self._topics, self._scores = array("q", [0]), array("d", [0])
         # By topic id: how many events it has.
@@ -68,8 +68,8 @@ class TopicTracker:
             return TopicDecision()
         home, merges, alternatives = self._choose(decision)
         result = TopicDecision(decision.event, home.id, home.score, merges, alternatives)
-        if self.watchlist and decision.placement and self.events.touched_row is not None:
-            return replace(result, tracked=self.watchlist.flag(self.events.touched_row, result))
+        if self.tracked and decision.placement and self.events.touched_row is not None:
+            return replace(result, tracked=self.tracked.flag(self.events.touched_row, result))
         return result
 
     def _choose(self, decision: EventDecision) -> Choice:
@@ -125,7 +125,7 @@ class TopicTracker:
         if isinstance(decision.edit, Track) and decision.outcome == Outcome.EDITED:
             events, ids = self.events, decision.edit.example_ids
             examples = {events.window.rows[id_]: events.event_of(id_) for id_ in ids}
-            self.watchlist.define(decision.edit.name, examples)
+            self.tracked.define(decision.edit.name, examples)
 
     def _merge(self, merge: Merge, *, by_user: bool) -> None:
         self.clusterer.merge(merge)
@@ -160,7 +160,7 @@ class TopicTracker:
     def state(self) -> State:
         return {
             "clusterer": self.clusterer.state(),
-            "watchlist": self.watchlist.state(),
+            "watchlist": self.tracked.state(),
             "topics": np.array(self._topics),
             "scores": np.array(self._scores),
             "event_counts": np.array(self._event_counts),
@@ -169,7 +169,7 @@ class TopicTracker:
 
     def restore(self, state: State) -> None:
         self.clusterer.restore(state["clusterer"])
-        self.watchlist.restore(state["watchlist"])
+        self.tracked.restore(state["watchlist"])
         self._topics = array("q", state["topics"].tobytes())
         self._scores = array("d", state["scores"].tobytes())
         self._event_counts = array("q", state["event_counts"].tobytes())

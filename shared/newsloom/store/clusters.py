@@ -1,26 +1,27 @@
 """The groups of one level, events or topics, that still have a story in the window."""
 
 from array import array
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled, copy_row, lean
+from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.decisions import Merge
-from newsloom.store.graph import NEIGHBOURS, find
+from newsloom.store.graph import NEIGHBOURS, WindowArrays, find
 from newsloom.store.index import rank_among
 from newsloom.store.profile import PROFILE, absorb
 from newsloom.store.snapshot import State, pack_rows, pack_values, unpack_rows, unpack_values
 from newsloom.store.window import Window
 
-# A cluster's latest stories speak for it in time and in the graph.
+# A cluster's latest stories stand for it in time and in the graph.
 MEMBERS = 6
 # When stories leave a cluster, its centroid is made again from this many of the rest.
 _REBUILT_FROM = 32
 # A cluster's pull is faint below this share of the greatest, and that of one neighbour this close.
 _FAINT_SHARE, _FAINT_PULL = 0.3, 0.25**3
 
-CLUSTER = np.dtype(
+CLUSTER = record_type(
     [
         ("id", np.int64),
         ("size", np.int64),
@@ -30,9 +31,18 @@ CLUSTER = np.dtype(
         ("time_sum", np.float64),  # of its dated stories
         ("centroid", np.int64),  # 0 while it has one story, whose own profile serves
         ("members", np.int64, MEMBERS),  # numbers, the latest first
-    ],
-    align=True,
+    ]
 )
+
+
+class ClusterArrays(NamedTuple):
+    """All that compiled code needs of one level's clusters."""
+
+    # A `CLUSTER` for each slot.
+    table: Table
+    centroids: Table
+    # For each row of the window; 0 if it is in no cluster.
+    slot_of_row: NDArray[np.int32]
 
 
 class _Pool:
@@ -61,6 +71,7 @@ class Clusters:
         self._centroid_rows = self.table["centroid"]
         self.centroids: Table = np.zeros(rows + 1, PROFILE)
         self.slot_of_row = np.zeros(rows, np.int32)
+        self.arrays = ClusterArrays(self.table, self.centroids, self.slot_of_row)
         self.slots: dict[int, int] = {}
         self._slot_pool, self._centroid_pool = _Pool(1), _Pool(1)
         # For every id ever given, the id that it was merged into, or itself.
@@ -116,7 +127,7 @@ class Clusters:
         else:
             self._give_centroid(slot)
         self.slot_of_row[row] = slot
-        _add(self.table, self.centroids, self.window.stories, self.window.profiles, slot, row)
+        _add(self.window.arrays, self.arrays, slot, row)
 
     def merge(self, merge: Merge) -> None:
         self.admit(merge.absorbed)
@@ -166,14 +177,8 @@ class Clusters:
     def _give_centroid(self, slot: int) -> None:
         if not self._centroid_rows[slot]:
             centroid = self._centroid_pool.take()
-            _start_centroid(
-                self.table,
-                self.centroids,
-                self.window.stories,
-                self.window.profiles,
-                slot,
-                centroid,
-            )
+            self.centroids[centroid] = self.profile_in(slot)
+            self._centroid_rows[slot] = centroid
 
     def _release(self, slot: int) -> None:
         if centroid := int(self._centroid_rows[slot]):
@@ -202,11 +207,12 @@ class Clusters:
         self._successors = array("q", state["successors"].tobytes())
 
 
-@lean
-def profile_of(cluster: Record, centroids: Table, stories: Table, profiles: Table) -> Record:
+@compiled
+def profile_in(window: WindowArrays, clusters: ClusterArrays, slot: int) -> Record:
+    cluster = clusters.table[slot]
     if cluster.centroid:
-        return centroids[cluster.centroid]
-    return profiles[find(stories, cluster.members[0])]
+        return clusters.centroids[cluster.centroid]
+    return window.profiles[find(window.stories, cluster.members[0])]
 
 
 @compiled
@@ -252,14 +258,6 @@ def _host(
     return slots[:count]
 
 
-@lean
-def _start_centroid(
-    table: Table, centroids: Table, stories: Table, profiles: Table, slot: int, centroid: int
-) -> None:
-    copy_row(centroids[centroid], profile_of(table[slot], centroids, stories, profiles))
-    table[slot].centroid = centroid
-
-
 @compiled
 def _count(cluster: Record, story: Record) -> None:
     cluster.size += 1
@@ -277,18 +275,16 @@ def _count_rows(table: Table, stories: Table, slot: int, rows: NDArray[np.intp])
 
 
 @compiled
-def _add(
-    table: Table, centroids: Table, stories: Table, profiles: Table, slot: int, row: int
-) -> None:
-    cluster, story = table[slot], stories[row]
+def _add(window: WindowArrays, clusters: ClusterArrays, slot: int, row: int) -> None:
+    cluster, story = clusters.table[slot], window.stories[row]
     _count(cluster, story)
     _note_member(cluster, story.number)
-    # Reprints speak with one voice.
+    # A reprint adds nothing to the centroid.
     if cluster.centroid and story.original == story.number:
-        absorb(centroids[cluster.centroid], profiles[row])
+        absorb(clusters.centroids[cluster.centroid], window.profiles[row])
 
 
-@lean
+@compiled
 def _merge(table: Table, slot: int, other_slot: int) -> None:
     cluster, other = table[slot], table[other_slot]
     cluster.size += other.size

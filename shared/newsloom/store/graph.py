@@ -1,10 +1,12 @@
 """The stories of the window, and the graph that joins each to its nearest neighbours."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS
-from newsloom.arrays.compiled import Record, Table, compiled, inlined, lean, prefetch
+from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.arrays.keys import term_id
 from newsloom.store.index import key_terms, rank_among, search
 from newsloom.store.profile import new_matches, similarity
@@ -27,7 +29,7 @@ _WEEKDAYS = np.array(
 )
 NO_WEEKDAY = 7
 
-STORY = np.dtype(
+STORY = record_type(
     [
         ("number", np.int64),  # 0 for an empty row, and negative for a guest
         ("original", np.int64),  # the story that it reprints, or itself
@@ -39,13 +41,27 @@ STORY = np.dtype(
         ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
         ("closeness", np.float32, (2, NEIGHBOURS)),
         ("frequencies", np.uint8, MAX_TERMS),  # places in `rarity.FREQUENCIES`
-    ],
-    align=True,
+    ]
 )
-NEIGHBOUR = np.dtype([("number", "<i8"), ("similarity", "<f4")])
+NEIGHBOUR = record_type([("number", "<i8"), ("similarity", "<f4")], align=False)
 
 
-@lean
+class WindowArrays(NamedTuple):
+    """All that compiled code needs of the window."""
+
+    # By row: a `STORY`, and its `PROFILE`.
+    stories: Table
+    profiles: Table
+    # Of `Rarity`.
+    prior: NDArray[np.uint8]
+    counts: NDArray[np.int32]
+    # Of `InvertedIndex`.
+    heads: NDArray[np.uint32]
+    postings: Table
+    totals: NDArray[np.float32]
+
+
+@compiled
 def named_weekday(ids: NDArray[np.uint32], frequencies: NDArray[np.float32]) -> int:
     """The weekday that a story names most prominently, as `STORY` keeps it."""
     named, greatest = NO_WEEKDAY, 0.0
@@ -56,7 +72,7 @@ def named_weekday(ids: NDArray[np.uint32], frequencies: NDArray[np.float32]) -> 
     return named
 
 
-@inlined
+@compiled
 def row_for(stories: Table, number: int) -> int:
     """The row that story `number` has while it is in the window."""
     if number < 0:
@@ -64,7 +80,7 @@ def row_for(stories: Table, number: int) -> int:
     return GUESTS + np.int64(np.uint64(number - 1) % np.uint64(len(stories) - GUESTS))  # type: ignore[return-value]
 
 
-@inlined
+@compiled
 def find(stories: Table, number: int) -> int:
     """The row of story `number`, or -1 if it has left the window."""
     row = row_for(stories, number)
@@ -90,17 +106,9 @@ def closeness(a: Record, b: Record, similarity: float) -> float:
 
 
 @compiled
-def nearest(
-    stories: Table,
-    profiles: Table,
-    heads: NDArray[np.uint32],
-    postings: Table,
-    totals: NDArray[np.float32],
-    profile: Record,
-    latest: int,
-    limit: int,
-) -> Table:
+def nearest(window: WindowArrays, profile: Record, latest: int, limit: int) -> Table:
     """Up to `limit` similar stories in each language, as `NEIGHBOUR`s."""
+    stories, profiles, _, _, heads, postings, totals = window
     found, count = np.empty(2 * limit, NEIGHBOUR), 0
     for side in range(2):
         keys = key_terms(profile, _SEARCH_TERMS, abs(profile.chinese - side) > 0.5)
@@ -110,13 +118,12 @@ def nearest(
                 count += 1
     matches = new_matches()
     for place in range(count):
-        prefetch(profiles[row_for(stories, found[min(place + 1, count - 1)].number)])
         other = profiles[row_for(stories, found[place].number)]
         found[place].similarity = similarity(profile, other, matches, place > 0)
     return found[:count]
 
 
-@lean
+@compiled
 def connect(stories: Table, row: int, found: Table, mutual: bool) -> None:
     """Give a story its neighbours, and, if `mutual`, offer it to them as one."""
     story = stories[row]
@@ -132,6 +139,6 @@ def connect(stories: Table, row: int, found: Table, mutual: bool) -> None:
                 _offer(other, story, score)
 
 
-@lean
+@compiled
 def _offer(story: Record, other: Record, score: float) -> None:
     rank_among(story.neighbours[other.side], story.closeness[other.side], other.number, score)

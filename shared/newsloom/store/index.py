@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
-from newsloom.arrays.compiled import Record, Table, compiled, inlined, lean
+from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.store.profile import CHANNEL, COMMON, weight_of, weightiest
 from newsloom.store.snapshot import State, pack_rows, pack_sparse, unpack_rows, unpack_sparse
 
@@ -20,7 +20,7 @@ _DEPTH = 40
 _KEY_PRIORITY = np.array([1.0, 0.9, 0.6], np.float32)[CHANNEL]
 
 # `back` is how far the address of the term's previous posting lies before this one's.
-_POSTING = np.dtype([("back", np.uint32), ("weight", np.float32)])
+_POSTING = record_type([("back", np.uint32), ("weight", np.float32)], align=False)
 # Addresses are kept in 32 bits, and so come round after 67 million stories: far beyond the largest
 # window. A term that was last met just then leads a search to a few stories in vain.
 _FARTHEST = 2**32 - 1
@@ -60,7 +60,7 @@ def key_terms(profile: Record, limit: int, common_only: bool) -> NDArray[np.int6
     return weightiest(priorities, limit)
 
 
-@inlined
+@compiled
 def _back_to(head: int, address: int) -> int:
     return (address - head) & _FARTHEST if head else _FARTHEST
 
@@ -118,7 +118,7 @@ def search(
     return best[: min(np.int64(count), limit)]
 
 
-@lean
+@compiled
 def rank_among(
     items: NDArray[np.int64], scores: NDArray[np.float32], item: int, score: float
 ) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
-from newsloom.arrays.compiled import Record, compiled, lean
+from newsloom.arrays.compiled import Record, compiled, record_type
 
 # A term's cell is its kind and the zone of the story in which it first occurs.
 TITLE, LEAD, BODY = range(ZONES := 3)
@@ -30,7 +30,7 @@ WEIGHT_UNIT = np.float32(1 / 65535)
 # How many consecutive ids share an entry in the table of `match`.
 _BUCKET = np.uint32(256)
 
-PROFILE = np.dtype(
+PROFILE = record_type(
     [
         ("length", np.int32),
         ("chinese", np.float32),  # the share of its stories that are Chinese
@@ -40,8 +40,7 @@ PROFILE = np.dtype(
         ("ids", np.uint32, MAX_TERMS),
         ("weights", np.uint16, MAX_TERMS),
         ("cells", np.uint8, MAX_TERMS),
-    ],
-    align=True,
+    ]
 )
 
 
@@ -50,12 +49,12 @@ def cell_of(kind: int, sentence: int) -> int:
     return int(kind * ZONES + _ZONE_OF_SENTENCE[sentence])
 
 
-@lean
+@compiled
 def weight_of(profile: Record, term: int) -> float:
     return np.float32(profile.weights[term]) * WEIGHT_UNIT  # type: ignore[return-value]
 
 
-@lean
+@compiled
 def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
     """Scale each channel to unit length, noting the length that it had."""
     cells, mass, magnitudes = profile.cells, profile.mass, profile.magnitudes
@@ -81,7 +80,7 @@ def new_matches() -> NDArray[np.uint16]:
     return np.empty((3, TERM_IDS // _BUCKET), np.uint16)
 
 
-@lean
+@compiled
 def match(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> int:
     """Put the positions in `a` and `b` of their shared terms in `matches`, and count them.
 
@@ -122,7 +121,7 @@ def channel_shares(a: Record, b: Record) -> tuple[float, float, float]:
     return (1 + (_CROSS_LANGUAGE_GAIN - 1) * gap) / total, native / total, pairs / total
 
 
-@lean
+@compiled
 def similarity(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> float:
     """A blend of the cosines in the channels that both profiles have."""
     shares = channel_shares(a, b)

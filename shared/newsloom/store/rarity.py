@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind, Language
-from newsloom.arrays.compiled import Record, compiled, inlined, lean
+from newsloom.arrays.compiled import Record, compiled
 from newsloom.store.profile import CHANNELS, ZONES, set_weights
 from newsloom.store.snapshot import State, pack_sparse, unpack_sparse
 from newsloom.vectors.prior import document_frequencies
@@ -56,7 +56,7 @@ class Rarity:
         unpack_sparse(state, self.counts)
 
 
-@inlined
+@compiled
 def holders(counts: NDArray[np.int32], term: int) -> int:
     """How many stories of any language have a term; for `TERM_IDS`, how many there are."""
     total = 0
@@ -65,14 +65,14 @@ def holders(counts: NDArray[np.int32], term: int) -> int:
     return total
 
 
-@lean
+@compiled
 def tally(counts: NDArray[np.int32], profile: Record, change: int) -> None:
     counts[TERM_IDS] += change
     for term in range(profile.length):
         counts[profile.ids[term]] += change
 
 
-@lean
+@compiled
 def frequency_step(frequency: np.float32) -> int:
     """The place of the nearest of `FREQUENCIES`."""
     return int(min(max((np.log2(frequency) - _LEAST_OCTAVE) * _STEPS_AN_OCTAVE + 0.5, 0), 255))

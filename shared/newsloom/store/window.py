@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Language
-from newsloom.arrays.compiled import Record, Table, compiled, lean
+from newsloom.arrays.compiled import Record, Table, compiled
 from newsloom.decisions import Placement
 from newsloom.store.graph import (
     GUESTS,
     NEIGHBOUR,
     STORY,
+    WindowArrays,
     connect,
     days_apart,
     find,
@@ -58,7 +59,9 @@ class Window:
         # The rows whose event and topic were chosen for a quite different text.
         self.rewritten: set[int] = set()
         self.rarity = Rarity()
-        self._index = InvertedIndex(capacity)
+        self._index = index = InvertedIndex(capacity)
+        rarity, postings = (self.rarity.prior, self.rarity.counts), (index.heads, index.postings)
+        self.arrays = WindowArrays(self.stories, self.profiles, *rarity, *postings, index.totals)
 
     @property
     def used(self) -> int:
@@ -71,9 +74,7 @@ class Window:
 
     def nearest(self, profile: Record, limit: int = _CANDIDATES) -> Table:
         """The stored stories most like `profile`, in each language, as `NEIGHBOUR`s."""
-        index = self._index
-        arrays = self.stories, self.profiles, index.heads, index.postings, index.totals
-        return nearest(*arrays, profile, self.latest, limit)
+        return nearest(self.arrays, profile, self.latest, limit)
 
     def host(self, row: int, analysed: Analysed, time: float | None) -> Placement:
         """Put a story in a guest row, and say where it would lie if it came next."""
@@ -97,16 +98,7 @@ class Window:
         self._write(row, analysed)
         time = np.nan if placement.time is None else placement.time
         _stamp(self.stories, row, placement.number, placement.original, time)
-        _settle(
-            self.stories,
-            self.profiles,
-            self._index.heads,
-            self._index.postings,
-            self.rarity.prior,
-            self.rarity.counts,
-            row,
-            np.frombuffer(placement.neighbours, NEIGHBOUR).copy(),
-        )
+        _settle(self.arrays, row, np.frombuffer(placement.neighbours, NEIGHBOUR).copy())
         return row
 
     def revise(self, row: int, analysed: Analysed) -> None:
@@ -133,10 +125,7 @@ class Window:
         vector = analysed.vector
         self.labels[row] = vector.labels
         _write(
-            self.stories,
-            self.profiles,
-            self.rarity.prior,
-            self.rarity.counts,
+            self.arrays,
             row,
             LANGUAGES[analysed.language],
             crc32(analysed.story.source.encode()),
@@ -177,10 +166,7 @@ class Window:
 
 @compiled
 def _write(
-    stories: Table,
-    profiles: Table,
-    prior: NDArray[np.uint8],
-    counts: NDArray[np.int32],
+    window: WindowArrays,
     row: int,
     language: int,
     source: int,
@@ -189,7 +175,7 @@ def _write(
     kinds: NDArray[np.uint8],
     sentences: NDArray[np.uint8],
 ) -> None:
-    story, profile = stories[row], profiles[row]
+    story, profile = window.stories[row], window.profiles[row]
     story.language, story.side, story.source = language, language == _CHINESE, source
     story.weekday = named_weekday(ids, frequencies)
     profile.length, profile.voices, profile.chinese = len(ids), 1, story.side
@@ -198,17 +184,17 @@ def _write(
         profile.ids[term] = ids[term]
         profile.cells[term] = cell_of(kinds[term], sentences[term])
     if row >= GUESTS:
-        tally(counts[language], profile, 1)
-    weigh(profile, story.frequencies, prior[language], counts[language])
+        tally(window.counts[language], profile, 1)
+    weigh(profile, story.frequencies, window.prior[language], window.counts[language])
 
 
-@lean
+@compiled
 def _stamp(stories: Table, row: int, number: int, original: int, time: float) -> None:
     story = stories[row]
     story.number, story.original, story.time = number, original, time
 
 
-@lean
+@compiled
 def _is_echo(stories: Table, story: Record, found: Table) -> bool:
     """A much reprinted story would otherwise fill every list of candidates and of neighbours."""
     copies = 0
@@ -220,16 +206,8 @@ def _is_echo(stories: Table, story: Record, found: Table) -> bool:
 
 
 @compiled
-def _settle(
-    stories: Table,
-    profiles: Table,
-    heads: NDArray[np.uint32],
-    postings: Table,
-    prior: NDArray[np.uint8],
-    counts: NDArray[np.int32],
-    row: int,
-    found: Table,
-) -> None:
+def _settle(window: WindowArrays, row: int, found: Table) -> None:
+    stories, profiles, prior, counts, heads, postings, _ = window
     number = stories[row].number
     heard = not _is_echo(stories, stories[row], found)
     connect(stories, row, found, heard)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled, copy_row
+from newsloom.arrays.compiled import compiled
 from newsloom.arrays.keys import EMPTY, extend_by_span
 from newsloom.arrays.lines import Codes, Indices
 from newsloom.arrays.tables import load_table
@@ -63,7 +63,7 @@ def join_unknown_names(tokens: Tokens, plain: Codes, characters: NameCharacters)
             token.key = token.spelling = extend_by_span(EMPTY, plain, token.start, token.end)
             place = tokens[following - 1].role == Role.PLACE_HEAD
             token.role, token.kind = Role.UNKNOWN, Kind.PLACE if place else Kind.PERSON
-        copy_row(tokens[kept], token)
+        tokens[kept] = token
         kept, first = kept + 1, following
     return tokens[:kept]
 
@@ -99,11 +99,11 @@ def _best_names(
             if token.kind == Kind.NUMBER and token.end > token.start + 1:
                 break
             # A name seldom stands against another word of a name, unless the two are one.
-            as_words += token.rarity + _NAME_PART * (token.kind == Kind.PERSON and at > first)
+            as_words += int(token.rarity) + _NAME_PART * (token.kind == Kind.PERSON and at > first)
             for place in range(token.start, token.end):
                 code = min(plain[place], len(foreign) - 1)
-                as_chinese += (given[code] if length else surname[code]) or _NEVER
-                as_foreign += foreign[code] or _NEVER
+                as_chinese += int(given[code] if length else surname[code]) or _NEVER
+                as_foreign += int(foreign[code]) or _NEVER
                 length += 1
             if length >= len(_NEW_FOREIGN_NAME) or min(as_chinese, as_foreign) >= _NEVER:
                 break
@@ -112,7 +112,7 @@ def _best_names(
                 as_name = min(as_name, as_chinese + _NEW_CHINESE_NAME[length])
             elif length == 4:  # two surnames, as some married women have: 叶刘淑仪
                 second = min(plain[tokens[first].start + 1], len(foreign) - 1)
-                as_double = as_chinese - given[second] + (surname[second] or _NEVER)
+                as_double = as_chinese - int(given[second]) + (int(surname[second]) or _NEVER)
                 as_name = min(as_name, as_double + _NEW_DOUBLE_SURNAME)
             if at > first and as_words - as_name > gains[first]:
                 gains[first], followers[first] = as_words - as_name, at + 1

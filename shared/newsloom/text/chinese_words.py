@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Table, compiled, lean
-from newsloom.arrays.keys import EMPTY, entry_of, expect, extend, table_for
+from newsloom.arrays.compiled import Table, compiled, record_type
+from newsloom.arrays.keys import EMPTY, entry_of, extend, table_for
 from newsloom.arrays.lines import NEWLINE, SPACE, Codes, encode
 
 # A row for each word and each start of one. `weight` is the logarithm of the word's count, and 0
 # if it is no word. `followers` has the `_bit` of every character that continues it.
-_PREFIX = np.dtype([("spelling", "u8"), ("weight", "i4"), ("followers", "u4")])
+_PREFIX = record_type([("spelling", "u8"), ("weight", "i4"), ("followers", "u4")])
 # The row for the empty text holds the weight of all words together.
 Dictionary = Table
 
@@ -27,7 +27,6 @@ _UNIT = 1 << 24
 _OWN_COUNT = 10_000
 # In jieba's file.
 _CHARACTERS_A_PREFIX = 6
-_AHEAD = 8
 _ZERO = ord("0")
 
 
@@ -46,12 +45,12 @@ def _jieba_words() -> str:
     return Path(package.origin).with_name("dict.txt").read_bytes().decode()
 
 
-@lean
+@compiled
 def _bit(code: int) -> int:
     return 1 << (code & 31)
 
 
-@lean
+@compiled
 def _fill(dictionary: Dictionary, lines: Codes) -> None:
     root = entry_of(dictionary, EMPTY)
     root.spelling = EMPTY
@@ -80,10 +79,6 @@ def word_starts(plain: Codes, dictionary: Dictionary) -> NDArray[np.bool_]:
     # From each place on: the likelihood of the best cut, and where its first word ends.
     best, ends = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
     for start in range(size - 1, -1, -1):
-        key = EMPTY
-        for at in range(start - _AHEAD, start - _AHEAD + 3):
-            key = extend(key, plain[max(at, 0)])
-            expect(dictionary, key)
         key = extend(EMPTY, plain[start])
         prefix, end = entry_of(dictionary, key), start + 1
         most, chosen, known = prefix.weight + best[end], end, prefix.weight > 0

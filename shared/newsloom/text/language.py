@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from newsloom.analysed import Language
-from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.compiled import compiled
 from newsloom.arrays.lines import Codes, Indices
 from newsloom.text.characters import Char, Classes
 from newsloom.text.lexicon import Role
@@ -52,7 +52,7 @@ def _count_classes(classes: Classes) -> Indices:
     return counts
 
 
-@lean
+@compiled
 def _reads_as_english(tokens: Tokens) -> bool:
     """Weigh common English words against strange ones. Names belong to no language."""
     english = foreign = 0.0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import Table, copy_row, lean
+from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.arrays.keys import Bits, keys_of, prefix_filter, slot_for, table_for
 from newsloom.arrays.lines import Indices, encode, join_lines
 from newsloom.arrays.tables import load_table
@@ -57,7 +57,7 @@ TRAITS = [
     ("unit", "?"),
 ]
 # `key` is that of the normal form; `value` belongs to numbers and months.
-ENTRY = np.dtype([("spelling", "u8"), ("key", "u8"), ("value", "f8"), *TRAITS], align=True)
+ENTRY = record_type([("spelling", "u8"), ("key", "u8"), ("value", "f8"), *TRAITS])
 RAREST = 160
 
 
@@ -117,7 +117,7 @@ def _lexicon(entries: Table, compounds: Bits) -> Lexicon:
     return Lexicon(table, compounds)
 
 
-@lean
+@compiled
 def _put(table: Table, entries: Table, order: Indices) -> None:
     """Of two entries for a word the first counts, but it stays the term that glosses lead to."""
     for row in order:
@@ -126,4 +126,4 @@ def _put(table: Table, entries: Table, order: Indices) -> None:
         if table[place].spelling:
             table[place].key = entry.key
         else:
-            copy_row(table[place], entry)
+            table[place] = entry

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import Table, compiled, inlined, lean
+from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.arrays.keys import EMPTY, extend, number_distinct
 from newsloom.arrays.lines import Indices
 from newsloom.text.characters import Char
@@ -12,8 +12,8 @@ from newsloom.text.lexicon import Role
 from newsloom.text.sentences import Style, Styles
 from newsloom.text.tokens import Shape, Token, Tokens
 
-MENTION = np.dtype(
-    [("start", "i8"), ("end", "i8"), ("key", "u8"), ("sentence", "i4"), ("kind", "u1")], align=True
+MENTION = record_type(
+    [("start", "i8"), ("end", "i8"), ("key", "u8"), ("sentence", "i4"), ("kind", "u1")]
 )
 Mentions = Table
 Flags = NDArray[np.bool_]
@@ -80,13 +80,13 @@ def _proper_words(tokens: Tokens, words: Indices, styles: Styles) -> Flags:
         else:
             # "Harbour Authority" is a name even where it starts a sentence.
             headed = at + 1 < len(tokens) and telling[at + 1] and _heads(tokens[at + 1])
-            likely = token.capitalised + 35 * min(max(votes[words[at]], -1), 2) >= 60
+            likely = int(token.capitalised) + 35 * min(max(votes[words[at]], -1), 2) >= 60
             follows = at > 0 and proper[at - 1] and _heads(token)
             proper[at] = telling[at] or token.role == Role.UNKNOWN or likely or follows or headed
     return proper
 
 
-@lean
+@compiled
 def _names_an_office(tokens: Tokens, title: int) -> bool:
     """True of the title in "Justice Department" and "Ministry of Justice"."""
     if title + 1 < len(tokens) and _heads(tokens[title + 1]):
@@ -95,19 +95,19 @@ def _names_an_office(tokens: Tokens, title: int) -> bool:
     return bool(connected and tokens[title - 2].role == Role.ORGANISATION_HEAD)
 
 
-@lean
+@compiled
 def _is_head(token: Token) -> bool:
     return bool(token.role == Role.ORGANISATION_HEAD or token.role == Role.PLACE_HEAD)
 
 
-@lean
+@compiled
 def _heads(token: Token) -> bool:
     """Whether the token may be the Bank or the River of the name before it."""
     raised = token.shape >= Shape.CAPITALISED
     return bool(raised and token.gap == Char.SPACE and _is_head(token))
 
 
-@lean
+@compiled
 def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
     end, limit = first + 1, min(len(tokens), first + _LONGEST_NAME)
     while end < limit and tokens[end].gap <= Char.HYPHEN:
@@ -138,7 +138,7 @@ def _end_of_english_name(tokens: Tokens, proper: Flags, first: int) -> int:
     return end
 
 
-@lean
+@compiled
 def _joins_one_name(before: Token, after: Token) -> bool:
     """True in "Food and Drug Administration", but not in "Texas and Ohio State University"."""
     if max(before.capitalised, after.capitalised) >= 60 or _is_head(before):
@@ -146,7 +146,7 @@ def _joins_one_name(before: Token, after: Token) -> bool:
     return bool(before.role == after.role == Role.WORD)
 
 
-@lean
+@compiled
 def _starts_person(before: Token, first: Token, last: Token) -> bool:
     """Whether a person's name starts in the midst of capitals: Justice | Ann Lee."""
     describes = before.kind == _ORGANISATION or before.capitalised < 60
@@ -155,7 +155,7 @@ def _starts_person(before: Token, first: Token, last: Token) -> bool:
     return bool(first.kind == _PERSON and last.gap == Char.SPACE and not _is_head(last))
 
 
-@lean
+@compiled
 def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
     """What the proper words from `first` to `end` name; CONTENT if the first starts no name."""
     head, last = tokens[first], tokens[end - 1]
@@ -194,7 +194,7 @@ def _english_kind(tokens: Tokens, first: int, end: int, earlier: int) -> int:
     return _ORGANISATION if ordinary or last.kind == _ORGANISATION else _PERSON
 
 
-@inlined
+@compiled
 def _chinese_name(tokens: Tokens, first: int) -> tuple[int, int]:
     """A name, the parts after its interpuncts, or the organisation that it begins: 武汉|大学."""
     kind = int(tokens[first].kind)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled, copy_row, inlined, lean
+from newsloom.arrays.compiled import compiled
 from newsloom.arrays.keys import EMPTY, extend
 from newsloom.arrays.lines import Codes
 from newsloom.text.characters import Char
@@ -32,17 +32,17 @@ def join_numbers(tokens: Tokens, plain: Codes) -> Tokens:
             token.kind = Kind.NUMBER
             if 0 <= value < _LARGEST:
                 token.key = _decimal_key(EMPTY, value)
-        copy_row(tokens[kept], token)
+        tokens[kept] = token
         kept, first = kept + 1, following
     return tokens[:kept]
 
 
-@lean
+@compiled
 def _is(token: Token, plain: Codes, character: int) -> bool:
     return bool(token.end == token.start + 1 and plain[token.start] == character)
 
 
-@inlined
+@compiled
 def _is_numeral(token: Token, plain: Codes) -> bool:
     if token.shape != Shape.HAN:
         named = token.role == Role.NUMBER or token.role == Role.SCALE
@@ -55,7 +55,7 @@ def _is_numeral(token: Token, plain: Codes) -> bool:
     return bool(at == token.end)
 
 
-@lean
+@compiled
 def _read_number(tokens: Tokens, first: int, plain: Codes) -> tuple[int, float]:
     """The token after the number that starts at `first`, and its value; -1 if it has none."""
     total = section = digits = 0.0
@@ -85,7 +85,7 @@ def _read_number(tokens: Tokens, first: int, plain: Codes) -> tuple[int, float]:
     return at, total + section + digits
 
 
-@lean
+@compiled
 def _continues(previous: Token, token: Token, plain: Codes, digits: float, scaled: bool) -> bool:
     if token.gap > Char.HYPHEN or digits < 0:
         return False
@@ -100,7 +100,7 @@ def _continues(previous: Token, token: Token, plain: Codes, digits: float, scale
     return bool(token.role == Role.SCALE)
 
 
-@lean
+@compiled
 def _digits_value(token: Token, plain: Codes) -> float:
     value, divisor = 0.0, 0.0
     for at in range(token.start, token.end):
@@ -114,7 +114,7 @@ def _digits_value(token: Token, plain: Codes) -> float:
     return value / (divisor or 1)
 
 
-@lean
+@compiled
 def _decimal_key(key: np.uint64, value: float) -> np.uint64:
     """Extend a key by a value written plainly, to three decimal places at most."""
     thousandths = int(value * 1000 + 0.5)
@@ -147,19 +147,19 @@ def join_dates(tokens: Tokens, plain: Codes) -> Tokens:
         elif token.role == Role.MONTH:
             named = token.shape == Shape.CAPITALISED
             token.role, token.kind = (Role.WORD if named else Role.STOP), Kind.PERSON
-        copy_row(tokens[kept], token)
+        tokens[kept] = token
         kept, first = kept + 1, first + max(length, 1)
     return tokens[:kept]
 
 
-@lean
+@compiled
 def _counts_to(tokens: Tokens, at: int, limit: int) -> bool:
     if at >= len(tokens) or tokens[at].kind != Kind.NUMBER:
         return False
     return bool(1 <= tokens[at].value <= limit and tokens[at].value % 1 == 0)
 
 
-@lean
+@compiled
 def _read_date(tokens: Tokens, first: int, plain: Codes) -> tuple[int, float, float]:
     """How many tokens make a date here, if any, and its month and day."""
     token = tokens[first]

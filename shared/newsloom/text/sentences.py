@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.compiled import compiled
 from newsloom.arrays.keys import entry_of, extend
 from newsloom.text.characters import Char
 from newsloom.text.lexicon import ACRONYM, Lexicon, Role
@@ -23,7 +23,7 @@ class Style(IntEnum):
     CAPITALS = 2
 
 
-@lean
+@compiled
 def number_sentences(tokens: Tokens, title_length: int) -> int:
     """Give each token its sentence, and count them. A title is one, whatever its punctuation."""
     sentence = opening = 0
@@ -40,7 +40,7 @@ def number_sentences(tokens: Tokens, title_length: int) -> int:
     return sentence + 1
 
 
-@lean
+@compiled
 def _starts_sentence(opening: Token, previous: Token, token: Token) -> bool:
     """`opening` is the first token of the sentence that may end here."""
     if token.gap < Char.LINE or (token.gap == Char.PERIOD and is_abbreviation(previous)):
@@ -99,7 +99,7 @@ def read_acronyms(tokens: Tokens, styles: Styles, lexicon: Lexicon) -> None:
             met[token.key % _REMEMBERED] = token.key
 
 
-@lean
+@compiled
 def _stands_as_noun(tokens: Tokens, at: int) -> bool:
     """True of "US QUITS WHO" and "WHO WARNS"; not of "WHO WILL WIN" or "MAN WHO FLED"."""
     sentence = tokens[at].sentence

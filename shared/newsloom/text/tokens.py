@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled, copy_row, inlined, lean
-from newsloom.arrays.keys import EMPTY, entry_of, expect, extend, extend_by_span, may_begin
+from newsloom.arrays.compiled import Record, Table, compiled, record_type
+from newsloom.arrays.keys import EMPTY, entry_of, extend, extend_by_span, may_begin
 from newsloom.arrays.lines import Codes, encode
 from newsloom.text.characters import Char, Classes
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
@@ -26,7 +26,7 @@ class Shape(IntEnum):
 
 
 # A token is its place in the text, followed by a copy of its entry that later steps revise.
-TOKEN = np.dtype(
+TOKEN = record_type(
     [
         ("start", "i8"),
         ("end", "i8"),
@@ -35,8 +35,7 @@ TOKEN = np.dtype(
         # The strongest separator between this token and the one before.
         ("gap", "u1"),
         *((name, ENTRY[name]) for name in ENTRY.names or ()),
-    ],
-    align=True,
+    ]
 )
 Tokens = Table
 Token = Record
@@ -82,14 +81,13 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
             at = _read_digits(token, plain, classes)
         else:
             at = _read_word(token, plain, classes)
-        expect(entries, token.spelling)
         count, gap, gap_start = count + 1, Char.NONE.value, at
     for token in tokens[:count]:
         describe(token, entry_of(entries, token.spelling))
     return tokens[:count]
 
 
-@lean
+@compiled
 def describe(token: Token, entry: Record) -> None:
     token.key = token.spelling if entry.role == Role.UNKNOWN else entry.key
     token.value, token.role, token.kind = entry.value, entry.role, entry.kind
@@ -98,12 +96,12 @@ def describe(token: Token, entry: Record) -> None:
     token.compound = entry.compound
 
 
-@lean
+@compiled
 def _class_at(classes: Classes, at: int) -> int:
     return int(classes[at]) if at < len(classes) else Char.LINE.value
 
 
-@inlined
+@compiled
 def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     """Read letters and digits, across the marks in "O'Neill" and "U.S". Returns where to go on."""
     start = at = token.start
@@ -136,7 +134,7 @@ def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at + clitic)
 
 
-@lean
+@compiled
 def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     """Read "1,200.5" or "11:20"."""
     start = at = token.start
@@ -157,7 +155,7 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at)
 
 
-@inlined
+@compiled
 def _read_chinese(
     start: int, plain: Codes, classes: Classes, cuts: NDArray[np.bool_]
 ) -> tuple[int, int]:
@@ -170,7 +168,7 @@ def _read_chinese(
     return start, end
 
 
-@inlined
+@compiled
 def numeral_value(code: int) -> int:
     """The value of a Chinese numeral; -1 for any other character."""
     for at in range(len(_NUMERALS)):
@@ -204,12 +202,12 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
             if entry.compound and (not spaced or entry.capitalised >= 90):
                 last, token.end, token.spelling = other, part.end, key
                 describe(token, entry)
-        copy_row(tokens[kept], token)
+        tokens[kept] = token
         kept, first = kept + 1, last + 1
     return tokens[:kept]
 
 
-@lean
+@compiled
 def is_abbreviation(token: Token) -> bool:
     initial = token.shape == Shape.CAPITALISED and token.end == token.start + 1
     return bool(token.abbreviation or initial)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled, lean
+from newsloom.arrays.compiled import compiled
 from newsloom.arrays.lines import Indices
 from newsloom.vectors.terms import Terms
 
@@ -36,7 +36,7 @@ def _merits(terms: Terms, rarities: NDArray[np.uint8]) -> Indices:
     return merits[:size]
 
 
-@lean
+@compiled
 def _group(kind: int) -> int:
     return int(kind >= Kind.NATIVE) + int(kind == Kind.PAIR)
 

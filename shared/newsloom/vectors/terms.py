@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind
-from newsloom.arrays.compiled import Table, compiled, copy_row
+from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.arrays.keys import EMPTY, Keys, extend, number_distinct
 from newsloom.arrays.lines import Codes, Indices
 from newsloom.config.analysis import VectorSettings
@@ -14,8 +14,8 @@ from newsloom.gloss.translated import Translated
 from newsloom.text.characters import read_characters
 
 # `word` is the index of the word that labels the term, or -1.
-TERM = np.dtype(
-    [("weight", "f8"), ("id", "u8"), ("word", "i4"), ("kind", "u1"), ("sentence", "u1")], align=True
+TERM = record_type(
+    [("weight", "f8"), ("id", "u8"), ("word", "i4"), ("kind", "u1"), ("sentence", "u1")]
 )
 Terms = Table
 Weights = NDArray[np.float64]
@@ -132,16 +132,16 @@ def _merged(
     """One term an id, with the kind and label of whichever word gave it the most weight."""
     parts: Terms = np.empty(len(own) + len(glosses) + len(pairs), TERM)
     for at in range(len(own)):
-        copy_row(parts[at], own[at])
+        parts[at] = own[at]
         if native[at]:
             named = own[at].kind < Kind.CONTENT
             parts[at].kind = Kind.NATIVE_NAME if named else Kind.NATIVE
     for at in range(len(glosses)):
-        copy_row(parts[len(own) + at], own[sources[at]])
+        parts[len(own) + at] = own[sources[at]]
         parts[len(own) + at].id = glosses[at]
         parts[len(own) + at].weight *= shares[at]
     for at in range(len(pairs)):
-        copy_row(parts[len(own) + len(glosses) + at], pairs[at])
+        parts[len(own) + len(glosses) + at] = pairs[at]
     keys = np.empty(len(parts), np.uint64)
     for at, part in enumerate(parts):
         keys[at] = extend(EMPTY, part.id)

@@ -10,14 +10,14 @@ from newsloom.link import Evidence
 from newsloom.model.combiner import Combiner
 from newsloom.model.links.evidence import explain
 from newsloom.model.links.lookup import Pair, StoryLookup
-from newsloom.model.signals.links import LINK_SIGNALS, measure_links
+from newsloom.model.signals.links import LINK, measure_links
 
 # Among so few stories, a look-alike is as much a story's closest neighbour as its true mate is.
 _FEW_STORIES = 10
 # Two stories that are like nothing else are each other's best match by default, which training
 # seldom shows. So a score fades out unless they are this close, or both are to a third story.
 _LEAST_GROUNDS = 0.05
-_SIMILARITY, _BRIDGE = map(LINK_SIGNALS.index, ("similarity", "neighbours: best bridge"))
+_SIMILARITY, _BRIDGE = map(LINK.names.index, ("overlap.similarity", "graph.best_bridge"))
 
 
 class LearnedLinks:
@@ -48,11 +48,11 @@ class LearnedLinks:
             return []
         signals = self.signals(rows)
         grounds = np.maximum(signals[:, _SIMILARITY], signals[:, _BRIDGE]) ** 2
-        scores = Combiner.shipped(combiner)(signals) * np.minimum(grounds / _LEAST_GROUNDS, 1)
+        scores = Combiner.shipped(combiner, LINK)(signals) * np.minimum(grounds / _LEAST_GROUNDS, 1)
         return list(scores.tolist())
 
     def signals(self, rows: ArrayLike) -> NDArray[np.float32]:
         """For pairs of rows of the window."""
         window = self._lookup.window
         pairs = np.array(rows, np.int64).reshape(-1, 2)
-        return measure_links(window.stories, window.profiles, window.rarity.counts, pairs)
+        return measure_links(window.arrays, pairs)

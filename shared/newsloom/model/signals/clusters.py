@@ -6,98 +6,87 @@ Size is not among them: a scorer that sees it learns to keep the parts of a big 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled, lean, prefetch
-from newsloom.model.signals.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
-from newsloom.model.signals.time import DAY_SIGNALS, add_day_signals
-from newsloom.store.clusters import member_rows, profile_of
-from newsloom.store.graph import DAY, NEIGHBOURS, days_apart, find, same_source
+from newsloom.arrays.compiled import Record, Table, compiled
+from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
+from newsloom.model.signals.overlap import OVERLAP, measure_overlap
+from newsloom.model.signals.time import GAP, OCCASION, add_occasion, log_days, measure_gap
+from newsloom.store.clusters import ClusterArrays, member_rows, profile_in
+from newsloom.store.graph import DAY, NEIGHBOURS, WindowArrays, days_apart, find
 from newsloom.store.profile import COMMON, cohesion, new_matches
 
-_PULL_SIGNALS = ("closest", "mean closest", "share", "rival", "inside", "crowding", "floor")
-_CIRCUMSTANCES = (
-    "time: known",
-    "time: least gap",
-    "time: mean gap",
-    "time: gap of centres",
-    "time: same day",
-    "same source",
-    *DAY_SIGNALS,
+# Where the neighbours of one side's latest stories lie: in the other, in itself, or elsewhere.
+_PULL = Signals(
+    closest=FOR, mean_closest=FOR, share=FOR, rival=EITHER, inside=EITHER, third=EITHER, last=EITHER
 )
-AFFINITY_SIGNALS = (
-    *OVERLAP_SIGNALS,
-    *(f"pull of the candidate: {name}" for name in _PULL_SIGNALS),
-    *(f"pull of the subject: {name}" for name in _PULL_SIGNALS),
-    *_CIRCUMSTANCES,
-    "subject: single",
-    "subject: cohesion",
-    "candidate: single",
-    "candidate: cohesion",
-    "mean similarity",
-    "similarity of the best other candidate",
+_TIMES = Signals(least=GAP, mean=AGAINST, of_centres=AGAINST, occasion=OCCASION)
+_SHAPE = Signals(single=EITHER, cohesion=EITHER)
+AFFINITY = Signals(
+    overlap=OVERLAP,
+    to_candidate=_PULL,
+    to_subject=_PULL,
+    times=_TIMES,
+    subject=_SHAPE,
+    candidate=_SHAPE,
+    mean_similarity=FOR,
+    best_other_similarity=AGAINST,
 )
-_AFFINITY = len(AFFINITY_SIGNALS)
-_PULL = len(_PULL_SIGNALS)
-_AT_CIRCUMSTANCES = AFFINITY_SIGNALS.index(_CIRCUMSTANCES[0])
-_AT_DAYS = _CIRCUMSTANCES.index(DAY_SIGNALS[0])
-_AT_REST = _AT_CIRCUMSTANCES + len(_CIRCUMSTANCES)
+_ROW, _COLUMNS = AFFINITY.row, len(AFFINITY.names)
 
 
 @compiled
 def measure_affinity(
-    stories: Table,
-    profiles: Table,
-    counts: NDArray[np.int32],
-    table: Table,
-    centroids: Table,
-    slot_of_row: NDArray[np.int32],
+    window: WindowArrays,
+    clusters: ClusterArrays,
     subject: Record,
     subject_profile: Record,
     candidates: NDArray[np.int64],
 ) -> NDArray[np.float32]:
-    """A row of `AFFINITY_SIGNALS` for each candidate slot."""
-    signals = np.zeros((len(candidates), _AFFINITY), np.float32)
-    matches = new_matches()
+    """A row of `AFFINITY` for each candidate slot."""
+    stories, slot_of_row = window.stories, clusters.slot_of_row
+    signals = np.zeros((len(candidates), _COLUMNS), np.float32)
+    outs, matches = signals.ravel().view(_ROW), new_matches()
     first_row = find(stories, subject.members[0])
     own_slot = slot_of_row[first_row] if first_row >= 0 else 0
     guests = int(subject.members[0] < 0)
     subject_rows = member_rows(stories, subject)
-    for slot in candidates:
-        prefetch(profile_of(table[slot], centroids, stories, profiles))
     for index, slot in enumerate(candidates):
-        out, candidate = signals[index], table[slot]
-        profile = profile_of(candidate, centroids, stories, profiles)
-        rows = member_rows(stories, candidate)
+        out, candidate = outs[index], clusters.table[slot]
+        profile, rows = profile_in(window, clusters, slot), member_rows(stories, candidate)
         both = subject.held + candidate.held
         similarity = measure_overlap(
-            subject_profile, profile, counts, both, guests, matches, out, index > 0
+            subject_profile, profile, window.counts, both, guests, matches, out.overlap, index > 0
         )
-        _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out[OVERLAP:])
-        _measure_pull(stories, slot_of_row, rows, slot, own_slot, out[OVERLAP + _PULL :])
-        _measure_circumstances(
-            stories, subject, candidate, subject_rows, rows, out[_AT_CIRCUMSTANCES:]
+        _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out.to_candidate)
+        _measure_pull(stories, slot_of_row, rows, slot, own_slot, out.to_subject)
+        _measure_times(stories, subject, candidate, subject_rows, rows, out.times)
+        _measure_shape(subject_profile, out.subject)
+        _measure_shape(profile, out.candidate)
+        out.mean_similarity = np.sqrt(
+            similarity * _tightness(subject_profile) * _tightness(profile)
         )
-        rest = out[_AT_REST:]
-        rest[0], rest[1] = subject_profile.voices == 1, np.sqrt(max(cohesion(subject_profile), 0))
-        rest[2], rest[3] = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
-        rest[4] = np.sqrt(similarity * _tightness(subject_profile) * _tightness(profile))
-    for index in range(len(candidates)):
-        for other in range(len(candidates)):
+    for index, out in enumerate(outs):
+        for other in range(len(outs)):
             if other != index:
-                signals[index, -1] = max(signals[index, -1], signals[other, 0])
+                rival = outs[other].overlap.similarity
+                out.best_other_similarity = max(out.best_other_similarity, rival)
     return signals
 
 
-@lean
+@compiled
+def _measure_shape(profile: Record, out: Record) -> None:
+    out.single, out.cohesion = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
+
+
+@compiled
 def _measure_pull(
     stories: Table,
     slot_of_row: NDArray[np.int32],
     rows: NDArray[np.int64],
     own_slot: int,
     other_slot: int,
-    out: NDArray[np.float32],
+    out: Record,
 ) -> None:
-    """Where the neighbours of a cluster's latest stories lie: in it, in the other, or elsewhere."""
-    closest = mean_closest = toward = outward = rival = inside = crowding = floor = 0.0
+    closest = mean_closest = toward = outward = rival = inside = third = last = 0.0
     for row in rows:
         story = stories[row]
         to_other = to_rival = to_own = 0.0
@@ -119,46 +108,38 @@ def _measure_pull(
         mean_closest += to_other
         rival += to_rival
         inside += to_own
-        crowding += story.closeness[story.side, 2]
-        floor += story.closeness[story.side, NEIGHBOURS - 1]
+        third += story.closeness[story.side, 2]
+        last += story.closeness[story.side, NEIGHBOURS - 1]
     members = max(len(rows), 1)
-    out[0], out[1] = np.sqrt(closest), np.sqrt(mean_closest / members)
-    out[2] = np.sqrt(toward / (toward + outward + 1e-6))
-    out[3], out[4] = np.sqrt(rival / members), np.sqrt(inside / members)
-    out[5], out[6] = np.sqrt(crowding / members), np.sqrt(floor / members)
+    out.closest, out.mean_closest = np.sqrt(closest), np.sqrt(mean_closest / members)
+    out.share = np.sqrt(toward / (toward + outward + 1e-6))
+    out.rival, out.inside = np.sqrt(rival / members), np.sqrt(inside / members)
+    out.third, out.last = np.sqrt(third / members), np.sqrt(last / members)
 
 
-@lean
-def _measure_circumstances(
+@compiled
+def _measure_times(
     stories: Table,
     a: Record,
     b: Record,
     rows_a: NDArray[np.int64],
     rows_b: NDArray[np.int64],
-    out: NDArray[np.float32],
+    out: Record,
 ) -> None:
     least, total, pairs = np.inf, 0.0, 0
-    of_days = out[_AT_DAYS:]
     for row_a in rows_a:
         for row_b in rows_b:
             one, other, share = stories[row_a], stories[row_b], 1 / (len(rows_a) * len(rows_b))
-            out[5] += share * same_source(one, other)
-            add_day_signals(one, other, share, of_days)
+            add_occasion(one, other, share, out.occasion)
             days = days_apart(one, other)
             if not np.isnan(days):
                 least, total, pairs = min(least, days), total + days, pairs + 1
     if pairs:
-        out[0], out[1], out[2] = 1, remoteness(least), remoteness(total / pairs)
-        out[3] = remoteness(abs(a.time_sum / a.dated - b.time_sum / b.dated) / DAY)
-        out[4] = np.exp(-least)
+        measure_gap(least, out.least)
+        out.mean = log_days(total / pairs)
+        out.of_centres = log_days(abs(a.time_sum / a.dated - b.time_sum / b.dated) / DAY)
 
 
 @compiled
 def _tightness(profile: Record) -> float:
     return float(profile.magnitudes[COMMON] / profile.voices)
-
-
-@compiled
-def remoteness(days: float) -> float:
-    """A gap in time on a log scale, which ends at a few years."""
-    return float(np.log1p(min(days, 1500.0)))

@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled, lean
+from newsloom.arrays.compiled import Record, Table, compiled
+from newsloom.model.signals import FOR, Signals
 from newsloom.store.graph import find
 from newsloom.store.profile import CHANNEL, weight_of
 
-EXPANSION_SIGNALS = ("both", "one, lesser", "one, greater")
+# The cosine with both stories expanded, and with one or the other.
+EXPANSION = Signals(both=FOR, one_lesser=FOR, one_greater=FOR)
 
 _NEIGHBOURS = 6
 # A neighbour weighs its closeness times this, where the story itself weighs 1.
@@ -26,26 +28,26 @@ def new_sketches() -> NDArray[np.int16]:
     return np.empty((2, np.int64(_PLACES)), np.int16)
 
 
-@lean
+@compiled
 def measure_expansion(
     stories: Table,
     profiles: Table,
     row_a: int,
     row_b: int,
     sketches: NDArray[np.int16],
-    out: NDArray[np.float32],
+    out: Record,
 ) -> None:
     a, b = sketches[0], sketches[1]
     _expand(stories, profiles, row_a, a)
     _expand(stories, profiles, row_b, b)
     length_a, length_b = np.sqrt(_dot(a, a) + 1e-6), np.sqrt(_dot(b, b) + 1e-6)
-    out[0] = np.sqrt(max(_dot(a, b), 0) / (length_a * length_b))
+    out.both = np.sqrt(max(_dot(a, b), 0) / (length_a * length_b))
     a_in_b = np.sqrt(max(_dot_with_story(b, profiles[row_a]), 0) / length_b)
     b_in_a = np.sqrt(max(_dot_with_story(a, profiles[row_b]), 0) / length_a)
-    out[1], out[2] = min(a_in_b, b_in_a), max(a_in_b, b_in_a)
+    out.one_lesser, out.one_greater = min(a_in_b, b_in_a), max(a_in_b, b_in_a)
 
 
-@lean
+@compiled
 def _expand(stories: Table, profiles: Table, row: int, sketch: NDArray[np.int16]) -> None:
     """Sum the terms of a story and of its closest neighbours, in either language."""
     for place in range(len(sketch)):
@@ -62,19 +64,19 @@ def _expand(stories: Table, profiles: Table, row: int, sketch: NDArray[np.int16]
         english, chinese = english + 1 - side, chinese + side
 
 
-@lean
+@compiled
 def _add(sketch: NDArray[np.int16], profile: Record, weight: np.float32) -> None:
     for term in range(np.uint64(profile.length)):
         sketch[profile.ids[term] % _PLACES] += np.int16(np.rint(weight * _signed(profile, term)))
 
 
-@lean
+@compiled
 def _signed(profile: Record, term: int) -> np.float32:
     sign = np.float32(1 - 2 * np.int32(profile.ids[term] // _PLACES % np.uint32(2)))
     return np.float32(sign * weight_of(profile, term) * _CELL_WEIGHT[profile.cells[term]])
 
 
-@lean
+@compiled
 def _dot(a: NDArray[np.int16], b: NDArray[np.int16]) -> float:
     total = np.int32(0)
     for place in range(len(a)):
@@ -82,7 +84,7 @@ def _dot(a: NDArray[np.int16], b: NDArray[np.int16]) -> float:
     return float(total / _ONE**2)
 
 
-@lean
+@compiled
 def _dot_with_story(sketch: NDArray[np.int16], profile: Record) -> float:
     total = 0.0
     for term in range(np.uint64(profile.length)):

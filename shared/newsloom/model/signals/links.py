@@ -3,80 +3,78 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled, lean
-from newsloom.model.signals.clusters import remoteness
-from newsloom.model.signals.expansion import EXPANSION_SIGNALS, measure_expansion, new_sketches
-from newsloom.model.signals.overlap import OVERLAP, OVERLAP_SIGNALS, measure_overlap
-from newsloom.model.signals.time import DAY_SIGNALS, add_day_signals
-from newsloom.store.graph import NEIGHBOURS, closeness, days_apart, find, same_source
+from newsloom.arrays.compiled import Record, Table, compiled
+from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
+from newsloom.model.signals.expansion import EXPANSION, measure_expansion, new_sketches
+from newsloom.model.signals.overlap import OVERLAP, measure_overlap
+from newsloom.model.signals.time import GAP, OCCASION, add_occasion, measure_gap
+from newsloom.store.graph import NEIGHBOURS, WindowArrays, closeness, days_apart, find
 from newsloom.store.profile import new_matches
 
-
-def _either(*names: str) -> tuple[str, ...]:
-    return tuple(f"{name}, {side}" for name in names for side in ("lesser", "greater"))
-
-
-_CIRCUMSTANCES = ("time: known", "time: gap", "time: same day", "same source", *DAY_SIGNALS)
-_STANDING = _either("to the closest", "closest", "crowding", "floor", "rank")
-_GRAPH = ("shared neighbours", "paths of three steps", "best bridge")
-LINK_SIGNALS = (
-    *OVERLAP_SIGNALS,
-    *_CIRCUMSTANCES,
-    *(f"neighbours: {name}" for name in (*_STANDING, *_GRAPH)),
-    *(f"expansion: {name}" for name in EXPANSION_SIGNALS),
+# A signal must not depend on which story is named first, so one that has two sides is sorted.
+_FOR, _EITHER, _AGAINST = (Signals(lesser=way, greater=way) for way in (FOR, EITHER, AGAINST))
+# How each story compares with the other's neighbours in its language.
+_STANDING = Signals(
+    to_the_closest=_FOR, closest=_EITHER, third=_EITHER, last=_EITHER, rank=_AGAINST
 )
-_LINK = len(LINK_SIGNALS)
-_AT_STANDING = OVERLAP + len(_CIRCUMSTANCES)
-_AT_GRAPH = _AT_STANDING + len(_STANDING)
-_AT_EXPANSION = _AT_GRAPH + len(_GRAPH)
+# How readily walks along the graph from the two stories meet.
+_GRAPH = Signals(shared_neighbours=FOR, three_step_paths=FOR, best_bridge=FOR)
+LINK = Signals(
+    overlap=OVERLAP,
+    gap=GAP,
+    occasion=OCCASION,
+    standing=_STANDING,
+    graph=_GRAPH,
+    expansion=EXPANSION,
+)
+_ROW, _COLUMNS = LINK.row, len(LINK.names)
 # A term that only this many stories have is as good as the pair's own.
 _NEARLY_ALONE = 3
 
 
 @compiled
-def measure_links(
-    stories: Table, profiles: Table, counts: NDArray[np.int32], pairs: NDArray[np.int64]
-) -> NDArray[np.float32]:
-    """A row of `LINK_SIGNALS` for each pair of rows."""
-    signals = np.zeros((len(pairs), _LINK), np.float32)
+def measure_links(window: WindowArrays, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
+    """A row of `LINK` for each pair of the window's rows."""
+    stories, profiles = window.stories, window.profiles
+    signals = np.zeros((len(pairs), _COLUMNS), np.float32)
     matches, sketches = new_matches(), new_sketches()
-    for pair in range(len(pairs)):
-        out, rows = signals[pair], pairs[pair]
-        a, b = stories[rows[0]], stories[rows[1]]
+    for pair, out in enumerate(signals.ravel().view(_ROW)):
+        row_a, row_b = pairs[pair]
+        a, b = stories[row_a], stories[row_b]
         guests = int(a.number < 0) + int(b.number < 0)
-        of_a, of_b = profiles[rows[0]], profiles[rows[1]]
-        alike = measure_overlap(of_a, of_b, counts, _NEARLY_ALONE, guests, matches, out)
-        days = days_apart(a, b)
-        if not np.isnan(days):
-            out[OVERLAP], out[OVERLAP + 1] = 1, remoteness(days)
-            out[OVERLAP + 2] = np.exp(-days)
-        out[OVERLAP + 3] = same_source(a, b)
-        add_day_signals(a, b, 1.0, out[OVERLAP + 4 :])
-        close = closeness(a, b, alike)
-        _measure_standing(a, b, close, out[_AT_STANDING:])
-        _measure_graph(stories, a, b, out[_AT_GRAPH:])
-        measure_expansion(stories, profiles, rows[0], rows[1], sketches, out[_AT_EXPANSION:])
+        alike = measure_overlap(
+            profiles[row_a],
+            profiles[row_b],
+            window.counts,
+            _NEARLY_ALONE,
+            guests,
+            matches,
+            out.overlap,
+        )
+        measure_gap(days_apart(a, b), out.gap)
+        add_occasion(a, b, 1.0, out.occasion)
+        _measure_standing(a, b, closeness(a, b, alike), out.standing)
+        _measure_graph(stories, a, b, out.graph)
+        measure_expansion(stories, profiles, row_a, row_b, sketches, out.expansion)
     return signals
 
 
-@lean
-def _put_both(out: NDArray[np.float32], index: int, a: float, b: float) -> None:
-    """Signals must not depend on which story is named first."""
-    out[index], out[index + 1] = min(a, b), max(a, b)
+@compiled
+def _sort(out: Record, a: float, b: float) -> None:
+    out.lesser, out.greater = min(a, b), max(a, b)
 
 
-@lean
-def _measure_standing(a: Record, b: Record, close: float, out: NDArray[np.float32]) -> None:
-    """How each story compares with the other's neighbours in its language."""
+@compiled
+def _measure_standing(a: Record, b: Record, close: float, out: Record) -> None:
     of_a, of_b = a.closeness[b.side], b.closeness[a.side]
-    _put_both(out, 0, close / max(of_a[0], close, 1e-6), close / max(of_b[0], close, 1e-6))
-    _put_both(out, 2, np.sqrt(of_a[0]), np.sqrt(of_b[0]))
-    _put_both(out, 4, np.sqrt(of_a[2]), np.sqrt(of_b[2]))
-    _put_both(out, 6, np.sqrt(of_a[-1]), np.sqrt(of_b[-1]))
-    _put_both(out, 8, _rank(a, b, close), _rank(b, a, close))
+    _sort(out.to_the_closest, close / max(of_a[0], close, 1e-6), close / max(of_b[0], close, 1e-6))
+    _sort(out.closest, np.sqrt(of_a[0]), np.sqrt(of_b[0]))
+    _sort(out.third, np.sqrt(of_a[2]), np.sqrt(of_b[2]))
+    _sort(out.last, np.sqrt(of_a[-1]), np.sqrt(of_b[-1]))
+    _sort(out.rank, _rank(a, b, close), _rank(b, a, close))
 
 
-@lean
+@compiled
 def _rank(story: Record, other: Record, close: float) -> float:
     closer = 0
     for rank in range(NEIGHBOURS):
@@ -85,7 +83,7 @@ def _rank(story: Record, other: Record, close: float) -> float:
     return float(np.log1p(closer))
 
 
-@lean
+@compiled
 def _tie(story: Record, other: Record) -> float:
     """The closeness of `other` if it is a neighbour of `story`, else 0."""
     for rank in range(NEIGHBOURS):
@@ -95,8 +93,7 @@ def _tie(story: Record, other: Record) -> float:
 
 
 @compiled
-def _measure_graph(stories: Table, a: Record, b: Record, out: NDArray[np.float32]) -> None:
-    """How readily walks along the graph from the two stories meet."""
+def _measure_graph(stories: Table, a: Record, b: Record, out: Record) -> None:
     rows_a, steps_a = _steps(stories, a)
     rows_b, steps_b = _steps(stories, b)
     shared = paths = bridge = 0.0
@@ -109,7 +106,8 @@ def _measure_graph(stories: Table, a: Record, b: Record, out: NDArray[np.float32
             else:
                 tie = max(_tie(via_a, via_b), _tie(via_b, via_a))
                 paths += steps_a[i] * steps_b[j] * tie
-    out[0], out[1], out[2] = np.sqrt(shared), np.sqrt(paths), np.sqrt(bridge)
+    out.shared_neighbours, out.three_step_paths = np.sqrt(shared), np.sqrt(paths)
+    out.best_bridge = np.sqrt(bridge)
 
 
 @compiled

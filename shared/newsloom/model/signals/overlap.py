@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
 from newsloom.arrays.compiled import Record, compiled
+from newsloom.model.signals import EITHER, FOR, Signals
 from newsloom.store.profile import (
     BODY,
     CELLS,
@@ -42,27 +43,23 @@ _MEETING = (np.minimum.outer(_KIND, _KIND) * ZONES + np.maximum.outer(_ZONE, _ZO
     np.uint8
 )
 
-FACET_MEASURES = ("cosine", "less covered", "more covered", "weight")
-OVERLAP_SIGNALS = (
-    "similarity",
-    "similarity in English",
-    "weightiest shared term",
-    "shared terms",
-    "language gap",
-    "both Chinese",
-    "fewer terms",
-    "more terms",
-    "shared terms, however light",
-    "stories read",
-    *(
-        f"shared with no others: {what}"
-        for what in ("similarity", "words", "names", "pairs", "best")
-    ),
-    *(f"{facet}: {measure}" for facet in _FACETS for measure in FACET_MEASURES),
+_FACET = Signals(cosine=FOR, less_covered=FOR, more_covered=FOR, weight=EITHER)
+# How far the shared terms are found in these stories alone, which a logarithm would blur.
+_EXCLUSIVE = Signals(similarity=FOR, words=FOR, names=FOR, pairs=FOR, best=FOR)
+OVERLAP = Signals(
+    similarity=FOR,
+    similarity_in_english=FOR,
+    weightiest_shared_term=FOR,
+    shared_terms=FOR,
+    language_gap=EITHER,
+    both_chinese=EITHER,
+    fewer_terms=EITHER,
+    more_terms=EITHER,
+    shared_terms_however_light=FOR,
+    stories_read=EITHER,
+    exclusive=_EXCLUSIVE,
+    **dict.fromkeys(_FACETS, _FACET),
 )
-OVERLAP = len(OVERLAP_SIGNALS)
-_AT_EXCLUSIVE = OVERLAP_SIGNALS.index("shared with no others: similarity")
-_AT_FACETS = OVERLAP_SIGNALS.index("words: cosine")
 # Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
 _SETTLED = 2000
 
@@ -75,10 +72,10 @@ def measure_overlap(
     stories: int,
     guests: int,
     matches: NDArray[np.uint16],
-    out: NDArray[np.float32],
+    out: Record,
     again: bool = False,
 ) -> float:
-    """Fill `out` with `OVERLAP_SIGNALS`, the same in either order. Returns the similarity.
+    """Fill `out` with `OVERLAP`, the same in either order. Returns the similarity.
 
     The two stand for so many `stories`, of which the `guests` are not in the window's `counts`.
     Roots spread out the small values among which most decisions are made.
@@ -109,22 +106,37 @@ def measure_overlap(
                 for column in range(5):
                     sums[facet, column] += share * values[column]
 
-    out[0], out[1], out[2] = np.sqrt(total), np.sqrt(in_english), np.sqrt(greatest)
-    out[3] = np.sqrt(count / (1 + np.sqrt(a.length * b.length)))
-    out[4], out[5] = language_gap(a, b), min(a.chinese, b.chinese)
-    out[6] = np.sqrt(min(a.length, b.length) / MAX_TERMS)
-    out[7] = np.sqrt(max(a.length, b.length) / MAX_TERMS)
-    out[8], out[9] = np.log1p(roots), np.log1p(min(holders(counts, TERM_IDS), _SETTLED))
+    out.similarity, out.similarity_in_english = np.sqrt(total), np.sqrt(in_english)
+    out.weightiest_shared_term = np.sqrt(greatest)
+    out.shared_terms = np.sqrt(count / (1 + np.sqrt(a.length * b.length)))
+    out.shared_terms_however_light = np.log1p(roots)
+    out.language_gap, out.both_chinese = language_gap(a, b), min(a.chinese, b.chinese)
+    out.fewer_terms = np.sqrt(min(a.length, b.length) / MAX_TERMS)
+    out.more_terms = np.sqrt(max(a.length, b.length) / MAX_TERMS)
+    out.stories_read = np.log1p(min(holders(counts, TERM_IDS), _SETTLED))
+    facets = (
+        out.words,
+        out.names,
+        out.people,
+        out.places,
+        out.numbers,
+        out.pairs,
+        out.title,
+        out.lead,
+    )
     for facet in range(_FACET_COUNT):
-        product, of_a, of_b = sums[facet, 0], sums[facet, 3] + 1e-6, sums[facet, 4] + 1e-6
-        cover_a, cover_b = sums[facet, 1] / of_a, sums[facet, 2] / of_b
-        first = _AT_FACETS + 4 * facet
-        out[first] = np.sqrt(product / np.sqrt(of_a * of_b))
-        out[first + 1] = np.sqrt(min(cover_a, cover_b))
-        out[first + 2] = np.sqrt(max(cover_a, cover_b))
-        out[first + 3] = np.sqrt(min(of_a, of_b))
-    _measure_exclusiveness(a, b, counts, stories, guests, matches[:2, :count], out[_AT_EXCLUSIVE:])
+        _measure_facet(sums[facet], facets[facet])
+    _measure_exclusiveness(a, b, counts, stories, guests, matches[:2, :count], out.exclusive)
     return total
+
+
+@compiled
+def _measure_facet(sums: NDArray[np.float32], out: Record) -> None:
+    product, of_a, of_b = sums[0], sums[3] + 1e-6, sums[4] + 1e-6
+    cover_a, cover_b = sums[1] / of_a, sums[2] / of_b
+    out.cosine, out.weight = np.sqrt(product / np.sqrt(of_a * of_b)), np.sqrt(min(of_a, of_b))
+    out.less_covered = np.sqrt(min(cover_a, cover_b))
+    out.more_covered = np.sqrt(max(cover_a, cover_b))
 
 
 @compiled
@@ -135,9 +147,8 @@ def _measure_exclusiveness(
     stories: int,
     guests: int,
     shared: NDArray[np.uint16],
-    out: NDArray[np.float32],
+    out: Record,
 ) -> None:
-    """How far the shared terms are found in these stories alone, which a logarithm would blur."""
     shares = channel_shares(a, b)
     # Gathering first lets the processor overlap the cache misses.
     held = np.empty(shared.shape[1], np.int32)
@@ -156,5 +167,5 @@ def _measure_exclusiveness(
             words += own * own
             names += own * own * _IS_NAME[cell]
             best = max(best, own * own * product)
-    out[0], out[4] = np.sqrt(weight), np.sqrt(np.sqrt(best))
-    out[1], out[2], out[3] = np.log1p(words), np.log1p(names), np.log1p(pairs)
+    out.similarity, out.best = np.sqrt(weight), np.sqrt(np.sqrt(best))
+    out.words, out.names, out.pairs = np.log1p(words), np.log1p(names), np.log1p(pairs)
