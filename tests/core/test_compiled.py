@@ -38,5 +38,5 @@ def test_the_core_gives_the_same_results_without_the_compiler():
         )
         for off in "01"
     )
-    assert plain.pop("scores") == pytest.approx(compiled.pop("scores"), abs=0.01)
+    assert plain.pop("scores") == pytest.approx(compiled.pop("scores"), abs=1e-4)
     assert plain == compiled

@@ -13,10 +13,6 @@ from tests.support.news import SAMPLE, write_stories
 from tests.support.tools import run
 from tests.support.upgrades import LATER, LINKED, NOT_LINKED, RETOLD
 
-pytestmark = pytest.mark.xfail(
-    strict=True, reason='0.1.0 saved under "grouper" what the trackers now read as "clusterer"'
-)
-
 
 def places(pipeline, ids):
     return {key: tuple(pipeline.assignment(key)) for key in ids}

@@ -120,4 +120,4 @@ class EventTracker(StoryStore):
         super()._apply_departure(decision)
 
     def _parts(self) -> dict[str, Stateful]:
-        return super()._parts() | {"clusterer": self.clusterer}
+        return super()._parts() | {"grouper": self.clusterer}

@@ -159,7 +159,7 @@ class TopicTracker:
 
     def state(self) -> State:
         return {
-            "clusterer": self.clusterer.state(),
+            "grouper": self.clusterer.state(),
             "watchlist": self.tracked.state(),
             "topics": np.array(self._topics),
             "scores": np.array(self._scores),
@@ -168,7 +168,7 @@ class TopicTracker:
         }
 
     def restore(self, state: State) -> None:
-        self.clusterer.restore(state["clusterer"])
+        self.clusterer.restore(state["grouper"])
         self.tracked.restore(state["watchlist"])
         self._topics = array("q", state["topics"].tobytes())
         self._scores = array("d", state["scores"].tobytes())

@@ -1,6 +1,5 @@
 """The groups of one level, events or topics, that still have a story in the window."""
 
-from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from newsloom.store.index import rank_among
 from newsloom.store.profile import PROFILE, absorb
 from newsloom.store.snapshot import State, pack_rows, pack_values, unpack_rows, unpack_values
 from newsloom.store.window import Window
+from newsloom.successors import Successors
 
 # A cluster's latest stories stand for it in time and in the graph.
 MEMBERS = 6
@@ -74,17 +74,14 @@ class Clusters:
         self.arrays = ClusterArrays(self.table, self.centroids, self.slot_of_row)
         self.slots: dict[int, int] = {}
         self._slot_pool, self._centroid_pool = _Pool(1), _Pool(1)
-        # For every id ever given, the id that it was merged into, or itself.
-        self._successors = array("q", [0])
+        self._successors = Successors()
 
     @property
     def next_id(self) -> int:
         return len(self._successors)
 
     def resolve(self, cluster: int) -> int:
-        while (successor := self._successors[cluster]) != cluster:
-            cluster = successor
-        return cluster
+        return self._successors.resolve(cluster)
 
     def id_in(self, slot: int) -> int:
         return int(self.ids[slot])
@@ -115,8 +112,7 @@ class Clusters:
 
     def admit(self, cluster: int) -> None:
         """Note that an id has been given out."""
-        if cluster == self.next_id:
-            self._successors.append(cluster)
+        self._successors.admit(cluster)
 
     def add(self, cluster: int, row: int) -> None:
         self.admit(cluster)
@@ -130,8 +126,7 @@ class Clusters:
         _add(self.window.arrays, self.arrays, slot, row)
 
     def merge(self, merge: Merge) -> None:
-        self.admit(merge.absorbed)
-        self._successors[merge.absorbed] = merge.into
+        self._successors.merge(merge.absorbed, merge.into)
         if merge.absorbed not in self.slots:
             return
         rows = self.rows_of(merge.absorbed)
@@ -194,7 +189,7 @@ class Clusters:
             "table": pack_rows(self.table[: self._slot_pool.used]),
             "centroids": pack_rows(self.centroids[: self._centroid_pool.used]),
             "slot_of_row": pack_rows(self.slot_of_row[: self.window.used]),
-            "successors": np.array(self._successors),
+            "successors": self._successors.survivors(),
         }
 
     def restore(self, state: State) -> None:
@@ -204,7 +199,7 @@ class Clusters:
         unpack_rows(state["table"], self.table)
         unpack_rows(state["centroids"], self.centroids)
         unpack_rows(state["slot_of_row"], self.slot_of_row)
-        self._successors = array("q", state["successors"].tobytes())
+        self._successors = Successors(state["successors"])
 
 
 @compiled

@@ -80,7 +80,7 @@ def _signed(profile: Record, term: int) -> np.float32:
 def _dot(a: NDArray[np.int16], b: NDArray[np.int16]) -> float:
     total = np.int32(0)
     for place in range(len(a)):
-        total = np.int32(total + a[place] * b[place])
+        total = np.int32(total + np.int32(a[place]) * b[place])
     return float(total / _ONE**2)
 
 
