@@ -102,7 +102,7 @@ class StajnerLinks(PaperLinks[_Story]):
         window = self._lookup.window
         first = max(1, window.latest - self._settings.recent_stories + 1)
         rows = np.flatnonzero(window.stories["number"][: window.used] >= first).tolist()
-        recent = {(window.ids[row], window.labels.version(row)) for row in rows}
+        recent = {(window.ids[row], window.labels.keys.item(row)) for row in rows}
         for gone in self._counted.keys() - recent:
             self._story_counts.subtract(features := self._counted.pop(gone))
             for id_ in features:

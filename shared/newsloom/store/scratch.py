@@ -16,11 +16,12 @@ from newsloom.story import Story
 
 
 class ScratchDatabase:
-    def __init__(self, schema: str) -> None:
+    def __init__(self, schema: str, cache_pages: int = 8000) -> None:
         # With no name, SQLite keeps its cache in memory and the rest in an unlinked file.
         self._database = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._database.close)
-        self._database.execute("PRAGMA cache_size = -32000")
+        self._database.execute(f"PRAGMA cache_size = {cache_pages}")
+        self._database.execute("PRAGMA journal_mode = OFF")
         self._database.execute("PRAGMA secure_delete = ON")
         self._database.execute(schema)
 
@@ -30,9 +31,12 @@ class ScratchDatabase:
         except sqlite3.OperationalError as error:
             raise _unwritable(error) from error
 
-    def state(self) -> State:
+    def commit(self) -> None:
         if self._database.in_transaction:
             self._execute("COMMIT", ())
+
+    def state(self) -> State:
+        self.commit()
         return {"database": np.frombuffer(self._database.serialize(), np.uint8)}
 
     def restore(self, state: State) -> None:

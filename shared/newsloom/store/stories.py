@@ -55,8 +55,8 @@ class StoryStore:
         elif decision.left and decision.left != decision.event:
             self._apply_departure(decision)
         if not decision.placement:
-            # Even for a story that has left the window, whose erasure may still be in a buffer.
-            self.window.labels.flush()
+            # Even for a story that has left the window, whose erasure may not be on the disk yet.
+            self.window.labels.commit()
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
         self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
