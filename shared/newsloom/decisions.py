@@ -107,6 +107,9 @@ class EventDecision(Struct, frozen=True, eq=False):
     # Other events that the story also fits, the best first.
     alternatives: tuple[Fit, ...] = ()
     edit: Edit | None = None
+    # For `Track`: the examples as `model.tracking` packs them. In a replay with a smaller window
+    # they may no longer be in memory.
+    examples: bytes = b""
     # Why an edit was refused.
     reason: str = ""
     # Only for an assigned story with no `merges`. It follows the assignment, and moves others.

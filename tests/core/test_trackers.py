@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from newsloom import Config, Level, Pipeline, sample
 from newsloom.analyser import Analyser
+from newsloom.config import PRESETS
 from newsloom.decisions import Delete, Merge, Move, Outcome, Track
 from newsloom.formats.reading import read_stories
 from newsloom.store import snapshot
@@ -125,3 +126,42 @@ def test_submitting_everything_again_changes_nothing(items):
     before = [pipeline.assignment(item.story.id) for item in items]
     assert {pipeline.process(item).events.outcome for item in items} == {Outcome.REPEATED}
     assert [pipeline.assignment(item.story.id) for item in items] == before
+
+
+windows = st.sampled_from([16, 17, 31, 200])
+fractions = st.sampled_from([0, 0.3, 1])
+rules = st.fixed_dictionaries({"threshold": fractions, "merge_threshold": fractions})
+configs = st.builds(
+    lambda preset, window, events, topics: Config.load(preset=preset).changed(
+        {"stream": {"window": window}, "events": events, "topics": topics}
+    ),
+    st.sampled_from(PRESETS),
+    windows,
+    rules,
+    rules,
+)
+
+
+@settings(max_examples=30)
+@given(streams, windows, configs)
+def test_the_decisions_can_be_replayed_under_any_other_configuration(items, window, other):
+    leader, follower = Pipeline(CONFIG.changed({"stream": {"window": window}})), Pipeline(other)
+    for item in items[:-10]:
+        update = leader.process(item)
+        follower.events.apply(update.events)
+        follower.topics.apply(update.events, update.topics)
+    for name in filter(leader.events.knows, map("s{}".format, range(41))):
+        assert follower.assignment(name) == leader.assignment(name)
+    assert follower.topics.tracked.tracked.keys() == leader.topics.tracked.tracked.keys()
+    for item in items[-10:]:
+        follower.process(item)
+
+
+def test_a_topic_stays_tracked_in_a_replay_whose_window_has_lost_the_examples():
+    leader, follower = Pipeline(), Pipeline(CONFIG)
+    for item in [*map(analyser(), STORIES), Track("storm", (STORIES[0].id,))]:
+        update = leader.process(item)
+        follower.events.apply(update.events)
+        follower.topics.apply(update.events, update.topics)
+    flagged = follower.add(replace(STORIES[0], id="again")).topics.tracked
+    assert [name for name, _ in flagged] == ["storm"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
-from newsloom.model.tracking import TrackedTopics
+from newsloom.model.tracking import TrackedTopics, pack_examples
 from newsloom.store.graph import GUESTS
 from training.combiners.examples import Examples
 from training.combiners.rollout import Judges, Rollout
@@ -53,6 +53,6 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
             examples.append(item.story.id)
             if len(examples) in _EXAMPLE_COUNTS:
                 names.append((label, f"{label} {len(examples)}"))
-                rows = {events.window.rows[id_]: events.event_of(id_) for id_ in examples}
-                tracked_topics.define(names[-1][1], rows)
+                homes = [events.event_of(story_id) for story_id in examples]
+                tracked_topics.define(names[-1][1], pack_examples(events.window, examples), homes)
     return costed(np.array(signals), np.array(on_topic))

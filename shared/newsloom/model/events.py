@@ -9,6 +9,7 @@ from newsloom.errors import NotFoundError
 from newsloom.model.clusterer import Clusterer
 from newsloom.model.methods import Methods
 from newsloom.model.scorers import LanguageNormalised
+from newsloom.model.tracking import pack_examples
 from newsloom.store.clusters import Clusters
 from newsloom.store.snapshot import Stateful
 from newsloom.store.stories import StoryStore, WindowTooLargeError
@@ -91,6 +92,8 @@ class EventTracker(StoryStore):
                 for story_id in examples:
                     if self.row_of(story_id) is None:
                         raise NotFoundError(f"there is no story {story_id!r} among the latest")
+                packed = pack_examples(self.window, examples) if examples else b""
+                return EventDecision(Outcome.EDITED, edit=edit, examples=packed)
         return EventDecision(Outcome.EDITED, edit=edit)
 
     def apply(self, decision: EventDecision) -> None:

@@ -13,7 +13,7 @@ from newsloom.errors import NotFoundError
 from newsloom.model.clusterer import Choice, Clusterer
 from newsloom.model.events import EventTracker
 from newsloom.model.methods import Methods
-from newsloom.model.tracking import TrackedTopics
+from newsloom.model.tracking import TrackedTopics, pack_examples
 from newsloom.store.clusters import Clusters
 from newsloom.store.snapshot import State, pack_values, unpack_values
 
@@ -124,8 +124,10 @@ class TopicTracker:
             self.clusters.expire()
         if isinstance(decision.edit, Track) and decision.outcome == Outcome.EDITED:
             events, ids = self.events, decision.edit.example_ids
-            examples = {events.window.rows[id_]: events.event_of(id_) for id_ in ids}
-            self.tracked.define(decision.edit.name, examples)
+            # A log of format 1 names the examples and does not hold them.
+            examples = decision.examples or pack_examples(events.window, ids)
+            homes = [events.event_of(story_id) for story_id in dict.fromkeys(ids)]
+            self.tracked.define(decision.edit.name, examples, homes)
 
     def _merge(self, merge: Merge, *, by_user: bool) -> None:
         self.clusterer.merge(merge)

@@ -1,8 +1,9 @@
 """Tracked topics: users define them by examples, and later stories on them are flagged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +14,7 @@ from newsloom.model.signals.tracking import TRACKING, measure_tracking
 from newsloom.store.clusters import Clusters
 from newsloom.store.profile import PROFILE, absorb
 from newsloom.store.snapshot import State, pack_values, unpack_values
+from newsloom.store.window import Window
 
 
 class TrackedExamples(NamedTuple):
@@ -23,6 +25,17 @@ class TrackedExamples(NamedTuple):
     time: float
 
 
+def pack_examples(window: Window, ids: Iterable[str]) -> bytes:
+    """The centroid and the latest time of those of these stories that are in memory."""
+    rows = [window.rows[story_id] for story_id in dict.fromkeys(ids) if story_id in window.rows]
+    centroid = window.profiles[rows[:1]] if rows else np.zeros(1, PROFILE)
+    for row in rows[1:]:
+        absorb(centroid[0], window.profiles[row])
+    fields = {field: centroid[field].tolist() for field in PROFILE.names or ()}
+    time = float(np.fmax.reduce(window.stories["time"][rows], initial=np.nan))
+    return msgspec.msgpack.encode((fields, time))
+
+
 class TrackedTopics:
     def __init__(self, topics: Clusters, topic_of: Callable[[int], int], threshold: float) -> None:
         self._topics, self._topic_of, self._threshold = topics, topic_of, threshold
@@ -31,16 +44,15 @@ class TrackedTopics:
     def __len__(self) -> int:
         return len(self.tracked)
 
-    def define(self, name: str, examples: dict[int, int]) -> None:
-        """Track stories like `examples`, which maps rows to events; with none, stop."""
+    def define(self, name: str, packed: bytes, events: list[int]) -> None:
+        """Track stories like the examples, which are in these events; with none, stop."""
         self.tracked.pop(name, None)
-        if examples:
-            window, rows = self._topics.window, list(examples)
-            centroid = window.profiles[rows[:1]]
-            for row in rows[1:]:
-                absorb(centroid[0], window.profiles[row])
-            time = float(np.fmax.reduce(window.stories["time"][rows]))
-            self.tracked[name] = TrackedExamples(centroid, list(examples.values()), time)
+        if events:
+            fields, time = msgspec.msgpack.decode(packed)
+            centroid = np.zeros(1, PROFILE)
+            for field, value in fields.items():
+                centroid[field] = value
+            self.tracked[name] = TrackedExamples(centroid, events, time)
 
     def flag(self, row: int, decision: TopicDecision) -> tuple[tuple[str, float], ...]:
         """The tracked topics that a new story is on, the likeliest first."""

@@ -317,6 +317,7 @@ class EventDecision(_message.Message):
     EDIT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     SPLIT_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """What became of it."""
     story_id: _builtins.str
@@ -331,6 +332,8 @@ class EventDecision(_message.Message):
     """The hash of that story's content, which tells a repeat from a revision."""
     reason: _builtins.str
     """Why the edit was refused."""
+    examples: _builtins.bytes
+    """For an edit that tracks a topic: its examples' hashed terms and latest time, packed."""
     @_builtins.property
     def story(self) -> _story_pb2.Story:
         """An assigned or revised story. Once it is deleted, only its id, date and source remain."""
@@ -376,10 +379,11 @@ class EventDecision(_message.Message):
         edit: Global___Edit | None = ...,
         reason: _builtins.str = ...,
         split: Global___Split | None = ...,
+        examples: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "placement", b"placement", "split", b"split", "story", b"story"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "digest", b"digest", "edit", b"edit", "event", b"event", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "digest", b"digest", "edit", b"edit", "event", b"event", "examples", b"examples", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,6 +26,7 @@ def write_decision(
     message.left = decision.left
     message.score = decision.score
     message.reason = decision.reason
+    message.examples = decision.examples
     if decision.analysed:
         message.story.CopyFrom(item.story)
         message.digest = item.digest
@@ -71,6 +72,7 @@ def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
         alternatives=tuple([Fit(fit.id, fit.score) for fit in message.alternatives[:]]),
         edit=read_edit(message.edit) if message.HasField("edit") else None,
         reason=message.reason,
+        examples=message.examples,
         split=split,
     )
 
