@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -81,3 +82,28 @@ def test_one_english_example_tracks_a_topic_in_both_languages(stories, labels, w
     assert flagged <= on_topic
     assert len(flagged) >= 0.7 * len(on_topic)
     assert {id_[:2] for id_ in flagged} == {"en", "zh"}
+
+
+def test_a_revision_corrects_the_date_that_the_model_goes_by(stories):
+    first, second = stories["en-01"], stories["en-03"]
+    right, corrected = Pipeline(), Pipeline()
+    wrong = replace(second, published=second.published - timedelta(days=3650))
+    list(right.extend([first, second]))
+    list(corrected.extend([first, wrong, second]))
+    scores = [pipeline.link(first.id, second.id).score for pipeline in (right, corrected)]
+    assert scores[1] == pytest.approx(scores[0], abs=0.01)
+    cluster, _ = corrected.events.clusters.view(corrected.assignment(second.id).event)
+    assert cluster["time_sum"] / cluster["dated"] >= first.published.timestamp()
+
+
+def test_a_revised_story_is_found_by_its_new_terms_and_not_by_its_old(pipeline, stories):
+    def finds_it(story):
+        window = pipeline.events.window
+        window.host(0, pipeline.analyser(story), None)
+        number = window.stories["number"][window.rows["en-01"]]
+        return number in window.nearest(window.profiles[0])["number"]
+
+    new = replace(stories["en-01"], title="Zither quartet tours Andorra", text="")
+    assert finds_it(stories["en-01"]) and not finds_it(new)
+    pipeline.add(new)
+    assert finds_it(new) and not finds_it(stories["en-01"])

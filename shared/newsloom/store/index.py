@@ -1,7 +1,7 @@
 """An inverted index of each story's key terms, whose cost does not grow with the stream.
 
 A term's postings form a chain from the newest back, through a ring that has a few places for each
-story. Nothing is ever removed: a chain ends where the ring has been written over.
+story. A chain ends where the ring has been written over.
 """
 
 import numpy as np
@@ -62,17 +62,62 @@ def key_terms(profile: Record, limit: int, common_only: bool) -> NDArray[np.int6
 
 @compiled
 def _back_to(head: int, address: int) -> int:
-    return (address - head) & _FARTHEST if head else _FARTHEST
+    return (address - int(head)) & _FARTHEST if head else _FARTHEST
 
 
 @compiled
-def insert(heads: NDArray[np.uint32], postings: Table, profile: Record, number: int) -> None:
+def insert(
+    heads: NDArray[np.uint32], postings: Table, profile: Record, number: int, latest: int
+) -> None:
     for key, term in enumerate(key_terms(profile, _KEY_TERMS, False)):
-        posting = postings[number & (len(postings) - 1), key]
         address = number << _KEY_BITS | key
-        posting.back = _back_to(heads[profile.ids[term]], address)
-        posting.weight = weight_of(profile, term)
-        heads[profile.ids[term]] = address
+        newer, older = _around(heads, postings, profile.ids[term], number, latest)
+        _posting(postings, address).weight = weight_of(profile, term)
+        _chain(heads, postings, profile.ids[term], address, older)
+        _chain(heads, postings, profile.ids[term], newer, address)
+
+
+@compiled
+def remove(
+    heads: NDArray[np.uint32], postings: Table, profile: Record, number: int, latest: int
+) -> None:
+    """Take a story out of the chains of all of its terms, any of which may have been a key."""
+    for term in profile.ids[: profile.length]:
+        newer, own = _around(heads, postings, term, number, latest)
+        if own >> _KEY_BITS == number:
+            _chain(heads, postings, term, newer, _before(postings, own))
+
+
+@compiled
+def _around(
+    heads: NDArray[np.uint32], postings: Table, term: int, number: int, latest: int
+) -> tuple[int, int]:
+    """The addresses of a term's oldest posting after story `number` and of the next; 0 is none."""
+    end = (latest + 1) << _KEY_BITS
+    newer, address = 0, end - _back_to(heads[term], end) if heads[term] else 0
+    while address >> _KEY_BITS > number:
+        newer, address = address, _before(postings, address)
+    return newer, address
+
+
+@compiled
+def _chain(heads: NDArray[np.uint32], postings: Table, term: int, newer: int, older: int) -> None:
+    """Lead from one posting to an older one; from the term's head if `newer` is 0."""
+    if newer:
+        _posting(postings, newer).back = min(newer - older, _FARTHEST) if older else _FARTHEST
+    else:
+        heads[term] = older & _FARTHEST
+
+
+@compiled
+def _before(postings: Table, address: int) -> int:
+    back = int(_posting(postings, address).back)
+    return address - back if back < _FARTHEST else 0
+
+
+@compiled
+def _posting(postings: Table, address: int) -> Record:
+    return postings[address >> _KEY_BITS & (len(postings) - 1), address & (2**_KEY_BITS - 1)]
 
 
 @compiled

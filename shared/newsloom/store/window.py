@@ -20,7 +20,7 @@ from newsloom.store.graph import (
     nearest,
     row_for,
 )
-from newsloom.store.index import InvertedIndex, insert
+from newsloom.store.index import InvertedIndex, insert, remove
 from newsloom.store.labels import Labels
 from newsloom.store.profile import PROFILE, cell_of, new_matches, similarity
 from newsloom.store.rarity import LANGUAGES, Rarity, frequency_step, tally, weigh
@@ -102,12 +102,17 @@ class Window:
         return row
 
     def revise(self, row: int, analysed: Analysed) -> None:
-        """Replace a story's terms and its neighbours. The index keeps it under its first terms."""
-        before, profile = self.profiles[[row]][0], self.profiles[row]
+        """Replace a story's terms, its neighbours and, if the revision has one, its date."""
+        story, profile, before = self.stories[row], self.profiles[row], self.profiles[[row]][0]
+        heads, postings, number = self._index.heads, self._index.postings, int(story["number"])
+        remove(heads[story["side"]], postings, profile, number, self.latest)
         self._uncount(row)
         self._write(row, analysed)
+        if published := analysed.story.published:
+            story["time"] = published.timestamp()
         found = self.nearest(profile)
-        connect(self.stories, row, found[found["number"] != self.stories[row]["number"]], False)
+        connect(self.stories, row, found, False)
+        insert(heads[story["side"]], postings, profile, number, self.latest)
         if similarity(before, profile, new_matches()) < _REWRITE_SIMILARITY:
             self.rewritten.add(row)
 
@@ -212,7 +217,7 @@ def _settle(window: WindowArrays, row: int, found: Table) -> None:
     heard = not _is_echo(stories, stories[row], found)
     connect(stories, row, found, heard)
     if heard:
-        insert(heads[stories[row].side], postings, profiles[row], number)
+        insert(heads[stories[row].side], postings, profiles[row], number, number)
     # A story is reweighed whenever the stream has grown by a half, a third and so on since.
     for step in range(1, _REWEIGHED + 1):
         older = row_for(stories, max(1, number * step // (step + 1)))
