@@ -15,6 +15,7 @@ from newsloom.config.analysis import (
     TextSettings,
     TopicTypeSettings,
     VectorSettings,
+    jieba_dictionary,
 )
 from newsloom.config.model import EventSettings, LinkSettings, StreamSettings, TopicSettings
 from newsloom.config.section import Section, content_digest, existing_path
@@ -82,18 +83,23 @@ class Config(Section, frozen=True):
         return dict(msgspec.to_builtins(self, enc_hook=str))
 
     def fingerprint(self) -> str:
-        """Equal where results are: it covers the shipped weights, and every file that is named."""
+        """Equal where results are: it covers the shipped data, and every file that is named."""
         try:
             encoded = msgspec.json.encode(self, order="sorted", enc_hook=content_digest)
         except OSError as error:
             raise InvalidConfigError(f"configuration: {error}") from error
-        return sha256(encoded + _shipped_weights()).hexdigest()[:16]
+        return sha256(encoded + _shipped_digest()).hexdigest()[:16]
+
+
+def shipped_data() -> list[Path]:
+    """The weights, tables and dictionaries that results depend on."""
+    package = Path(__file__).parents[1]
+    return [*sorted([*package.rglob("*.npz"), *package.rglob("*.kb")]), jieba_dictionary()]
 
 
 @cache
-def _shipped_weights() -> bytes:
-    paths = sorted(Path(__file__).parents[1].rglob("*.npz"))
-    return b"".join(sha256(path.read_bytes()).digest() for path in paths)
+def _shipped_digest() -> bytes:
+    return "".join(map(content_digest, shipped_data())).encode()
 
 
 def _overlay(base: Any, changes: Any) -> Any:

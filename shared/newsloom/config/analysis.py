@@ -1,5 +1,6 @@
 """The settings of the stateless stages."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +10,13 @@ from newsloom.analysed import MAX_NAME, MAX_TERMS
 from newsloom.config.section import Count, Fraction, Positive, Section
 
 Word = Annotated[str, msgspec.Meta(pattern=r"[^\W_]", max_length=32)]
+
+
+def jieba_dictionary() -> Path:
+    """Lines of "word count tag". Importing jieba would take longer than reading them."""
+    package = find_spec("jieba")
+    assert package and package.origin
+    return Path(package.origin).with_name("dict.txt")
 
 
 class TextSettings(Section, frozen=True):

@@ -5,9 +5,7 @@ jieba and its ports give a string for every word, which costs several times what
 """
 
 from functools import cache
-from importlib.util import find_spec
 from math import log
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.arrays.keys import EMPTY, entry_of, extend, table_for
 from newsloom.arrays.lines import NEWLINE, SPACE, Codes, encode
+from newsloom.config.analysis import jieba_dictionary
 
 # A row for each word and each start of one. `weight` is the logarithm of the word's count, and 0
 # if it is no word. `followers` has the `_bit` of every character that continues it.
@@ -32,17 +31,12 @@ _ZERO = ord("0")
 
 @cache
 def load_dictionary(own_words: tuple[str, ...] = ()) -> Dictionary:
-    lines = _jieba_words() + "".join(f"{word} {_OWN_COUNT} \n" for word in own_words)
+    lines = jieba_dictionary().read_bytes().decode() + "".join(
+        f"{word} {_OWN_COUNT} \n" for word in own_words
+    )
     dictionary = table_for(len(lines) // _CHARACTERS_A_PREFIX + sum(map(len, own_words)), _PREFIX)
     _fill(dictionary, encode(lines))
     return dictionary
-
-
-def _jieba_words() -> str:
-    """Lines of "word count tag". Importing jieba would take longer than reading them."""
-    package = find_spec("jieba")
-    assert package and package.origin
-    return Path(package.origin).with_name("dict.txt").read_bytes().decode()
 
 
 @compiled
