@@ -107,3 +107,12 @@ def test_a_revised_story_is_found_by_its_new_terms_and_not_by_its_old(pipeline, 
     assert finds_it(stories["en-01"]) and not finds_it(new)
     pipeline.add(new)
     assert finds_it(new) and not finds_it(stories["en-01"])
+
+
+def test_topics_never_merge_at_a_merge_threshold_of_1(stories, labels):
+    pipeline = Pipeline(Config().changed({"topics": {"merge_threshold": 1}}))
+    list(pipeline.extend([stories["en-01"], stories[other_topic(labels)]]))
+    update = pipeline.edit(Merge(Level.EVENT, 1, 2))
+    assert update.events.merges and not update.topics.merges
+    assert pipeline.assignment(other_topic(labels)) == pipeline.assignment("en-01")
+    assert pipeline.topics.resolve(2) == 2

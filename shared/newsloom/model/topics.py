@@ -94,7 +94,8 @@ class TopicTracker:
     def _after_merge(self, merge: Merge, home: Fit) -> Choice:
         """Two events became one. A topic that was only one of them is then part of the other."""
         other = self._last_topic_of(merge.absorbed)
-        if other != home.id and 1 in (self._event_counts[home.id], self._event_counts[other]):
+        was_whole_topic = 1 in (self._event_counts[home.id], self._event_counts[other])
+        if other != home.id and was_whole_topic and self.clusterer.merge_threshold < 1:
             merger = self.clusterer.merger(home.id, other)
             return Choice(Fit(merger.into, home.score), (merger,))
         return Choice(home)
