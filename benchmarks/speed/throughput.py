@@ -13,6 +13,7 @@ from benchmarks.report import Figure, print_figures, print_table
 from benchmarks.speed.usage import measure, run, warm_start
 from benchmarks.workload import STORIES, scaled, workload_file
 from newsloom import sample
+from newsloom.analyser import Analyser
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.files import write_files
 from newsloom.catalog.reader import Reader
@@ -76,7 +77,7 @@ def _stage_seconds(path: Path) -> dict[str, float]:
         Catalog(),
         read_stories(path),
     )
-    analyser, events, topics = pipeline.analyser, pipeline.events, pipeline.topics
+    analyser, events, topics = Analyser(pipeline.config), pipeline.events, pipeline.topics
     while True:
         with stage("reading"):
             batch = list(islice(stories, _BATCH))

@@ -1,6 +1,6 @@
 """The six stages, chained in one process."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -34,23 +34,30 @@ class Assignment(NamedTuple):
 class Pipeline:
     """Gives the same results as the services do for the same stories in the same order.
 
-    Without `keep_text` it is a little quicker, but links only the stories in its window, and only
-    by the default method. Without `keep_labels` it is quicker again, but its links have no
-    evidence, and what it saves is not fit for `load`. It is not thread-safe.
+    `analyser` turns a story into terms and names. To bring your own name finder, give
+    `Analyser(config, name_finder)`. Without `keep_text` a pipeline is a little quicker, but links
+    only the stories in its window, and only by the default method. Without `keep_labels` it is
+    quicker again, but its links have no evidence. It is not thread-safe.
     """
 
     def __init__(
-        self, config: Config | None = None, *, keep_text: bool = True, keep_labels: bool = True
+        self,
+        config: Config | None = None,
+        analyser: Callable[[Story], Analysed] | None = None,
+        *,
+        keep_text: bool = True,
+        keep_labels: bool = True,
     ) -> None:
         self.config = config or Config()
+        self._own_analyser = analyser
         self.events = EventTracker(self.config, METHODS, labels=keep_labels)
         self.topics = TopicTracker(self.config, METHODS, self.events)
         self._texts, self._keep_text = StoryTexts(), keep_text
         self._keep_labels = keep_labels
 
     @cached_property
-    def analyser(self) -> Analyser:
-        return Analyser(self.config)
+    def analyser(self) -> Callable[[Story], Analysed]:
+        return self._own_analyser or Analyser(self.config)
 
     @cached_property
     def linker(self) -> Linker:
@@ -62,10 +69,11 @@ class Pipeline:
     def extend(self, stories: Iterable[Story], *, parallel: bool = False) -> Iterator[Update]:
         """Add stories as the result is iterated.
 
-        With `parallel`, a long input is read ahead and analysed in a second process. As with any
-        use of `multiprocessing`, a script then needs an `if __name__ == "__main__"` guard.
+        With `parallel`, a long input is read ahead and analysed in a second process, unless the
+        analyser is your own. As with any use of `multiprocessing`, a script then needs an
+        `if __name__ == "__main__"` guard.
         """
-        if parallel:
+        if parallel and not self._own_analyser:
             stories = iter(stories)
             first = list(islice(stories, _WORTH_A_PROCESS))
             if len(first) == _WORTH_A_PROCESS:
@@ -110,10 +118,15 @@ class Pipeline:
 
     @classmethod
     def load(
-        cls, path: Path | str, config: Config | None = None, *, keep_text: bool = True
+        cls,
+        path: Path | str,
+        config: Config | None = None,
+        analyser: Callable[[Story], Analysed] | None = None,
+        *,
+        keep_text: bool = True,
     ) -> Self:
         """Continue where a saved pipeline stopped. `config` should be the one that it had."""
-        pipeline = cls(config, keep_text=keep_text)
+        pipeline = cls(config, analyser, keep_text=keep_text)
         with Path(path).open("rb") as file:
             snapshot.load(file, **pipeline._stateful())
         return pipeline

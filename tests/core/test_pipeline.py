@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from newsloom import Config, Level, Pipeline, Story
 from newsloom import pipeline as pipeline_module
+from newsloom.analysed import Kind, Name
+from newsloom.analyser import Analyser
 from newsloom.evaluation import bcubed
 from newsloom.store import snapshot
 from newsloom.store.stories import Clock
@@ -113,3 +115,33 @@ def test_a_snapshot_from_a_later_release_is_refused():
     np.savez(file, version=snapshot.FORMAT_VERSION + 1)
     with pytest.raises(snapshot.NewerFormatError, match="upgrade"):
         snapshot.load(io.BytesIO(file.getvalue()), clock=Clock())
+
+
+def test_a_users_own_name_finder_gives_the_names_which_are_then_resolved():
+    def find(text):
+        return [Name(word, Kind.ORGANISATION) for word in ("widgets", "WHO") if word in text]
+
+    pipeline = Pipeline(analyser=Analyser(Config(), find))
+    (update,) = pipeline.extend([Story(text="Ann Lee sold widgets to the WHO.")], parallel=True)
+    names = [name.label or name.text for name in update.events.analysed.names]
+    assert names == ["widgets", "World Health Organization"]
+
+
+def test_what_was_saved_without_labels_links_after_loading(stories, tmp_path):
+    unlabelled = Pipeline(keep_labels=False)
+    list(unlabelled.extend(stories.values()))
+    unlabelled.save(tmp_path / "saved")
+    loaded = Pipeline.load(tmp_path / "saved")
+    link = loaded.link("en-01", "en-03")
+    assert link.linked and link.evidence.terms == ()
+    for pipeline in (unlabelled, loaded):
+        assert "en-03" in dict(pipeline.linker.similar(stories["en-01"]))
+
+
+def test_a_raw_story_is_analysed_once_however_many_stories_are_like_it(stories):
+    analyser, read = Analyser(Config()), []
+    pipeline = Pipeline(analyser=lambda story: read.append(story) or analyser(story))
+    list(pipeline.extend(stories.values()))
+    read.clear()
+    assert len(pipeline.linker.similar(stories["en-01"])) > 2
+    assert read == [stories["en-01"]]

@@ -28,6 +28,9 @@ def explain(window: Window, row_a: int, row_b: int) -> Evidence:
     terms, parts, components = _shared(window.profiles, row_a, row_b)
     similarity = float(components.sum())
     labels_a, labels_b = window.labels[row_a].split("\n"), window.labels[row_b].split("\n")
+    if labels_a == [""] or labels_b == [""]:
+        # The story was read by a pipeline that kept no labels.
+        terms, parts = terms[:0], parts[:0]
     # Two Chinese stories share a word both as written and as glossed: it is shown once.
     shown: dict[tuple[str, str], tuple[int, float]] = {}
     for (i, j, kind), part in zip(terms.tolist(), parts.tolist(), strict=True):

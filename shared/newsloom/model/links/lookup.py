@@ -12,6 +12,7 @@ from newsloom.analysed import Analysed, Language
 from newsloom.decisions import Level
 from newsloom.errors import NotFoundError
 from newsloom.link import Evidence
+from newsloom.store.graph import GUESTS
 from newsloom.story import Story
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class StoryLookup:
         self.events, self.window = events, events.window
         self.analyser = analyser
         self._texts = texts
+        # The story that each guest row had last, which is often compared with many others in turn.
+        self._guests: list[Analysed | None] = [None] * GUESTS
 
     def story(self, ref: Ref) -> Story:
         if isinstance(ref, Story):
@@ -74,6 +77,8 @@ class StoryLookup:
         row = self.stored_row(ref)
         if row is not None:
             return row
-        analysed = self.analyser(self.story(ref))
+        analysed = self._guests[guest]
+        if not analysed or analysed.story is not ref:
+            analysed = self._guests[guest] = self.analyser(self.story(ref))
         self.window.host(guest, analysed, self.events.time_of(analysed))
         return guest
