@@ -17,7 +17,7 @@ def test_a_search_finds_its_terms_stories_however_long_the_stream(first):
     index = InvertedIndex(16)
     heads, numbers = index.heads[0], range(first, first + 6)
     for number in numbers:
-        insert(heads, index.postings, profile(5, 10 + number % 2), number, number)
+        insert(heads, index.postings, profile(1, 5, 10 + number % 2), number, number)
 
     def found(term):
         arrays = heads, index.postings, index.totals
@@ -28,8 +28,8 @@ def test_a_search_finds_its_terms_stories_however_long_the_stream(first):
     assert found(12) == []
 
     for number in numbers[::2]:
-        remove(heads, index.postings, profile(5, 10 + number % 2), number, numbers[-1])
-        insert(heads, index.postings, profile(12), number, numbers[-1])
+        remove(heads, index.postings, profile(1, 5, 10 + number % 2), number, numbers[-1])
+        insert(heads, index.postings, profile(1, 12), number, numbers[-1])
     assert found(10 + first % 2) == []
     assert found(5) == found(11 - first % 2) == list(numbers[1::2])
     assert found(12) == list(numbers[::2])

@@ -22,7 +22,8 @@ _KEY_PRIORITY = np.array([1.0, 0.9, 0.6], np.float32)[CHANNEL]
 # `back` is how far the address of the term's previous posting lies before this one's.
 _POSTING = record_type([("back", np.uint32), ("weight", np.float32)], align=False)
 # Addresses are kept in 32 bits, and so come round after 67 million stories: far beyond the largest
-# window. A term that was last met just then leads a search to a few stories in vain.
+# window. A term that was last met just then leads a search to a few stories in vain, and the one
+# whose address is then 0 loses its chain.
 _FARTHEST = 2**32 - 1
 
 
