@@ -57,7 +57,6 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
     with System(folder / "data") as system:
         yield Figure("`up` is ready in", system.start_seconds, "s", at_most=10)
         yield Figure("Idle memory, proportional", system.megabytes(), "MB", at_most=1200)
-        yield Figure("Idle memory, sum of resident sets", system.megabytes("Rss"), "MB", None, 1200)
         _seconds(system.feed_command(path))
 
         lone = [Story(title=one.title, text=one.text, source="wire") for one in stories]

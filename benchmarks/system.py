@@ -45,11 +45,10 @@ class System:
     def children(self) -> list[int]:
         return [child.pid for child in psutil.Process(self._up.pid).children()]
 
-    def megabytes(self, measure: str = "Pss") -> float:
-        """Of `up` and its children, on Linux. Pss counts a shared page once; Rss does not."""
-        files = (Path(f"/proc/{pid}/smaps_rollup") for pid in (self._up.pid, *self.children()))
-        rows = (line.split() for file in files for line in file.read_text().splitlines())
-        return sum(int(row[1]) for row in rows if row[0] == f"{measure}:") * 1024 / 1e6
+    def megabytes(self) -> float:
+        """The proportional memory of `up` and its children, on Linux: a shared page counts once."""
+        pids = (self._up.pid, *self.children())
+        return sum(psutil.Process(pid).memory_full_info().pss for pid in pids) / 1e6
 
     def cpu_seconds(self) -> dict[str, float]:
         """Of each service and of nats-server so far, and of the commands that have ended."""

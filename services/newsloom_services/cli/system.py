@@ -4,12 +4,11 @@ import argparse
 import asyncio
 import logging
 import os
-import re
 import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -24,7 +23,6 @@ from newsloom_services.cli.terminal import warn
 from newsloom_services.launcher.local_stack import LocalStack, compiled_stamp, own_folder
 from newsloom_services.launcher.supervisor import REFUSED, stop
 from newsloom_services.logs import start_logging, without_credentials
-from newsloom_services.runtime.footprint import hidden
 from newsloom_services.settings import (
     DEFAULT_PORT,
     SERVICES,
@@ -211,17 +209,13 @@ def serve_command(arguments: argparse.Namespace) -> int:
     settings.check_exposure()
     start_logging(arguments.service, settings.collection, settings.log_level)
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    # nats-py imports aiohttp in case the bus is behind a WebSocket.
-    with hidden("aiohttp") if not re.search("wss?://", settings.nats) else nullcontext():
-        from newsloom.store.snapshot import NewerFormatError
-        from newsloom_services.bus.collection import IncompatibleError
-        from newsloom_services.runtime.process import Process
+    from newsloom.store.snapshot import NewerFormatError
+    from newsloom_services.bus.collection import IncompatibleError
+    from newsloom_services.runtime.process import Process
 
     def build(process: Process) -> "Service":
         module, _, name = _CLASSES[arguments.service].rpartition(".")
-        # numba imports scipy only to learn if it could.
-        with hidden("scipy"):
-            service: Service = getattr(import_module(f"newsloom_services.{module}"), name)(process)
+        service: Service = getattr(import_module(f"newsloom_services.{module}"), name)(process)
         return service
 
     async def serve() -> None:

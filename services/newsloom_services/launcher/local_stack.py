@@ -28,11 +28,6 @@ from newsloom_services.settings import (
 MAX_PROCESSES = 33
 _PORTS_EACH = 3
 _PORT_GRACE_SECONDS = 3.0
-# Those that answer calls get a core first. The writers come before the stateless stages, since
-# they cannot share a backlog, and would be left to work it off alone.
-_NICENESS = {"linking": 0, "gateway": 3, "nats-server": 3, "clustering": 6, "topics": 6}
-_STATELESS_NICENESS = 9
-_INTERACTIVE = ("gateway", "linking")
 
 
 class InUseError(NewsloomError):
@@ -66,11 +61,7 @@ class LocalStack:
         self._logs.mkdir(exist_ok=True)
         command = nats_command(self.settings, self.nats_port)
         (self.settings.data / "nats" / "url").write_text(self.nats_url)
-        name = "nats-server"
-        # Its heap is mostly large buffers, which cost Go little to collect more often.
-        environment = {"GOGC": "40"} | dict(os.environ)
-        log_file = self._logs / f"{name}.log"
-        return [Child(name, command, log_file, environment=environment, niceness=_NICENESS[name])]
+        return [Child("nats-server", command, self._logs / "nats-server.log")]
 
     def services(self) -> list[Child]:
         self._logs.mkdir(exist_ok=True)
@@ -80,15 +71,7 @@ class LocalStack:
             # By the environment, which other users cannot read as they can a command line.
             environment = os.environ | settings.environment()
             command = [sys.executable, "-P", "-m", "newsloom_services", "serve", name]
-            child = Child(
-                name=name,
-                command=command,
-                log_file=self._logs / f"{name}-{replica}.log",
-                environment=environment,
-                niceness=_NICENESS.get(name, _STATELESS_NICENESS),
-                patient=name not in _INTERACTIVE,
-            )
-            children.append(child)
+            children.append(Child(name, command, self._logs / f"{name}-{replica}.log", environment))
         return children
 
     def compilers(self) -> list[Child]:

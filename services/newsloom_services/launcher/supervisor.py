@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,9 +27,6 @@ class Child:
     command: list[str]
     log_file: Path
     environment: dict[str, str] = field(default_factory=os.environ.copy, repr=False)
-    niceness: int = 0
-    # On waking it lets another process finish its turn, which keeps that one's caches warm.
-    patient: bool = False
     process: subprocess.Popen[bytes] | None = None
     # When it was last started or is next to be, and how often in a row it has died young.
     start_time: float = 0.0
@@ -53,12 +49,8 @@ class Child:
     def _prepare(self) -> None:
         # Ctrl-C reaches the supervisor alone, which stops the services before their bus.
         os.setpgrp()
-        os.nice(self.niceness)
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
-            if self.patient:
-                with suppress(OSError):
-                    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
     def tend(self) -> None:
         if not self.process:

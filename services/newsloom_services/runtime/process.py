@@ -3,7 +3,6 @@
 import asyncio
 import faulthandler
 import fcntl
-import gc
 import itertools
 import logging
 import os
@@ -21,7 +20,6 @@ from nats.aio.msg import Msg
 from newsloom.v1 import gateway_pb2
 from newsloom_services.bus.collection import Collection, open_collection
 from newsloom_services.bus.connection import OUTAGES, Bus
-from newsloom_services.runtime.footprint import release_start_up_memory
 from newsloom_services.runtime.metrics import Metrics, serve_metrics
 from newsloom_services.runtime.progress import Progress
 from newsloom_services.runtime.server import Server
@@ -132,12 +130,6 @@ class Process:
             where = address(settings.host, settings.metrics_port)
             raise InvalidSettingError(f"cannot listen on {where}: {error.strerror}") from None
         service = build(self)
-        # What is loaded by now stays for good, so the collector need never pause to walk it.
-        gc.collect()
-        gc.freeze()
-        # A batch makes thousands of objects, and next to no cycles.
-        gc.set_threshold(10_000)
-        release_start_up_memory()
         await self.server.start()
         try:
             await self.until_stopped(self._join())

@@ -80,6 +80,10 @@ def _analyse(excerpts: bytes) -> bytes:
 
 
 def collect_seldom() -> None:
-    """The work makes few cycles, and each search for them walks all of numba's objects."""
+    """The work makes few cycles, and each search for them walks all of numba's objects.
+
+    That includes the searches at exit. Without this, `run` takes a sixth more CPU time on 5,000
+    articles, and 0.3 seconds more on a handful.
+    """
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
