@@ -54,3 +54,13 @@ def test_run_with_a_state(options, tmp_path):
         run("newsloom", "run", file, "--state", "state", "--out", "parts", **options)
     run("newsloom", "run", sample.STORIES, "--out", "whole", **options)
     assert read_files(tmp_path / "parts") == read_files(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("command", [["up"], ["serve", "topics"]])
+def test_the_services_say_what_they_need(command, options):
+    script = (
+        "import sys; from newsloom_services.cli import main, system\n"
+        "sys.platform = 'win32'; sys.exit(main.main())"
+    )
+    result = run(sys.executable, "-c", script, *command, status=1, **options)
+    assert "need Linux or macOS" in result.stderr

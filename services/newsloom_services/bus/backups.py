@@ -78,7 +78,7 @@ async def back_up(bus: Bus, path: Path) -> int:
 async def _frames(bus: Bus) -> AsyncIterator[_Frame]:
     collection = await open_collection(bus, create=False)
     with suppress(KeyNotFoundError):
-        yield _Frame(_PIN, payload=(await collection.facts.get(_PIN)).value or b"")
+        yield _Frame(_PIN, payload=(await collection.metadata.get(_PIN)).value or b"")
     logs = DecisionLogs(bus)
     sequence = position = 0
     while True:
@@ -134,7 +134,7 @@ def _read(path: Path) -> Iterator[_Frame]:
 async def restore(bus: Bus, path: Path) -> int:
     """Returns the position of the last submission."""
     collection = await _empty_collection(bus)
-    await collection.facts.put(RESTORING, b"true")
+    await collection.metadata.put(RESTORING, b"true")
     await resize_queue(bus)
     for frame in _read(path):
         if frame.kind == _PIN:
@@ -143,7 +143,7 @@ async def restore(bus: Bus, path: Path) -> int:
             await _skip_positions(bus, frame.number)
         elif frame.kind in _STREAMS:
             await bus.publish(_STREAMS[frame.kind], frame.payload)
-    await collection.facts.delete(RESTORING)
+    await collection.metadata.delete(RESTORING)
     return frame.number
 
 

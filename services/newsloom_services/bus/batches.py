@@ -42,11 +42,11 @@ def as_payloads(batch: bus_pb2.Batch, stage: str) -> list[bytes]:
     """The batch whole, if it fits in a message."""
     if len(payload := batch.SerializeToString()) <= MAX_MESSAGE_BYTES:
         return [payload]
-    parts = in_batches(batch.items, partial(fitted_size, stage))
+    parts = in_batches(batch.items, partial(checked_size, stage))
     return [bus_pb2.Batch(items=part).SerializeToString() for part in parts]
 
 
-def fitted_size(stage: str, item: bus_pb2.Item) -> int:
+def checked_size(stage: str, item: bus_pb2.Item) -> int:
     """An item's size, after rejecting it if no message could hold it."""
     if (size := item.ByteSize()) <= MAX_MESSAGE_BYTES:
         return size

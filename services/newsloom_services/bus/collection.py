@@ -37,17 +37,17 @@ class HalfRestoredError(IncompatibleError):
 
 @dataclass(frozen=True)
 class Collection:
-    facts: KeyValue
+    metadata: KeyValue
     tries: KeyValue
     # Tells these logs from any others of the same name, such as those before a restore.
     identity: str
 
     async def pin(self, fingerprint: str) -> None:
-        await self.facts.put("configuration", fingerprint.encode())
+        await self.metadata.put("configuration", fingerprint.encode())
 
     async def check_pin(self, fingerprint: str) -> None:
         """Pin a configuration if none is pinned, and refuse any other."""
-        pinned = await _settle(self.facts, "configuration", fingerprint)
+        pinned = await _get_or_create(self.metadata, "configuration", fingerprint)
         if pinned != fingerprint:
             raise IncompatibleError(
                 f"the collection is pinned to configuration {pinned}, and this one is "
@@ -78,14 +78,14 @@ async def open_collection(bus: Bus, *, create: bool = True) -> Collection:
 
 async def _open(bus: Bus) -> Collection:
     topology, jetstream = bus.topology, bus.jetstream
-    facts = await _bucket(bus, topology.facts)
-    if int(stored := await _settle(facts, "format", str(FORMAT))) > FORMAT:
+    metadata = await _bucket(bus, topology.metadata)
+    if int(stored := await _get_or_create(metadata, "format", str(FORMAT))) > FORMAT:
         raise IncompatibleError(
             f"the collection is stored in format {stored}, and this Newsloom reads up to "
             f"{FORMAT}: upgrade it"
         )
     with suppress(KeyNotFoundError):
-        await facts.get(RESTORING)
+        await metadata.get(RESTORING)
         raise HalfRestoredError("a restore of the collection has not finished: run it again")
     for stream in STREAMS:
         config = topology.stream_config(stream)
@@ -105,14 +105,16 @@ async def _open(bus: Bus) -> Collection:
     except NotFoundError:
         await jetstream.create_object_store(topology.snapshots.bucket or "", topology.snapshots)
     tries = await _bucket(bus, topology.tries)
-    return Collection(facts, tries, await _settle(facts, "identity", uuid.uuid4().hex[:12]))
+    return Collection(
+        metadata, tries, await _get_or_create(metadata, "identity", uuid.uuid4().hex[:12])
+    )
 
 
 async def drop_collection(bus: Bus) -> None:
     for stream in (*STREAMS, SNAPSHOTS):
         with suppress(NotFoundError):
             await bus.jetstream.delete_stream(bus.topology.name(stream))
-    await bus.jetstream.delete_key_value(bus.topology.facts.bucket)
+    await bus.jetstream.delete_key_value(bus.topology.metadata.bucket)
 
 
 async def resize_queue(bus: Bus) -> None:
@@ -131,10 +133,10 @@ async def _bucket(bus: Bus, config: api.KeyValueConfig) -> KeyValue:
     return await bus.jetstream.create_key_value(config)
 
 
-async def _settle(facts: KeyValue, key: str, proposal: str) -> str:
+async def _get_or_create(metadata: KeyValue, key: str, proposal: str) -> str:
     """The value of a key, which the first to ask decides."""
     with suppress(KeyNotFoundError):
-        return ((await facts.get(key)).value or b"").decode()
+        return ((await metadata.get(key)).value or b"").decode()
     with suppress(KeyWrongLastSequenceError):
-        await facts.create(key, proposal.encode())
-    return await _settle(facts, key, proposal)
+        await metadata.create(key, proposal.encode())
+    return await _get_or_create(metadata, key, proposal)

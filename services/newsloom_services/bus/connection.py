@@ -27,7 +27,7 @@ from newsloom_services.settings import (
 
 Result = TypeVar("Result")
 
-# What a call on the bus raises when the server is down, electing a leader or out of room.
+# What a call on the bus raises when the server is down, electing a leader or out of storage.
 OUTAGES = (nats.errors.Error, OSError)
 WRONG_SEQUENCE = 10071
 _LEAST_PAYLOAD = 1 << 20

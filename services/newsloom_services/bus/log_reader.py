@@ -27,8 +27,8 @@ class Log:
         self._ahead: dict[int, bytes | None] = {}
 
     async def open(self) -> None:
-        bell = self.bus.topology.bell(self.stream)
-        await self.bus.persist(lambda: self.bus.client.subscribe(bell, cb=self._ring))
+        subject = self.bus.topology.notification(self.stream)
+        await self.bus.persist(lambda: self.bus.client.subscribe(subject, cb=self._on_notification))
         await self.refresh()
 
     async def refresh(self) -> None:
@@ -36,7 +36,7 @@ class Log:
         self.first = max(state.first_seq, 1)
         self._reach(state.last_seq)
 
-    async def _ring(self, message: Msg) -> None:
+    async def _on_notification(self, message: Msg) -> None:
         self._reach(int((message.headers or {}).get("Nats-Sequence", 0)))
 
     def _reach(self, sequence: int) -> None:
@@ -52,7 +52,7 @@ class Log:
                 async with asyncio.timeout(seconds):
                     await self._grown.wait()
             except TimeoutError:
-                # A bell is lost if it rings while the connection is down.
+                # A notification is lost if it is sent while the connection is down.
                 with suppress(*OUTAGES):
                     self._reach((await self.bus.state(self.stream)).last_seq)
         return self.head >= sequence

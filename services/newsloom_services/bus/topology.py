@@ -10,14 +10,14 @@ FORMAT = 1
 MAX_MESSAGE_BYTES = 1000 * 1024
 # Large enough to make the cost of a message nothing, and small enough to keep all stages busy.
 BATCH_BYTES = 640 * 1024
-# Stories of this size in all usually still fit in one message with what the stages add.
+# A batch of stories this large usually still fits in one message once it is analysed.
 INTAKE_BYTES = 470 * 1024
 BATCH_ITEMS = 256
-# A story's room in a message of `TOPICS`, for the tracked topics that it is on.
-FLAG_BYTES = MAX_MESSAGE_BYTES * 2 // 3 // BATCH_ITEMS
-# And for all of its notice, but for an id and a reason that come from `EVENTS`.
-NOTICE_BYTES = FLAG_BYTES + 1024
-# The order waits this long for a batch whose worker has died.
+# The most that the list of a story's tracked topics may take in a message of `TOPICS`.
+TRACKED_BYTES = MAX_MESSAGE_BYTES * 2 // 3 // BATCH_ITEMS
+# The most that its whole notice may take, apart from the id and the reason.
+NOTICE_BYTES = TRACKED_BYTES + 1024
+# A batch whose worker has died goes to another after this long. Clustering waits for it.
 ACK_WAIT_SECONDS = 5.0
 
 
@@ -29,7 +29,7 @@ class Stream:
     consumer: str = ""
     # Whether a message goes once that service has acknowledged it.
     transient: bool = False
-    # Whether it is read by sequence number, with a bell that rings for each new message.
+    # Whether it is read by sequence number, with a notification of each new message.
     followed: bool = False
 
 
@@ -63,7 +63,7 @@ class Topology:
     def name(self, stream: Stream) -> str:
         return ("OBJ_" if stream is SNAPSHOTS else "") + self._name(stream.name)
 
-    def bell(self, stream: Stream) -> str:
+    def notification(self, stream: Stream) -> str:
         return f"newsloom.{self.collection}.bell.{stream.name.lower()}"
 
     def call(self, method: str) -> str:
@@ -90,7 +90,7 @@ class Topology:
         if stream.transient:
             config.retention = api.RetentionPolicy.WORK_QUEUE
         if stream.followed:
-            config.republish = api.RePublish(self.subject(stream), self.bell(stream), True)
+            config.republish = api.RePublish(self.subject(stream), self.notification(stream), True)
         if stream is REJECTED:
             # Nobody has to read it, so it must never fill up and stop the rest.
             config.discard = api.DiscardPolicy.OLD
@@ -105,7 +105,7 @@ class Topology:
         )
 
     @property
-    def facts(self) -> api.KeyValueConfig:
+    def metadata(self) -> api.KeyValueConfig:
         """The format version, the collection's identity, its pinned configuration and leases."""
         return api.KeyValueConfig(self._name("FACTS"), replicas=self.replicas)
 

@@ -20,8 +20,8 @@ from newsloom.decisions import Level
 from newsloom.errors import InvalidConfigError, NewsloomError
 from newsloom.formats.reading import read_stories
 from newsloom_services.cli.terminal import warn
-from newsloom_services.launcher.local_stack import LocalStack, compiled_stamp, own_folder
-from newsloom_services.launcher.supervisor import REFUSED, stop
+from newsloom_services.launcher.local_stack import LocalStack, compiled_stamp, lock_folder
+from newsloom_services.launcher.supervisor import REFUSED, require_unix, stop
 from newsloom_services.logs import start_logging, without_credentials
 from newsloom_services.settings import (
     DEFAULT_PORT,
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from newsloom_services.runtime.process import Service
 
 _TICK_SECONDS = 0.1
-_HOPELESS_FAILURES = 4
+_MAX_START_FAILURES = 4
 
 
 def up_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,12 +71,12 @@ def supervise(
     start_logging("up", settings.collection, settings.log_level)
     stack = LocalStack(settings, dict.fromkeys(SERVICES, 1) | replicas)
     stack.check_ports()
-    with own_folder(settings.data):
+    with lock_folder(settings.data):
         stack.write_targets()
-        _Run(stack).until_signalled(when_ready)
+        _Launcher(stack).until_signalled(when_ready)
 
 
-class _Run:
+class _Launcher:
     def __init__(self, stack: LocalStack) -> None:
         self._stack = stack
         self._bus, self._services = stack.bus(), stack.services()
@@ -93,7 +93,7 @@ class _Run:
             if not self._stopping:
                 when_ready()
             while not self._stopping:
-                self._tend()
+                self._supervise()
         finally:
             stop(self._services)
             stop(self._bus)
@@ -119,22 +119,22 @@ class _Run:
     def _start(self) -> None:
         slow = time.monotonic() + 15
         while not self._stopping:
-            self._tend()
+            self._supervise()
             for child in (*self._bus, *self._services):
-                if child.refused or child.failures > _HOPELESS_FAILURES:
-                    raise NewsloomError(f"{child.name} cannot start: {child.last_words()}")
+                if child.refused or child.failures > _MAX_START_FAILURES:
+                    raise NewsloomError(f"{child.name} cannot start: {child.last_log_message()}")
             states = zip(self._services, self._stack.readiness(), strict=True)
             if not (late := next((child for child, ready in states if not ready), None)):
                 return self._announce()
             if time.monotonic() > slow:
                 slow = float("inf")
-                news = late.last_words() or "nothing yet"
+                news = late.last_log_message() or "nothing yet"
                 warn(f"still waiting for {late.name}; {late.log_file} ends with: {news}")
         return None
 
-    def _tend(self) -> None:
+    def _supervise(self) -> None:
         for child in (*self._bus, *self._services):
-            child.tend()
+            child.supervise()
         time.sleep(_TICK_SECONDS)
 
     def _announce(self) -> None:
@@ -205,6 +205,7 @@ def serve_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def serve_command(arguments: argparse.Namespace) -> int:
+    require_unix()
     settings = Settings.read(arguments)
     settings.check_exposure()
     start_logging(arguments.service, settings.collection, settings.log_level)
@@ -225,8 +226,8 @@ def serve_command(arguments: argparse.Namespace) -> int:
         asyncio.run(serve())
     except NewsloomError as error:
         log.error(str(error))
-        hopeless = IncompatibleError | InvalidConfigError | InvalidSettingError | NewerFormatError
-        return REFUSED if isinstance(error, hopeless) else 1
+        permanent = IncompatibleError | InvalidConfigError | InvalidSettingError | NewerFormatError
+        return REFUSED if isinstance(error, permanent) else 1
     except Exception:
         log.exception("crashed")
         return 1

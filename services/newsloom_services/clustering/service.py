@@ -32,13 +32,13 @@ class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
 
     async def run(self) -> None:
         await self._stage.log.open()
-        await self._stage.order.input.open()
+        await self._stage.reorder_buffer.input.open()
         stage = lead_or_follow(self._process, self._replica, self._stage.log, self._stage)
-        await first_of(stage, self._stage.trimmer.keep())
+        await first_of(stage, self._stage.trimmer.run())
 
     async def pending(self) -> int:
         behind = max(self._stage.log.head - self._process.progress.sequence, 0)
-        return behind + (self._stage.order.waiting if self._process.leader else 0)
+        return behind + (self._stage.reorder_buffer.waiting if self._process.leader else 0)
 
     async def MatchEvent(
         self, request: clustering_pb2.MatchEventRequest, context: Context

@@ -1,5 +1,6 @@
-"""Clustering's part in the stage: an item in, a record of the event log out."""
+"""Decides on each item in order, and writes it as a record of the event log."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
 
@@ -12,7 +13,7 @@ from newsloom.wire.decisions import read_decision, read_outcome, write_decision
 from newsloom.wire.edits import read_edit
 from newsloom.wire.notices import REJECTED, write_json
 from newsloom.wire.stories import restore_story
-from newsloom_services.bus.batches import fitted_size
+from newsloom_services.bus.batches import checked_size
 from newsloom_services.bus.follower import EventLog, position_after
 from newsloom_services.bus.rejections import publish_rejection
 from newsloom_services.bus.topology import (
@@ -20,13 +21,17 @@ from newsloom_services.bus.topology import (
     BATCH_ITEMS,
     MAX_MESSAGE_BYTES,
     NOTICE_BYTES,
+    SUBMITTED,
+    VECTORIZED,
 )
 from newsloom_services.clustering.reorder_buffer import ReorderBuffer
-from newsloom_services.clustering.trimmer import Trimmer
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.replica import Replica
+
+_TRIM_SECONDS = 1.0
+_ERASED_AT_ONCE = 32
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +43,7 @@ class EventStage:
         self._raw = raw
         self._quarantine = Quarantine(process)
         self.log = EventLog(process.bus)
-        self.order = ReorderBuffer(process.bus, process.fingerprint, self._analyse)
+        self.reorder_buffer = ReorderBuffer(process.bus, process.fingerprint, self._analyse)
         self._batch = bus_pb2.EventBatch()
         self._items: list[bus_pb2.Item] = []
         self.trimmer = Trimmer(process)
@@ -57,18 +62,18 @@ class EventStage:
     async def lead(self) -> None:
         sequence = self._process.progress.sequence
         last = (await self.log.batch(sequence)).records[-1].place if sequence else None
-        await self.order.start(after=last)
+        await self.reorder_buffer.start(after=last)
 
     async def has_input(self) -> bool:
-        self.trimmer.needed_from = self.order.needed_from
-        return await self.order.wait()
+        self.trimmer.needed_from = self.reorder_buffer.needed_from
+        return await self.reorder_buffer.wait()
 
     async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
         self._batch, self._items = bus_pb2.EventBatch(), []
         # The bytes of this message, and the most that topics can need to answer it.
         size = answer = 0
-        while await self.order.fill() and (item := self.order.peek()):
-            too_large = size + fitted_size(self._process.name, item) > BATCH_BYTES
+        while await self.reorder_buffer.fill() and (item := self.reorder_buffer.peek()):
+            too_large = size + checked_size(self._process.name, item) > BATCH_BYTES
             # Erasing a story's message must leave a later one, or no reader would miss it.
             if self._items and (too_large or _deletes(item) != _deletes(self._items[0])):
                 break
@@ -81,7 +86,7 @@ class EventStage:
                 record.story_id = item.story.id
                 record.failure.CopyFrom(item.failure)
                 await publish_rejection(self._process.bus, item)
-            self.order.pop()
+            self.reorder_buffer.pop()
             self._items.append(item)
             size += record.ByteSize()
             answer += _notice_size(record)
@@ -140,3 +145,39 @@ def _notice_size(record: bus_pb2.EventRecord) -> int:
 
 def _deletes(item: bus_pb2.Item) -> bool:
     return item.HasField("edit") and item.edit.HasField("delete")
+
+
+class Trimmer:
+    """Drops what has been decided on from the streams before clustering."""
+
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._bus = process.bus
+        # The first message of `VECTORIZED` that the logged decisions may not have used up.
+        self.needed_from = 0
+        self._trimmed = (0, 0)
+
+    async def run(self) -> None:
+        process = self._process
+        while True:
+            await asyncio.sleep(_TRIM_SECONDS)
+            bounds = (process.progress.position, self.needed_from)
+            if process.leader and bounds != self._trimmed:
+                await self._bus.persist(self._trim)
+                self._trimmed = bounds
+
+    async def _trim(self) -> None:
+        """Submissions go one by one, and the last stays until another comes.
+
+        If NATS 2.9 is killed during a purge, or while it empties a stream, it can lose the later
+        messages too and use their numbers again. Only `VECTORIZED` can afford that.
+        """
+        bus = self._bus
+        await bus.trim(VECTORIZED, self.needed_from)
+        queue = await bus.state(SUBMITTED)
+        # Not from the stream's first, which a kill can leave pointing at an erased message.
+        first = max(queue.first_seq, queue.last_seq - queue.messages - _ERASED_AT_ONCE, 1)
+        decided = range(first, min(self._process.progress.position + 1, queue.last_seq))
+        for start in range(0, len(decided), _ERASED_AT_ONCE):
+            numbers = decided[start : start + _ERASED_AT_ONCE]
+            await asyncio.gather(*(bus.erase(SUBMITTED, number) for number in numbers))

@@ -1,7 +1,6 @@
 """What `up` runs: which processes, on which ports, in which folder."""
 
 import errno
-import fcntl
 import json
 import os
 import socket
@@ -13,10 +12,12 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+import filelock
+
 import newsloom
 from newsloom.errors import NewsloomError
 from newsloom_services.launcher.nats_server import nats_command
-from newsloom_services.launcher.supervisor import Child, stop
+from newsloom_services.launcher.supervisor import Child, require_unix, stop
 from newsloom_services.settings import (
     METRICS_OFFSET,
     NATS_OFFSET,
@@ -36,6 +37,7 @@ class InUseError(NewsloomError):
 
 class LocalStack:
     def __init__(self, settings: Settings, replicas: dict[str, int]) -> None:
+        require_unix()
         self.settings = settings
         self._logs = settings.data / "logs"
         names = [(name, k) for name, count in replicas.items() for k in range(1, count + 1)]
@@ -92,18 +94,16 @@ class LocalStack:
 
 
 @contextmanager
-def own_folder(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Two servers on one store would ruin it."""
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        lock = (folder / "lock").open("w")
+        lock = filelock.FileLock(folder / "lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InUseError(f"another `newsloom up` is using {folder}") from None
     except OSError as error:
         raise InvalidSettingError(f"cannot keep data in {folder}: {error.strerror}") from None
     with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InUseError(f"another `newsloom up` is using {folder}") from None
         yield
 
 
@@ -114,7 +114,7 @@ def reach_bus(settings: Settings) -> Iterator[Settings]:
         yield settings
         return
     try:
-        with own_folder(settings.data), socket.create_server(("127.0.0.1", 0)) as spare:
+        with lock_folder(settings.data), socket.create_server(("127.0.0.1", 0)) as spare:
             port = spare.getsockname()[1]
             spare.close()
             stack = LocalStack(replace(settings, port=port - NATS_OFFSET), {})

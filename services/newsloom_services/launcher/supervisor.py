@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from newsloom.errors import NewsloomError
+
 # The exit status by which a child says that a restart would not help.
 REFUSED = 78
 _STOP_SECONDS = 20
@@ -21,6 +23,11 @@ _SET_PARENT_DEATH_SIGNAL = 1
 log = logging.getLogger(__name__)
 
 
+def require_unix() -> None:
+    if sys.platform == "win32":
+        raise NewsloomError("the services need Linux or macOS: use WSL, Docker or `newsloom run`")
+
+
 @dataclass
 class Child:
     name: str
@@ -28,7 +35,7 @@ class Child:
     log_file: Path
     environment: dict[str, str] = field(default_factory=os.environ.copy, repr=False)
     process: subprocess.Popen[bytes] | None = None
-    # When it was last started or is next to be, and how often in a row it has died young.
+    # When it was last started or is next to be, and how often in a row it has died soon after.
     start_time: float = 0.0
     failures: int = 0
     refused: bool = False
@@ -52,27 +59,27 @@ class Child:
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
-    def tend(self) -> None:
+    def supervise(self) -> None:
         if not self.process:
             if time.monotonic() >= self.start_time:
                 self.start()
         elif (status := self.process.poll()) is not None:
-            self._bury(status)
+            self._schedule_restart(status)
         elif self.log_file.exists() and self.log_file.stat().st_size > _MAX_LOG_BYTES:
             self.log_file.with_suffix(".old").write_bytes(self.log_file.read_bytes())
             os.truncate(self.log_file, 0)
 
-    def _bury(self, status: int) -> None:
+    def _schedule_restart(self, status: int) -> None:
         self.process = None
         self.refused = status == REFUSED
         now = time.monotonic()
         self.failures = self.failures + 1 if now - self.start_time < 20 else 1
         self.start_time = now + min(0.1 * 2 ** min(self.failures, 6), 4)
         about = {"child": self.name, "status": status, "log": str(self.log_file)}
-        cause = {"cause": self.last_words()} if status > 0 else {}
+        cause = {"cause": self.last_log_message()} if status > 0 else {}
         log.warning("a process ended; restarting it", extra=about | cause)
 
-    def last_words(self) -> str:
+    def last_log_message(self) -> str:
         if not self.log_file.exists():
             return ""
         line = self.log_file.read_text("utf-8", "replace").rstrip().rpartition("\n")[2]

@@ -1,1 +1,1 @@
-"""Stage 6 as a service. It also keeps the log_index: the event log, by story id."""
+"""Stage 6 as a service. It also indexes the event log by story id, and erases from it."""

@@ -41,11 +41,11 @@ class Eraser:
                 await asyncio.sleep(_SWEEP_SECONDS)
 
     async def _erase(self, deletions: list[tuple[str, int, int]]) -> None:
-        doomed = defaultdict(set)
+        ids_by_message = defaultdict(set)
         for story_id, before, _ in deletions:
             for sequence in self._log_index.copies(story_id, before):
-                doomed[sequence].add(story_id)
-        for sequence, ids in doomed.items():
+                ids_by_message[sequence].add(story_id)
+        for sequence, ids in ids_by_message.items():
             await self._bus.persist(partial(self._redact, sequence, ids))
         positions = {story_id: position for story_id, _, position in deletions}
         await self._bus.persist(self._read_rejections)

@@ -12,8 +12,7 @@ from newsloom.wire.status import UnavailableError
 from newsloom.wire.stories import restore_story
 from newsloom_services.bus.follower import EventLog, position_after
 from newsloom_services.bus.topology import FORMAT
-from newsloom_services.runtime.process import Process
-from newsloom_services.runtime.progress import Progress
+from newsloom_services.runtime.process import Process, Progress
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -32,7 +31,7 @@ _LIVE = """NOT EXISTS (
     SELECT * FROM deletions WHERE deletions.story = copies.story
     AND deletions.sequence > copies.sequence
 )"""
-_PATIENCE_SECONDS = 10
+_LOOKUP_SECONDS = 10
 
 
 class LogIndex:
@@ -65,7 +64,7 @@ class LogIndex:
                     file.unlink()
             raise
 
-    async def keep(self) -> None:
+    async def run(self) -> None:
         """Follow the replica, so that nothing is erased before topics has decided on it."""
         while True:
             await self._process.progress.pass_sequence(self.progress.sequence)
@@ -95,14 +94,14 @@ class LogIndex:
     async def story(self, story_id: str) -> Story | None:
         """The latest version of a story that the replica knows."""
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(_LOOKUP_SECONDS):
                 await self.progress.pass_sequence(self._process.progress.sequence - 1)
                 query = f"SELECT max(sequence) FROM copies WHERE story = ? AND {_LIVE}"
                 if not (sequence := self._index.execute(query, (story_id,)).fetchone()[0]):
                     return None
                 batch = bus_pb2.EventBatch.FromString(await self.log.get(sequence))
         except TimeoutError:
-            raise UnavailableError("the archive cannot be read just now: try again") from None
+            raise UnavailableError("the event log cannot be read just now: try again") from None
         *_, latest = (one.decision for one in batch.records if one.decision.story.id == story_id)
         return restore_story(latest.story, latest.digest)
 

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 class StatefulStage(Protocol):
-    """A stage's part in it. Its place in the log is `process.progress.sequence`."""
+    """What that loop needs of a stage. Its place in the log is `process.progress.sequence`."""
 
     async def load(self) -> None:
         """Start again from the snapshot."""
@@ -71,7 +71,7 @@ async def lead_or_follow(
             elif not process.leader:
                 await output.wait(progress.sequence + 1, 0.5)
             elif term != lease.term:
-                term, suspect = lease.term, lease.seized
+                term, suspect = lease.term, lease.taken_over
                 await catch_up()
                 await stage.lead()
             elif await stage.has_input() and output.head <= progress.sequence:
@@ -83,5 +83,5 @@ async def lead_or_follow(
     await catch_up()
     await lease.contend()
     process.started.set()
-    await first_of(work(), lease.keep())
+    await first_of(work(), lease.run())
     await lease.release()

@@ -27,12 +27,12 @@ class Lease:
         self._me = f"{socket.gethostname()} {process.address}".encode()
         self._revision = 0
         self._changed = time.monotonic()
-        # How often it was won, and whether the holder before failed to hand it over.
+        # How often this process has won it, and whether the last holder failed to release it.
         self.term = 0
-        self.seized = False
+        self.taken_over = False
         process.metrics.gauge("leader", "Whether it holds the lease", lambda: process.leader)
 
-    async def keep(self) -> None:
+    async def run(self) -> None:
         while True:
             await asyncio.sleep(_RENEW_SECONDS)
             await self.contend()
@@ -41,9 +41,9 @@ class Lease:
         await self._process.bus.persist(self._contend)
 
     async def _contend(self) -> None:
-        facts = self._process.collection.facts
+        metadata = self._process.collection.metadata
         try:
-            entry = await facts.get(self._key)
+            entry = await metadata.get(self._key)
             holder, revision = entry.value, entry.revision or 0
         except KeyNotFoundError:
             holder, revision = None, 0
@@ -52,19 +52,19 @@ class Lease:
         won = not holder or holder == self._me or time.monotonic() - self._changed > _EXPIRY_SECONDS
         if won:
             try:
-                await facts.update(self._key, self._me, revision)
+                await metadata.update(self._key, self._me, revision)
             except KeyWrongLastSequenceError:
                 won = False
         if won != self._process.leader:
             log.info("took the lease" if won else "lost the lease")
             self._process.leader = won
             self.term += won
-            self.seized = bool(holder)
+            self.taken_over = bool(holder)
 
     async def release(self) -> None:
         self._process.leader = False
-        facts = self._process.collection.facts
+        metadata = self._process.collection.metadata
         with suppress(*OUTAGES):
-            entry = await facts.get(self._key)
+            entry = await metadata.get(self._key)
             if entry.value == self._me:
-                await facts.update(self._key, b"", entry.revision)
+                await metadata.update(self._key, b"", entry.revision)

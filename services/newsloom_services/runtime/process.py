@@ -21,7 +21,6 @@ from newsloom.v1 import gateway_pb2
 from newsloom_services.bus.collection import Collection, open_collection
 from newsloom_services.bus.connection import OUTAGES, Bus
 from newsloom_services.runtime.metrics import Metrics, serve_metrics
-from newsloom_services.runtime.progress import Progress
 from newsloom_services.runtime.server import Server
 from newsloom_services.settings import InvalidSettingError, Settings, address
 
@@ -45,6 +44,30 @@ class Service(Protocol):
 
     async def pending(self) -> int:
         """How many messages wait for this process."""
+
+
+class Progress:
+    """How far a process has read, for the calls that must wait for a position."""
+
+    def __init__(self) -> None:
+        # The last message of the decision logs that was read, and the last whole submission.
+        self.sequence = 0
+        self.position = 0
+        self._moved = asyncio.Event()
+
+    def advance(self, sequence: int, position: int) -> None:
+        self.sequence, self.position = sequence, position
+        self._moved.set()
+        self._moved.clear()
+
+    async def reach(self, position: int) -> None:
+        while self.position < position:
+            await self._moved.wait()
+
+    async def pass_sequence(self, sequence: int) -> None:
+        """Wait for a message after the given one."""
+        while self.sequence <= sequence:
+            await self._moved.wait()
 
 
 class Process:
@@ -78,7 +101,7 @@ class Process:
 
     @cached_property
     def config(self) -> "Config":
-        """The model's configuration. Asking for it while being built holds a service to the pin."""
+        """The model's configuration. A service that reads it as it is built must match the pin."""
         config = self.settings.model()
         self.fingerprint = config.fingerprint()
         return config

@@ -1,4 +1,4 @@
-"""Telling a story that a stage cannot process from a stage that had bad luck."""
+"""Retries the work on a story, and rejects the story only if it is the cause of the failure."""
 
 import asyncio
 import logging

@@ -5,10 +5,14 @@ import gc
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Generic, TypeVar
 
 from newsloom.config import Config
+from newsloom.model.events import EventTracker
+from newsloom.model.topics import TopicTracker
+from newsloom.papers.methods import METHODS
 from newsloom.store import snapshot
 from newsloom.store.snapshot import Stateful
 from newsloom.store.stories import StoryStore
@@ -95,3 +99,19 @@ class Replica(Generic[Store]):
                 if process.progress.position >= min_position:
                     yield process.progress.position
                     return
+
+
+class TopicReplica(Replica[EventTracker]):
+    """Both trackers, which only the topics service holds."""
+
+    topics: TopicTracker
+
+    def __init__(self, process: Process) -> None:
+        super().__init__(process, partial(EventTracker, methods=METHODS))
+
+    def parts(self) -> dict[str, Stateful]:
+        return super().parts() | {"topics": self.topics}
+
+    def _renew(self) -> None:
+        super()._renew()
+        self.topics = TopicTracker(self._config, METHODS, self.events)

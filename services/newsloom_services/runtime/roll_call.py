@@ -15,8 +15,8 @@ from newsloom_services.settings import SERVICES
 Report = gateway_pb2.Process
 
 _ANSWER_SECONDS = 2.0
-# A process that died without a word is listed as not ready for this long.
-_MEMORY_SECONDS = 20.0
+# A process that died without a last report is listed as not ready for this long.
+_FORGET_SECONDS = 20.0
 # The services whose answers depend on how far they have read.
 _READERS = ("gateway", "linking")
 
@@ -25,25 +25,25 @@ class RollCall:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         # By service, machine and address: the last report, and when it came.
-        self._heard: dict[tuple[str, str, str], tuple[Report, float]] = {}
-        self._news = asyncio.Event()
+        self._reports: dict[tuple[str, str, str], tuple[Report, float]] = {}
+        self._reported = asyncio.Event()
         # The furthest position that a caller has been told linking knows.
         self.promised = 0
 
     async def open(self) -> None:
         bus = self._bus
-        await bus.persist(lambda: bus.client.subscribe(bus.topology.reports, cb=self._hear))
+        await bus.persist(lambda: bus.client.subscribe(bus.topology.reports, cb=self._on_report))
         await self._ask()
 
-    async def _hear(self, message: Msg) -> None:
+    async def _on_report(self, message: Msg) -> None:
         report = Report.FromString(message.data)
         key = (report.service, report.machine, report.grpc)
         if LEAVING in (message.headers or ()):
-            self._heard.pop(key, None)
+            self._reports.pop(key, None)
         else:
-            self._heard[key] = (report, time.monotonic())
-        self._news.set()
-        self._news.clear()
+            self._reports[key] = (report, time.monotonic())
+        self._reported.set()
+        self._reported.clear()
 
     async def _ask(self) -> None:
         topology = self._bus.topology
@@ -53,15 +53,15 @@ class RollCall:
     async def _call(self, enough: Callable[[Report], bool]) -> list[tuple[Report, bool]]:
         """Each process and whether it answered. None is waited for whose last report is enough."""
         start = time.monotonic()
-        self._heard = {
-            key: heard for key, heard in self._heard.items() if start - heard[1] < _MEMORY_SECONDS
+        self._reports = {
+            key: heard for key, heard in self._reports.items() if start - heard[1] < _FORGET_SECONDS
         }
         await self._ask()
         with suppress(TimeoutError):
             async with asyncio.timeout(_ANSWER_SECONDS):
-                while any(at < start and not enough(one) for one, at in self._heard.values()):
-                    await self._news.wait()
-        return [(report, at >= start) for report, at in self._heard.values()]
+                while any(at < start and not enough(one) for one, at in self._reports.values()):
+                    await self._reported.wait()
+        return [(report, at >= start) for report, at in self._reports.values()]
 
     async def processes(self) -> list[Report]:
         """Every process as it is now, and a blank row for a service that has none."""

@@ -3,9 +3,9 @@
 from newsloom.v1 import topics_pb2, topics_pb2_grpc
 from newsloom_services.runtime.leadership import lead_or_follow
 from newsloom_services.runtime.process import Process, first_of
+from newsloom_services.runtime.replica import TopicReplica
 from newsloom_services.runtime.server import Context
 from newsloom_services.runtime.warm_up import warm_up_trackers
-from newsloom_services.topics.replica import TopicReplica
 from newsloom_services.topics.snapshotter import Snapshotter
 from newsloom_services.topics.stage import TopicStage
 
@@ -26,7 +26,7 @@ class Topics(topics_pb2_grpc.TopicsServiceServicer):
     async def run(self) -> None:
         await self._stage.logs.open()
         stage = lead_or_follow(self._process, self._replica, self._stage.logs.topics, self._stage)
-        await first_of(stage, self._snapshotter.keep())
+        await first_of(stage, self._snapshotter.run())
 
     async def pending(self) -> int:
         return max(self._stage.logs.events.head - self._process.progress.sequence, 0)

@@ -11,7 +11,7 @@ from newsloom.store import snapshot
 from newsloom_services.bus.connection import OUTAGES
 from newsloom_services.bus.snapshots import Snapshot, SnapshotStore
 from newsloom_services.runtime.process import Process
-from newsloom_services.topics.replica import TopicReplica
+from newsloom_services.runtime.replica import TopicReplica
 
 # The most that a restart has to do, in decisions or messages to replay: a few seconds.
 _MAX_RESTART = 26_000
@@ -31,7 +31,7 @@ class Snapshotter:
         self._store = SnapshotStore(process.bus)
         self._saved_time = -_LARGE_SECONDS
         # The snapshot that is known to have no other before it in the store.
-        self._alone: Snapshot | None = None
+        self._only_stored: Snapshot | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -47,7 +47,7 @@ class Snapshotter:
         self._deletions += isinstance(decision.edit, Delete)
         self._last_decision = time.monotonic()
 
-    async def keep(self) -> None:
+    async def run(self) -> None:
         process = self._process
         await process.started.wait()
         while True:
@@ -110,6 +110,6 @@ class Snapshotter:
         """
         latest = await self._store.latest()
         self._remove_copies(but=latest)
-        if latest and self._process.leader and latest != self._alone:
+        if latest and self._process.leader and latest != self._only_stored:
             await self._store.erase_before(latest)
-            self._alone = latest
+            self._only_stored = latest

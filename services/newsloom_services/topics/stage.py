@@ -1,4 +1,4 @@
-"""Topics' part in the stage: a message of the event log in, one of the topic log out."""
+"""Answers each message of the event log with one of the topic log."""
 
 import logging
 import time
@@ -13,14 +13,15 @@ from newsloom.wire.notices import REJECTED, Notice, Notices, write_json
 from newsloom_services.bus.batches import in_batches
 from newsloom_services.bus.follower import DecisionLogs, position_after
 from newsloom_services.bus.rejections import publish_rejection
-from newsloom_services.bus.topology import FLAG_BYTES
+from newsloom_services.bus.topology import TRACKED_BYTES
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
-from newsloom_services.topics.replica import TopicReplica
+from newsloom_services.runtime.replica import TopicReplica
 from newsloom_services.topics.snapshotter import Snapshotter
 
-# A failure takes the flags' room, twice over, at up to four bytes a character.
-_MAX_REASON_LENGTH = FLAG_BYTES // 8
+# A failed story's notice holds the reason twice, at up to four bytes a character, in the space
+# that its tracked topics would have taken.
+_MAX_REASON_LENGTH = TRACKED_BYTES // 8
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ class TopicStage:
         )
 
     def _decide(self, decision: EventDecision, item: bus_pb2.Item) -> None:
-        self._result = _fitting(self._replica.topics.decide(decision), decision.story_id)
+        self._result = _cap_tracked(self._replica.topics.decide(decision), decision.story_id)
         try:
             self._replica.topics.apply(decision, self._result)
         except Exception as error:
@@ -117,11 +118,11 @@ class TopicStage:
         self._process.metrics.count(outcomes)
 
 
-def _fitting(result: TopicDecision, story_id: str) -> TopicDecision:
-    """With only the likeliest flags, if all of them could make a message too large to log."""
+def _cap_tracked(result: TopicDecision, story_id: str) -> TopicDecision:
+    """Keep only the likeliest tracked topics, if all could make a message too large to log."""
     if not result.tracked:
         return result
-    kept = next(in_batches(result.tracked, lambda flag: len(write_json(flag)), FLAG_BYTES), [])
+    kept = next(in_batches(result.tracked, lambda flag: len(write_json(flag)), TRACKED_BYTES), [])
     if len(kept) == len(result.tracked):
         return result
     log.warning("on too many tracked topics", extra={"story": story_id, "kept": len(kept)})

@@ -29,14 +29,14 @@ Result = TypeVar("Result")
 Links = list[Link]
 
 _MAX_FOUND = 200
-_DEMAND_SECONDS = 5.0
+_RECENT_SECONDS = 5.0
 
 
-class _NotAtHandError(Exception):
-    """The linker, which cannot wait, has asked for something that takes waiting."""
+class _WouldBlockError(Exception):
+    """The linker, which is synchronous, needs something that must be awaited."""
 
 
-class Answers(linking_pb2_grpc.LinkingServiceServicer):
+class LinkServicer(linking_pb2_grpc.LinkingServiceServicer):
     def __init__(self, process: Process, replica: Replica[StoryStore], log_index: LogIndex) -> None:
         self._process = process
         self._replica = replica
@@ -44,11 +44,11 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
         self._raw = RawStories(process.config)
         # Set while the linker runs in a thread, from which it can wait for this loop.
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._last_call = -_DEMAND_SECONDS
+        self._last_call = -_RECENT_SECONDS
 
     @property
-    def in_demand(self) -> bool:
-        return time.monotonic() - self._last_call < _DEMAND_SECONDS
+    def recently_called(self) -> bool:
+        return time.monotonic() - self._last_call < _RECENT_SECONDS
 
     def start(self) -> None:
         """The replica has been loaded."""
@@ -108,7 +108,7 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
         self._last_call = time.monotonic()
         try:
             return question()
-        except _NotAtHandError:
+        except _WouldBlockError:
             return await self._in_thread(question)
 
     async def _in_thread(self, question: Callable[[], Result]) -> Result:
@@ -125,7 +125,7 @@ class Answers(linking_pb2_grpc.LinkingServiceServicer):
 
     def _wait_for(self, job: Callable[[], Coroutine[None, None, Result]]) -> Result:
         if not self._loop:
-            raise _NotAtHandError
+            raise _WouldBlockError
         return asyncio.run_coroutine_threadsafe(job(), self._loop).result()
 
     def _analyse(self, story: Story) -> Analysed:
