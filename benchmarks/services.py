@@ -46,7 +46,7 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
     stories = list(islice(workload(corpora, count), 2000))
     with System(folder / "compiling"):
         pass
-    rounds = [_race(path, folder / f"round-{number}") for number in range(_ROUNDS)]
+    rounds = [_compare_with_run(path, folder / f"round-{number}") for number in range(_ROUNDS)]
     run_seconds, seconds, costs = sorted(rounds, key=lambda one: one[0] / one[1])[_ROUNDS // 2]
     yield Figure(f"`run`, {count:,} stories", count / run_seconds, "stories/s")
     yield Figure("`feed --wait`", count / seconds, "stories/s")
@@ -61,7 +61,7 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
 
         lone = [Story(title=one.title, text=one.text, source="wire") for one in stories]
         delays = asyncio.run(_delays(system, lone[: scaled(30 * _RATE, scale)]))
-        yield Figure(f"Assigned at {_RATE} stories/s, median", median(delays), "ms")
+        yield Figure(f"From submission to topic at {_RATE} stories/s, median", median(delays), "ms")
         yield Figure("The same, 99th percentile", quantiles(delays, n=100)[98], "ms", at_most=100)
 
         pauses = [_pause_after_killing(system, pid) for pid in system.children()]
@@ -88,14 +88,15 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
         rate = (grown - count) / (time.perf_counter() - start)
         for name, key in (("Link by id", "id"), ("Link of raw stories", "raw"), ("Batch", "batch")):
             yield Figure(f"{name} during a feed", busy[key] / idle[key], "times as long", at_most=3)
-        yield Figure(f"`feed --wait` on to {grown:,}, with those calls", rate, "stories/s")
+        name = f"`feed --wait` from {count:,} to {grown:,} stories, during link calls"
+        yield Figure(name, rate, "stories/s")
         yield Figure(f"Memory with {grown:,} stories", system.megabytes(), "MB", at_most=4000)
     with System(folder / "grown") as system:
         yield Figure(f"Restart with {grown:,} stories", system.start_seconds, "s", at_most=15)
         yield from queries.figures(system)
 
 
-def _race(path: Path, folder: Path) -> tuple[float, float, dict[str, float]]:
+def _compare_with_run(path: Path, folder: Path) -> tuple[float, float, dict[str, float]]:
     """The seconds that `run` and then `feed` take, and the CPU seconds of each process in that."""
     run_seconds = _seconds([*NEWSLOOM, "run", str(path), "--out", str(folder / "out")])
     with System(folder / "data") as system:

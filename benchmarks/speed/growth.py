@@ -37,7 +37,7 @@ def tenfold(corpora: Path, scale: float) -> None:
         [
             Figure(f"CPU a story, of {few:,}", 1000 * before, "ms"),
             Figure(f"CPU a story, of {many:,}", 1000 * after, "ms"),
-            Figure("The second over the first", after / before, "times", at_most=1.5),
+            Figure("Ratio of the two", after / before, "times", at_most=1.5),
             Figure(f"Peak memory, {few:,} stories", small.memory / 1e9, "GB"),
             Figure(f"Peak memory, {many:,} stories", large.memory / 1e9, "GB", at_most=4),
         ],
@@ -57,7 +57,7 @@ def full_window(corpora: Path, scale: float) -> None:
             yield [f"{lap * window:,}", 1000 * cost, f"{memory / 1e6:,.0f}"]
 
     print_table(
-        f"A full window of {window:,} stories: cost and memory should level off",
+        f"A full window of {window:,} stories: cost and memory as the stream goes on",
         ["Stories read", "CPU ms a story, since the row above", "Resident MB"],
         rows(),
     )

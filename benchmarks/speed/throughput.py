@@ -40,10 +40,10 @@ def beside_peer(corpora: Path, scale: float) -> None:
         [
             Figure("Peer, vectorising only", count / peer.cpu, "stories a CPU second"),
             Figure("`run`, all processes", count / ours.cpu, "stories a CPU second"),
-            Figure("`run` over the peer, by CPU time", peer.cpu / ours.cpu, "times", at_least=2),
+            Figure("`run` against the peer, by CPU time", peer.cpu / ours.cpu, "times", at_least=2),
             Figure("Peer, by the clock", count / peer.wall, "stories a second"),
             Figure("`run`, by the clock", count / ours.wall, "stories a second"),
-            Figure("`run` over the peer, by the clock", peer.wall / ours.wall, "times"),
+            Figure("`run` against the peer, by the clock", peer.wall / ours.wall, "times"),
             Figure("Cores that `run` keeps busy", ours.cpu / ours.wall),
             Figure("Peer's peak memory", peer.memory / 1e6, "MB"),
             Figure("`run`'s peak memory", ours.memory / 1e6, "MB"),

@@ -23,7 +23,7 @@ class Usage(NamedTuple):
     # Seconds.
     cpu: float
     wall: float
-    # The highest sampled sum of the processes' resident bytes.
+    # The highest sampled sum of the processes' proportional memory, in bytes.
     memory: int
 
 
@@ -73,5 +73,6 @@ def _sample(root: psutil.Process, cpu: dict[int, float]) -> int:
         for process in (root, *root.children(recursive=True)):
             times = process.cpu_times()
             cpu[process.pid] = times.user + times.system
-            memory += process.memory_info().rss
+            # Only Linux can count a shared page once.
+            memory += process.memory_full_info().pss if psutil.LINUX else process.memory_info().rss
     return memory
