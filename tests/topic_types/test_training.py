@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
+from newsloom.analysed import TOPIC_TYPES, Kind
 from newsloom.analyser import Analyser
 from newsloom.arrays.tables import save_table
 from newsloom.config import Config
 from newsloom.errors import InvalidConfigError
 from newsloom.story import Story
+from newsloom.topic_types.model import NEAREST
 from newsloom.topic_types.training import information_gain
 from newsloom_services.cli.main import main
 
@@ -71,6 +73,34 @@ def test_a_file_that_is_no_model_is_refused(tmp_path):
     save_table(tmp_path / "other", en_ids=np.arange(3))
     with pytest.raises(InvalidConfigError, match="train-types"):
         using(tmp_path / "other")
+
+
+def one_word_model(path, score, **extra):
+    """A model with only the arrays of 0.1.0, which gives "apple" this score for `sports`."""
+    apple = Analyser(Config())(Story(text="an apple")).vector
+    arrays = {
+        "ids": apple.ids[apple.kinds == Kind.CONTENT],
+        "rarity": [1.0],
+        "coefficients": [[score + 1 if name == "sports" else 0 for name in TOPIC_TYPES]],
+        "intercepts": np.full(len(TOPIC_TYPES), -1.0),
+        "norms": np.ones(len(TOPIC_TYPES)),
+    }
+    both = {f"{language}_{key}": arrays[key] for language in ("en", "zh") for key in arrays}
+    save_table(path, **both, **extra)
+    return using(path)
+
+
+def test_a_model_of_the_first_release_types_stories_and_leaves_routine_working(tmp_path):
+    story = Story(title="Recipe: an apple pie", text="")
+    analysed = one_word_model(tmp_path / "old", 0.5)(story)
+    assert (analysed.types, analysed.routine) == ((("sports", 0.5),), True)
+    assert one_word_model(tmp_path / "old", -0.25)(story).types == ()
+
+
+@pytest.mark.parametrize(("score", "types"), [(-0.25, (("sports", NEAREST),)), (-0.75, ())])
+def test_a_story_that_no_svm_accepts_takes_the_nearest_type_above_the_floor(tmp_path, score, types):
+    analyse = one_word_model(tmp_path / "own", score, floor=-0.5)
+    assert analyse(Story(text="an apple")).types == types
 
 
 def test_information_gain_sums_over_both_classes():

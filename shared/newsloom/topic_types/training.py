@@ -1,6 +1,6 @@
 """Fit the SVMs of Huang 6.3: select terms by information gain, tune the cost factor, refit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -11,14 +11,25 @@ from scipy.special import entr
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from newsloom.analysed import TOPIC_TYPES, Analysed, Language
-from newsloom.arrays.compiled import compiled
+from newsloom.analysed import TERM_IDS, TOPIC_TYPES, Analysed, Kind, Language
 from newsloom.errors import NewsloomError
-from newsloom.topic_types.model import LANGUAGES, Floats, Svms, TypeModel, evidence
+from newsloom.topic_types.model import LANGUAGES, TypeModel
+from newsloom.topic_types.svms import Floats, Svms, evidence
 
 FEATURES = 2000
 # How far an error on a positive example outweighs one on a negative.
 COST_FACTORS = (1.5, 2.0, 3.0, 5.0, 8.0)
+# Names say more of which story it is than of what sort. Pairs add nothing.
+KIND_WEIGHTS = {
+    Kind.PERSON: 0.5,
+    Kind.PLACE: 0.5,
+    Kind.ORGANISATION: 1.0,
+    Kind.CONTENT: 1.0,
+    Kind.NUMBER: 0.3,
+    Kind.NATIVE: 0.7,
+    Kind.NATIVE_NAME: 0.5,
+    Kind.PAIR: 0.0,
+}
 # What an example in the other language is worth. It meets this one's through the gloss.
 _FOREIGN_WEIGHT = 0.3
 _REGULARISATION = 0.15
@@ -35,17 +46,38 @@ class Example(NamedTuple):
     weight: float = 1.0
 
 
+class TermMatrix(NamedTuple):
+    """A row a story, and a column for each term that occurs in two stories or more."""
+
+    ids: NDArray[np.uint32]
+    matrix: Any
+    kind_weights: Floats
+
+    @classmethod
+    def of(cls, stories: Sequence[Analysed], worth: Mapping[Kind, float]) -> "TermMatrix":
+        kind_weights = np.array([worth[kind] for kind in Kind], np.float32)
+        vectors = [story.vector for story in stories]
+        values = [evidence(v.weights, v.kinds, v.sentences, kind_weights) for v in vectors]
+        starts = np.cumsum([0, *map(len, values)])
+        ids = np.concatenate([vector.ids for vector in vectors])
+        matrix = csr_matrix((np.concatenate(values), ids, starts), (len(stories), TERM_IDS))
+        matrix.eliminate_zeros()
+        shared = np.flatnonzero(matrix.getnnz(axis=0) > 1)
+        return cls(shared.astype(np.uint32), matrix[:, shared], kind_weights)
+
+
 def train(
     examples: Sequence[Example],
     features: int = FEATURES,
     cost_factors: Sequence[float] = COST_FACTORS,
+    floor: float = 0.0,
 ) -> TypeModel:
     """A model for both languages, each with `features` terms a type."""
     labels = _label_matrix([example.types for example in examples])
     if not (labels.any(axis=0) & ~labels.all(axis=0)).any():
         raise NewsloomError("training needs stories of a type, and stories that are not of it")
-    ids, matrix = _term_matrix([example.analysed for example in examples])
-    if not len(ids):
+    terms = TermMatrix.of([example.analysed for example in examples], KIND_WEIGHTS)
+    if not len(terms.ids):
         raise NewsloomError("too few stories to train on: no two have a word in common")
     languages = np.array([example.analysed.language for example in examples])
     weights = np.array([example.weight for example in examples])
@@ -55,14 +87,20 @@ def train(
         own = languages == language
         worth = weights * np.where(own, 1, _FOREIGN_WEIGHT)
         # A few examples would be regularised away.
-        trainer = _Trainer(own, worth * max(1, _LEAST_WEIGHT / worth.sum()), tuning)
-        svms[language] = trainer.fit(ids, matrix, labels, features, cost_factors)
-    return TypeModel(svms)
+        trainer = Trainer(own, worth * max(1, _LEAST_WEIGHT / worth.sum()), tuning)
+        svms[language] = trainer.fit(terms, labels, features, cost_factors)
+    return TypeModel(svms, floor)
 
 
 def in_share(id: str, purpose: str) -> bool:
     """Whether a story is in the fifth that is set aside for a purpose, whatever the others are."""
     return crc32(f"{purpose} {id}".encode()) % 5 == 0
+
+
+def by_rarity(matrix: Any) -> tuple[Any, NDArray[np.float64]]:
+    """The rows weighted by their terms' rarity and brought to unit length, and that rarity."""
+    rarity = np.log(1 + matrix.shape[0] / matrix.getnnz(axis=0))
+    return normalize(matrix.multiply(rarity).tocsr()), rarity
 
 
 def information_gain(matrix: Any, labels: Flags) -> NDArray[np.float64]:
@@ -105,36 +143,38 @@ def f1_table(model: TypeModel, examples: Sequence[Example]) -> str:
     return "\n".join("| {:16} | {:11} | {:11} |".format(*row) for row in rows)
 
 
-class _Trainer(NamedTuple):
-    """One language's view of the examples."""
+class Trainer(NamedTuple):
+    """One language's view of the examples: which are its own, and what each is worth."""
 
     own: Flags
     weights: NDArray[np.float64]
     tuning: Flags
 
     def fit(
-        self, ids: Any, matrix: Any, labels: Flags, features: int, cost_factors: Sequence[float]
+        self, terms: TermMatrix, labels: Flags, features: int, cost_factors: Sequence[float]
     ) -> Svms:
-        best = np.argsort(-information_gain(matrix, labels), axis=0, kind="stable")[:features]
-        kept = np.unique(best)
-        matrix = matrix[:, kept]
-        rarity = np.log(1 + len(labels) / matrix.getnnz(axis=0))
-        matrix = normalize(matrix.multiply(rarity).tocsr())
-        coefficients = np.zeros((len(kept), len(TOPIC_TYPES)), np.float32)
-        intercepts, norms = np.full(len(TOPIC_TYPES), -1.0), np.ones(len(TOPIC_TYPES))
+        """An SVM for each column of `labels`."""
+        gains = information_gain(terms.matrix, labels)
+        best = np.argsort(-gains, axis=0, kind="stable")[:features]
+        kept, classes = np.unique(best), labels.shape[1]
+        matrix, rarity = by_rarity(terms.matrix[:, kept])
+        coefficients = np.zeros((len(kept), classes), np.float32)
+        intercepts, norms = np.full(classes, -1.0), np.ones(classes)
         for column, truth in enumerate(labels.T):
             if truth.all() or not truth.any():
                 continue
-            terms = kept.searchsorted(np.sort(best[:, column]))
-            selected = matrix[:, terms]
+            rows = kept.searchsorted(np.sort(best[:, column]))
+            selected = matrix[:, rows]
             cost = self._tuned_cost(selected, truth, cost_factors)
             svm = _svm(selected, truth, self.weights, cost)
-            coefficients[terms, column], intercepts[column] = svm.coef_[0], svm.intercept_[0]
+            coefficients[rows, column], intercepts[column] = svm.coef_[0], svm.intercept_[0]
             scores = svm.decision_function(selected)
             if (related := truth & (scores > 0)).any():
                 norms[column] = np.average(scores[related], weights=self.weights[related])
-        floats = (rarity, coefficients, intercepts, norms)
-        return Svms(ids[kept], *(array.astype(np.float32) for array in floats))
+        # Finer steps change no decision, and would treble the size of the file.
+        coefficients = np.round(coefficients * 64) / 64
+        floats = (rarity, coefficients, intercepts, norms, terms.kind_weights)
+        return Svms(terms.ids[kept], *(array.astype(np.float32) for array in floats))
 
     def _tuned_cost(self, matrix: Any, truth: Flags, cost_factors: Sequence[float]) -> float:
         fitting, judging = ~self.tuning, self._preferring_own(self.tuning, truth)
@@ -164,22 +204,3 @@ def _f1(truth: Flags, found: Flags) -> float:
 def _label_matrix(types: Sequence[frozenset[str]]) -> Flags:
     rows = [[name in names for name in TOPIC_TYPES] for names in types]
     return np.array(rows, bool).reshape(-1, len(TOPIC_TYPES))
-
-
-def _term_matrix(stories: Sequence[Analysed]) -> tuple[NDArray[np.uint32], Any]:
-    """The terms that occur in two stories or more, and a row a story."""
-    vectors = [story.vector for story in stories]
-    values = [_evidence(vector.weights, vector.kinds, vector.sentences) for vector in vectors]
-    ids, columns = np.unique(np.concatenate([v.ids for v in vectors]), return_inverse=True)
-    starts = np.cumsum([0, *map(len, values)])
-    matrix = csr_matrix((np.concatenate(values), columns, starts), (len(stories), len(ids)))
-    matrix.eliminate_zeros()
-    shared = matrix.getnnz(axis=0) > 1
-    return ids[shared], matrix[:, shared]
-
-
-@compiled
-def _evidence(
-    weights: Floats, kinds: NDArray[np.uint8], sentences: NDArray[np.uint8]
-) -> NDArray[np.float64]:
-    return np.array([evidence(weights[at], kinds[at], sentences[at]) for at in range(len(kinds))])

@@ -10,6 +10,7 @@ from newsloom.arrays.lines import Indices, decode, encode, line_spans, spans_as_
 from newsloom.config import Config
 from newsloom.gloss.translated import Translated
 from newsloom.topic_types.model import load_model
+from newsloom.topic_types.routine import is_routine
 from newsloom.vectors.entity_terms import EntityStage
 from newsloom.vectors.prior import rarities
 from newsloom.vectors.selection import best_terms
@@ -32,7 +33,8 @@ class Vectorizer:
         ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
         vector = Vector(ids, weights, kinds, sentences, decode(labels[:-1]))
         types = self._types(vector, segmented.language) if self._types else ()
-        return Analysis(segmented.language, vector, names, types)
+        routine = is_routine(segmented.excerpt.title, vector, segmented.language)
+        return Analysis(segmented.language, vector, names, types, routine)
 
     def all_terms(self, translated: Translated) -> tuple[Terms, Words]:
         """Every term of the story, before the best are chosen, and the words that label them."""
