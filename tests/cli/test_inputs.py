@@ -4,7 +4,9 @@ import argparse
 import gzip
 import os
 import threading
+import time
 from contextlib import suppress
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 
@@ -13,6 +15,8 @@ import pytest
 from newsloom.errors import InvalidFileError
 from newsloom_services import downloads
 from newsloom_services.cli.inputs import Inputs, add_input_arguments
+
+WORDS = "- ferry strike storm election".split()
 
 
 class Site(ThreadingHTTPServer):
@@ -47,6 +51,16 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(302, Location=f"http://localhost:{site.server_port}/news")
             case "/busy":
                 self.reply(429, **{"Retry-After": "600"})
+            case "/later":
+                self.reply(503, **{"Retry-After": formatdate(time.time() + 600, usegmt=True)})
+            case "/days":
+                first = int(self.path.partition("?")[2][0])
+                items = "".join(
+                    f"<item><guid>post-{n}</guid><title>{WORDS[day]}</title><link>/on/{day}</link>"
+                    f"<pubDate>2025-09-0{day}</pubDate></item>"
+                    for n, day in enumerate((first + 2, first))
+                )
+                self.reply(200, f"<rss version='2.0'><channel>{items}</channel></rss>".encode())
             case "/bomb":
                 self.reply(200, gzip.compress(site.feed("a" * 100_000)))
             case "/endless":
@@ -98,18 +112,57 @@ def test_a_dead_feed_is_named_without_its_query(site, capsys):
     assert f"newsloom: {site.url}/dead: HTTP 404" in capsys.readouterr().err
 
 
-def test_a_server_that_asks_for_a_pause_gets_it(site):
-    feed = downloads.Feed(f"{site.url}/busy")
-    with pytest.raises(InvalidFileError, match="HTTP 429"):
+@pytest.mark.parametrize("path", ["/busy", "/later"])
+def test_a_server_that_asks_for_a_pause_gets_it(site, path):
+    feed = downloads.Feed(site.url + path)
+    with pytest.raises(InvalidFileError, match=r"HTTP (429|503)"):
         feed.fetch()
     assert (feed.fetch(), len(site.requests)) == (None, 1)
 
 
-def test_a_redirect_is_followed_on_the_same_host_only(site, capsys):
+@pytest.mark.parametrize("path", ["/moved", "/away"])
+def test_a_redirect_is_followed(site, path):
+    assert [story.title for story in inputs(site.url + path)] == ["one"]
+
+
+PUBLIC, OTHER_PUBLIC = "93.184.216.34", "2606:2800:220:1::1"
+PRIVATE = "127.0.0.1 10.1.2.3 192.168.0.1 100.64.0.1 0.0.0.0 ::1 fd00::1 ::ffff:10.0.0.1".split()
+PRIVATE += ["64:ff9b::a00:1", "2002:a00:1::"]
+
+
+@pytest.mark.parametrize("address", PRIVATE)
+def test_no_public_server_may_redirect_to_a_private_address(address):
+    assert not downloads.may_redirect([PUBLIC], address)
+    assert not downloads.may_redirect(["10.0.0.9", PUBLIC], address)
+    assert downloads.may_redirect([], address)
+    assert downloads.may_redirect(["10.0.0.9"], address)
+    assert downloads.may_redirect([address, PUBLIC], OTHER_PUBLIC)
+
+
+@pytest.mark.parametrize("address", ["169.254.1.1", "fe80::1", "::ffff:169.254.1.1"])
+def test_no_server_may_redirect_to_a_link_local_address(address):
+    assert not downloads.may_redirect(["10.0.0.9"], address)
+
+
+def test_the_rule_is_applied_before_connecting(site, monkeypatch, capsys):
+    asked = []
+    monkeypatch.setattr(downloads, "may_redirect", lambda seen, to: asked.append(to) or not seen)
     assert list(inputs(f"{site.url}/away")) == []
-    assert len(site.requests) == 1
-    assert "it has moved to http://localhost" in capsys.readouterr().err
-    assert [story.title for story in inputs(f"{site.url}/moved")] == ["one"]
+    assert (len(site.requests), asked[0]) == (1, "127.0.0.1")
+    assert "it redirects to localhost, a private address" in capsys.readouterr().err
+
+
+def test_opml_and_lists_name_feeds_whose_entries_are_merged_by_time(site, tmp_path):
+    outlines = "".join(f'<outline xmlUrl="{site.url}/days?{n}&x"/>' for n in (1, 2, 1))
+    (tmp_path / "a.xml").write_text(f"<opml><body><outline>{outlines}</outline></body></opml>")
+    (tmp_path / "a.txt").write_text(f"# Mine\n{site.url}/days?1\n\n{site.url}/days?2 # Two\n")
+    for name, options in (("a.xml", ""), ("a.txt", "--format feed-list")):
+        stories = list(inputs(str(tmp_path / name), options=options))
+        assert [story.published.day for story in stories] == [1, 2, 3, 4]
+        assert len({story.id for story in stories}) == 4
+        assert stories[0].url == f"{site.url}/on/1"
+    followed = inputs(str(tmp_path / "a.xml"), options="--follow")
+    assert list(islice(followed, 4)) == stories
 
 
 @pytest.mark.parametrize("path", ["/silent", "/endless"])

@@ -44,3 +44,10 @@ def test_an_unknown_id_costs_its_pair_alone(newsloom):
     result = newsloom(*LINK)
     assert (result.status, [row["b"] for row in result.rows]) == (1, ["en-03"])
     assert result.err == "newsloom: pairs.csv, line 2: no story has the id 'nobody'\n"
+
+
+def test_a_pair_whose_id_two_stories_have_is_refused(newsloom):
+    Path("more.csv").write_text("id,title\nzh-02,Dock workers strike\n")
+    result = newsloom(*LINK, "--stories", "more.csv")
+    assert (result.status, [row["a"] for row in result.rows]) == (1, ["en-39"])
+    assert "pairs.csv, line 2: different stories have the id 'zh-02'" in result.err

@@ -70,3 +70,11 @@ def test_two_runs_cannot_share_a_state():
     with SavedRun.open(Path("state")):
         result = run(sys.executable, "-m", "newsloom_services", *NEXT, status=1)
     assert "another run is using" in result.stderr
+
+
+def test_a_later_file_that_numbers_its_rows_again_replaces_nothing(newsloom):
+    Path("a.csv").write_text("id,title,text\n1,Ferry sinks,Many died.\n2,,Rates rise again.\n")
+    Path("b.csv").write_text("id,title,text\n1,Dock strike,Cranes stop.\n2,,A storm nears.\n")
+    for name in "abab":
+        assert newsloom("run", f"{name}.csv", "--state", "state", "--out", "out").status == 0
+    assert len(Path("out/assignments.jsonl").read_text().splitlines()) == 4

@@ -63,6 +63,11 @@ def test_nist_files_score_as_the_tables_that_they_were_made_from(
     )
 
 
+def test_a_nist_link_report_starts_with_the_system_and_its_deferral(newsloom, folder):
+    (folder / "one.csv").write_text("a,b,linked,score\nx,y,true,0.9\n")
+    assert newsloom("nist report one.csv") == "newsloom 100\n-:x -:y YES 0.900000\n"
+
+
 def test_nist_files_point_into_the_source_files(newsloom, folder):
     wire = "tkn/19981001_0100_0200_APW_ENG.tkn"
     report = newsloom("nist report run.csv --stories tkn").splitlines()

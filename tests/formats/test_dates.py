@@ -78,11 +78,35 @@ def test_an_ambiguous_date_names_the_option_that_settles_it(written):
 
 @pytest.mark.parametrize(
     "written",
-    ["yesterday", "May 18", "5月18日", "10:30", 2020, "2020-02-30", "18 May 2020 9:00 IST", True],
+    ["yesterday", "May 18", "5月18日", "10:30", 2020, "2020-02-30", "18 May 2020 9:00 XYZ", True],
 )
 def test_nothing_is_guessed(written):
     with pytest.raises(InvalidStoryError, match="cannot read the date"):
         DateReader()(written)
+
+
+@pytest.mark.parametrize(
+    ("written", "zone", "hour"),
+    [
+        ("18 May 2020 12:00 CST", "UTC", 18),
+        ("18 May 2020 12:00 CST", "Asia/Shanghai", 4),
+        ("18 May 2020 12:00 CST", "Europe/Paris", 18),
+        ("2020年5月18日 12:00 CST", "UTC", 4),
+        ("18 May 2020 12:30 IST", "Asia/Kolkata", 7),
+        ("18 May 2020 12:00 IST", "Europe/Dublin", 11),
+        ("18 May 2020 12:00 PST", "Asia/Manila", 4),
+        ("18 May 2020 12:00 WIB", "Asia/Jakarta", 5),
+        ("周一, 18 5月 2020 12:00:00 +0800", "UTC", 4),
+        ("星期一, 18 五月 2020 12:00:00 GMT", "UTC", 12),
+    ],
+)
+def test_the_zone_option_settles_an_abbreviation(written, zone, hour):
+    assert DateReader(ZoneInfo(zone))(written) == datetime(2020, 5, 18, hour, tzinfo=UTC)
+
+
+def test_an_ambiguous_zone_names_the_option_that_settles_it():
+    with pytest.raises(InvalidStoryError, match=r"IST is ambiguous.*--timezone"):
+        DateReader()("18 May 2020 9:00 IST")
 
 
 @given(st.text("0123456789-/.:+ TZe年月日时", max_size=30) | st.floats() | st.integers())

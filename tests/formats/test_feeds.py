@@ -1,6 +1,10 @@
 import io
+from datetime import UTC, datetime
+
+import pytest
 
 from newsloom.formats.reading import StoryReader, read_stories
+from tests.support.saving import rss
 
 RSS = """<?xml version="1.0" encoding="gb2312"?><rss version="2.0"
 xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><title>示例</title>
@@ -16,9 +20,9 @@ ATOM = b"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Wire</title><entry><
 <summary>1 &lt; 2</summary><author><name>Desk</name></author></entry></feed>"""
 
 
-def test_rss_is_taken_as_it_comes(tmp_path):
+def test_rss_is_put_in_order(tmp_path):
     (tmp_path / "feed").write_bytes(RSS)
-    late, early = read_stories(tmp_path / "feed")
+    early, late = read_stories(tmp_path / "feed")
     assert (late.id, late.title, late.text) == ("news.example/7", "台风 & 洪水", "全文")
     assert (late.source, late.keywords) == ("示例", ("天气",))
     assert late.published.isoformat() == "2020-05-19T00:00:00+00:00"
@@ -36,6 +40,43 @@ def test_a_feed_that_is_cut_off_says_so():
     cut = io.BytesIO(RSS[: RSS.rindex(b"<item>")])
     assert len(list(StoryReader(refuse=refusals.append).stream("feed", cut))) == 1
     assert "cut off" in str(*refusals)
+
+
+@pytest.mark.parametrize(
+    ("title", "channel", "written", "hour"),
+    [
+        ("港口关闭", "", "Mon, 15 Sep 2025 16:30:00 CST", 8),
+        ("Port shut", "<language>zh-CN</language>", "Mon, 15 Sep 2025 16:30:00 CST", 8),
+        ("Port shut", "", "Mon, 15 Sep 2025 16:30:00 CST", 22),
+        ("Port shut", "", "Mon, 15 Sep 2025 14:00:00 IST", 8),
+        ("Port shut", "", "Mon, 15 Sep 2025 14:00:00 XYZ", None),
+        ("Port shut", "", "Invalid Date", None),
+        ("Port shut", "", "03/04/2025", None),
+    ],
+)
+def test_no_date_costs_an_entry(read, title, channel, written, hour):
+    (story,), refusals = read("a.rss", rss({"title": title, "pubDate": written}, channel=channel))
+    assert (story.published, refusals) == (hour and datetime(2025, 9, 15, hour, 30, tzinfo=UTC), [])
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding"),
+    [
+        *[(None, "gbk"), (None, "big5"), ("utf-8", "gbk"), ("gbk", "utf-8"), ("big5", "big5")],
+        *[("iso-8859-1", "utf-8"), ("utf-16", "utf-16"), ("utf-8", "utf-16"), ("no", "gbk")],
+    ],
+)
+def test_a_feed_is_decoded_whatever_it_declares(read, declared, encoding):
+    title = "南江港吊車司機因薪資問題停工，港口已經關閉三天"
+    prolog = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
+    assert read("a.rss", (prolog + rss({"title": title})).encode(encoding))[0][0].title == title
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_a_bad_byte_costs_that_character_alone(read, encoding):
+    content = f'<?xml version="1.0" encoding="{encoding}"?>' + rss({"title": "渡轮倾覆 @ 央行加息"})
+    (story,), _ = read("a.rss", content.encode(encoding).replace(b"@", b"\xff"))
+    assert (story.title[:5], story.title[-5:]) == ("渡轮倾覆 ", " 央行加息")
 
 
 def test_a_feed_cannot_read_local_files(tmp_path):

@@ -15,7 +15,6 @@ import pytest
 from newsloom import sample
 from newsloom.errors import NewsloomError
 from newsloom.formats import ordering
-from newsloom.formats.options import ReadOptions
 from newsloom.formats.pairs import read_pairs
 from newsloom.formats.reading import StoryReader, read_stories
 from newsloom.formats.records import to_record
@@ -31,18 +30,6 @@ def table(delimiter=",", records=RECORDS):
     rows = [records[0], *(record.values() for record in records)]
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
     return text.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        refusals = []
-        stories = list(read_stories(path, ReadOptions(**options), refusals.append))
-        return stories, [str(error).removeprefix(f"{tmp_path}/") for error in refusals]
-
-    return read
 
 
 FILES = {
@@ -102,7 +89,7 @@ def test_a_workbook_with_a_title_numbers_and_a_sheet_of_notes(read):
 
 @pytest.mark.parametrize("held", [10**9, 500])
 def test_order_is_by_date_and_ties_and_undated_stories_keep_theirs(read, monkeypatch, held):
-    monkeypatch.setattr(ordering, "_HELD_CHARACTERS", held)
+    monkeypatch.setattr(ordering, "_HELD_BYTES", held)
     assert read("a.csv", FILES["newest-first.csv"]) == (CLEAN, [])
     dates = {"a": "2020-05-03", "b": "", "c": "2020-05-01", "d": "2020-05-01", "e": ""}
     rows = "".join(f"{id},{'x' * 300},{date}\n" for id, date in dates.items())

@@ -102,7 +102,7 @@ def weighted(
 
 
 def evaluate_command(arguments: argparse.Namespace) -> int:
-    inputs = Inputs(arguments.stories, arguments)
+    inputs = Inputs(arguments.stories, arguments, quiet=True)
     key = read_key(arguments.key, inputs.options)
     stories = list(inputs)
     outputs: Outputs = {}
@@ -219,7 +219,7 @@ def nist_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def nist_command(arguments: argparse.Namespace) -> int:
-    inputs = Inputs(arguments.stories, arguments)
+    inputs = Inputs(arguments.stories, arguments, quiet=True)
     origins = {story.id: story.metadata for story in inputs}
     if arguments.file:
         write = {"index": _index, "key": _key, "report": _report}[arguments.kind]

@@ -4,8 +4,11 @@ import argparse
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
+from newsloom.errors import NotFoundError
+from newsloom.formats.identity import Version
 from newsloom.story import Story, about_story
 from newsloom_services.cli.inputs import FILES_HELP, Inputs, add_input_arguments
 from newsloom_services.cli.options import add_server_arguments, connect
@@ -39,6 +42,7 @@ def feed_command(arguments: argparse.Namespace) -> int:
     inputs = Inputs(arguments.files, arguments)
     with connect(arguments) as client:
         client.patience = arguments.patience
+        inputs.beware_of(partial(_stored, client))
         feed = _Feed(client, inputs, arguments.wait)
         try:
             for _ in progress(feed.submit(), inputs.found):
@@ -51,6 +55,14 @@ def feed_command(arguments: argparse.Namespace) -> int:
                 pass
             feed.report_rejections()
     return 1 if inputs.refused else 0
+
+
+def _stored(client: "Client", story_id: str) -> Version | None:
+    try:
+        story = client.story(story_id)
+    except NotFoundError:
+        return None
+    return Version(story.title, story.text, story.source, story.url, story.published)
 
 
 class _Feed:

@@ -2,25 +2,25 @@
 
 import argparse
 import codecs
-import io
 import queue
 import threading
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from newsloom.errors import InvalidFileError, NewsloomError
+from newsloom.errors import InvalidFileError
+from newsloom.formats.feed_lists import is_opml, is_url, read_feed_list
 from newsloom.formats.fields import STORY_FIELDS
+from newsloom.formats.identity import Found, Lookup
 from newsloom.formats.options import DateOrder, ReadOptions
 from newsloom.formats.reading import StoryReader
 from newsloom.formats.registry import FORMATS
 from newsloom.story import Story
 from newsloom_services.cli.terminal import printable, warn
 
-FILES_HELP = "a file, a folder of .txt or .html files, a feed's URL, or - for standard input"
+FILES_HELP = "a file, folder or zip, a feed's URL, an OPML list of feeds, or - for standard input"
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False) -> None:
@@ -34,7 +34,7 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False
         type=_timezone,
         default=UTC,
         metavar="ZONE",
-        help="of times that name none, such as Asia/Shanghai or +08:00 (default: UTC)",
+        help="of times with none, or an ambiguous one: Asia/Shanghai, +08:00 (default: UTC)",
     )
     group.add_argument("--date-order", choices=get_args(DateOrder), help="how to read 03/04/2020")
     group.add_argument(
@@ -43,7 +43,8 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False
         action="append",
         default=[],
         metavar="FIELD=COLUMN",
-        help="the column or key that holds a field, such as text=Article; may be repeated",
+        help="the column or key that holds a field, such as text=Article, or text=3 in a table "
+        "with no header; may be repeated",
     )
     group.add_argument(
         "--silence",
@@ -66,7 +67,9 @@ def add_input_arguments(parser: argparse.ArgumentParser, *, follow: bool = False
 class Inputs:
     """The stories in what a user named. Each refusal is printed and counted; the rest go on."""
 
-    def __init__(self, names: Sequence[str], arguments: argparse.Namespace) -> None:
+    def __init__(
+        self, names: Sequence[str], arguments: argparse.Namespace, *, quiet: bool = False
+    ) -> None:
         self.options = ReadOptions(
             format=arguments.format,
             encoding=arguments.encoding,
@@ -76,36 +79,71 @@ class Inputs:
             silence=arguments.silence,
         )
         self.refused = 0
-        self._names = names
+        self._quiet = quiet
         self._reader = StoryReader(self.options, self.refuse)
-        self._downloaded = 0
         self._interval = arguments.interval if getattr(arguments, "follow", False) else None
-        if self._interval and not any(map(_is_url, names)):
-            raise InvalidFileError("--follow polls feeds, so it needs an http or https URL")
+        self._piped = "-" in names
+        self._paths: list[Path] = []
+        self._urls: list[str] = []
         for name in names:
-            if not (name == "-" or _is_url(name) or Path(name).exists()):
-                raise InvalidFileError(f"{name}: no such file or folder")
+            if is_url(name):
+                self._urls.append(name)
+            elif name != "-":
+                self._add_path(Path(name))
+        if self._interval and not self._urls:
+            raise InvalidFileError("--follow polls feeds, so it needs an http or https URL")
+
+    def _add_path(self, path: Path) -> None:
+        if not path.exists():
+            raise InvalidFileError(f"{path}: no such file or folder")
+        if self.options.format == "feed-list" or is_opml(path):
+            self._urls += read_feed_list(path)
+        else:
+            self._paths.append(path)
+
+    def beware_of(self, stored: Lookup) -> None:
+        self._reader.beware_of(stored)
 
     def found(self) -> int:
         """How many stories are known of so far."""
-        return self._reader.found + self._downloaded
+        return self._reader.found
+
+    def shared_ids(self) -> set[str]:
+        """The ids that different stories came with."""
+        return self._reader.summary.shared_ids
 
     def refuse(self, cause: object) -> None:
         self.refused += 1
         warn(printable(cause))
 
     def __iter__(self) -> Iterator[Story]:
-        for name in self._names:
-            if name == "-":
-                # Not sys.stdin, whose lock a reading thread would hold while Python exits.
-                with open(0, "rb", closefd=False) as file:
-                    yield from self._reader.stream("standard input", file)
-            elif not _is_url(name):
-                yield from self._reader.path(Path(name))
-            elif not self._interval:
-                yield from next(self._poll(name))
+        files: list[Iterable[Found]] = [*map(self._reader.scan, self._paths)]
+        if self._urls:
+            from newsloom_services.polling import Poller
+
+            poller = Poller(self._urls, self._reader, self.options, self.refuse)
+            if not self._interval:
+                files += poller.once()
+        yield from self._reported(
+            self._reader.merge(files, last=not (self._piped or self._interval))
+        )
+        if self._piped:
+            # Not sys.stdin, whose lock a reading thread would hold while Python exits.
+            with open(0, "rb", closefd=False) as file:
+                yield from self._reported(self._reader.stream("standard input", file))
         if self._interval:
-            yield from self._follow(self._interval)
+            for feeds in poller.rounds(self._interval):
+                yield from self._reported(self._reader.merge(feeds, last=False))
+
+    def _reported(self, stories: Iterable[Story]) -> Iterator[Story]:
+        """What reading showed is told before the long work, and what ids showed after it."""
+        self._report()
+        yield from stories
+        self._report()
+
+    def _report(self) -> None:
+        for line in () if self._quiet else self._reader.summary.take():
+            warn(printable(line))
 
     def batches(self, size: int = 256) -> Iterator[list[Story]]:
         """The stories in lists of up to `size`. None waits for a slow pipe or the next poll."""
@@ -138,51 +176,6 @@ class Inputs:
             yield batch
         if item:
             raise item
-
-    def _follow(self, interval: float) -> Iterator[Story]:
-        """Each feed is polled by a thread of its own, so that a slow one delays no other."""
-        urls = [*filter(_is_url, self._names)]
-        found: queue.Queue[list[Story]] = queue.Queue(len(urls))
-        stopped = threading.Event()
-
-        def follow(url: str) -> None:
-            for stories in self._poll(url):
-                found.put(stories)
-                if stopped.wait(interval):
-                    return
-
-        for url in urls:
-            threading.Thread(target=follow, args=(url,), daemon=True).start()
-        try:
-            while True:
-                yield from found.get()
-        finally:
-            stopped.set()
-
-    def _poll(self, url: str) -> Iterator[list[Story]]:
-        """At each step, the stories that are new or changed since the feed was last read."""
-        from newsloom_services.downloads import Feed
-
-        feed = Feed(url)
-        seen: set[tuple[str, bytes]] = set()
-        while True:
-            stories = []
-            try:
-                if download := feed.fetch():
-                    encoding = self.options.encoding or download.charset
-                    options = replace(self.options, format="feed", encoding=encoding)
-                    reader = StoryReader(options, self.refuse)
-                    stories = list(reader.stream(feed.name, io.BytesIO(download.content)))
-            except NewsloomError as error:
-                self.refuse(error)
-            fresh = [story for story in stories if (story.id, story.digest) not in seen]
-            seen = {(story.id, story.digest) for story in stories} or seen
-            self._downloaded += len(fresh)
-            yield fresh
-
-
-def _is_url(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
 
 
 def encoding_name(name: str) -> str:

@@ -6,17 +6,20 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from newsloom.decisions import Level, Outcome, Update
 from newsloom.errors import NewsloomError
+from newsloom.formats.identity import Version
 from newsloom.formats.pairs import Pair, read_pairs
 from newsloom_services.cli.inputs import FILES_HELP, Inputs, add_input_arguments
 from newsloom_services.cli.options import add_model_arguments, load_config
 from newsloom_services.cli.terminal import printable, progress, warn
 
 if TYPE_CHECKING:
+    from newsloom.catalog.reader import Reader
     from newsloom.link import Link
 
 
@@ -67,6 +70,8 @@ def run_command(arguments: argparse.Namespace) -> int:
             Pipeline(config, keep_text=False, keep_labels=bool(state)),
             Catalog(),
         )
+        if earlier:
+            inputs.beware_of(partial(_stored, Reader(catalog.connection)))
         updates = pipeline.extend(inputs, parallel=True)
         catalog.extend(_counted(progress(updates, inputs.found), outcomes))
         if inputs.refused and not outcomes:
@@ -89,6 +94,15 @@ def run_command(arguments: argparse.Namespace) -> int:
             print(f"{note}: {count:,}")
     print(f"Results are in {printable(arguments.out)}; open report.html to read them.")
     return 1 if inputs.refused else 0
+
+
+def _stored(reader: "Reader", story_id: str) -> Version | None:
+    from newsloom.catalog.database import story_number
+
+    if not (number := story_number(reader.connection, story_id)):
+        return None
+    card, _ = reader.entries([number])[number]
+    return Version(card.title, card.lead, card.source, card.url, card.published)
 
 
 def _check_writable(folder: Path) -> None:
@@ -152,6 +166,8 @@ def link_command(arguments: argparse.Namespace) -> int:
     for pair in pairs:
         if unknown := [story_id for story_id in (pair.a, pair.b) if story_id not in known]:
             inputs.refuse(f"{pair.place}: no story has the id {unknown[0][:100]!r}")
+        elif shared := inputs.shared_ids() & {pair.a, pair.b}:
+            inputs.refuse(f"{pair.place}: different stories have the id {min(shared)[:100]!r}")
         else:
             answerable.append(pair)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from newsloom.errors import InvalidFileError
 from newsloom.formats.delimited import read_delimited
 from newsloom.formats.fields import plain_name
+from newsloom.formats.json_files import read_json, read_json_lines
 from newsloom.formats.opening import file_faults, open_path
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.registry import FORMATS, format_of
@@ -75,5 +76,8 @@ def _rows(source: Source, header: Header) -> Iterator[Row]:
         from newsloom.formats.workbooks import read_workbook
 
         return read_workbook(source, header)
-    is_json = format in (FORMATS["json"], FORMATS["jsonl"])
-    return format.load()(source) if is_json else read_delimited(source, header)
+    if format is FORMATS["parquet"]:
+        return format.load()(source)
+    if format is FORMATS["json"]:
+        return read_json(source)
+    return read_json_lines(source) if format is FORMATS["jsonl"] else read_delimited(source, header)

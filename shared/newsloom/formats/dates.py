@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from newsloom.errors import InvalidStoryError
@@ -17,7 +17,8 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"(\d{4}) ?年 ?(\d+) ?月 ?(\d+) ?[日号號]?", r"\1-\2-\3 "),
-        (r"\(?(星期|周|週)[一二三四五六日天]\)?", " "),
+        (r"\(?(星期|周|週)[一二三四五六日天]\)?,?", " "),
+        (r"^(Tues|Weds|Thurs?)\b,?", " "),
         (r"(\d+) ?[时時点點] ?(\d+) ?分? ?(\d+) ?秒", r"\1:\2:\3"),
         (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
         (r"(\d+) ?[时時点點]半", r"\1:30"),
@@ -28,6 +29,16 @@ _REWRITES = [
         (r"([-+]\d{4}) [A-Z]+$", r"\1"),
     )
 ]
+_MONTHS = dict(
+    zip(
+        "一 二 三 四 五 六 七 八 九 十 十一 十二".split(),
+        "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(),
+        strict=True,
+    )
+)
+_MONTHS |= {str(number): name for number, name in enumerate(_MONTHS.values(), 1)}
+# RFC 822 as a server in a Chinese locale writes it: 15 九月 2025.
+_MONTH_BETWEEN = re.compile(rf"(?<=\d )0?({'|'.join(_MONTHS)}) ?月(?= \d{{4}})")
 # The hours that each Chinese part of the day can mean.
 _DAY_PARTS = {
     **dict.fromkeys(("凌晨", "早上", "上午"), range(12)),
@@ -37,16 +48,38 @@ _DAY_PARTS = {
 _HOUR_IN_DAY_PART = re.compile(rf"({'|'.join(_DAY_PARTS)}) ?(\d+)(?=:)")
 # RFC 822's zones, and others that have one meaning, in hours from UTC.
 _ZONES = {
-    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2},
+    **{
+        "UT": 0,
+        "UTC": 0,
+        "GMT": 0,
+        "Z": 0,
+        "BST": 1,
+        "WET": 0,
+        "WEST": 1,
+        "EET": 2,
+        "EEST": 3,
+        "MSK": 3,
+        "CET": 1,
+        "CEST": 2,
+    },
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+    **{"AWST": 8, "ACST": 9.5, "NZST": 12, "NZDT": 13, "PHT": 8, "MYT": 8, "PKT": 5, "SAST": 2},
 }
+# What else an abbreviation may mean, the likeliest first. One that is not above is not guessed.
+_OTHER_MEANINGS = {"CST": (8,), "PST": (8,), "BST": (6,), "IST": (5.5, 1, 2), "AST": (-4, 3)}
 # These follow daylight saving.
 _REGIONS = {"ET": "America/New_York", "PT": "America/Los_Angeles"}
 
 
 class AmbiguousDateError(InvalidStoryError):
     """A date reads as one day or another, by the order of its numbers."""
+
+
+class AmbiguousZoneError(InvalidStoryError):
+    """A time zone's abbreviation has several meanings."""
+
+    likeliest: datetime
 
 
 class DateReader:
@@ -56,16 +89,18 @@ class DateReader:
         self._zone = zone
         self._order = order
         self._allowed: set[DateOrder] = {"dmy", "mdy", "ymd"}
+        self.settled = False
 
     def settle_order(self) -> None:
         """From now on use the order that the dates so far have shown, if they show one."""
+        self.settled = True
         if len(self._allowed) == 1:
             (self._order,) = self._allowed
 
-    def __call__(self, value: object) -> datetime:
+    def __call__(self, value: object, *, in_chinese: bool = False) -> datetime:
         try:
-            moment = self._read(value)
-        except AmbiguousDateError:
+            moment = self._read(value, in_chinese)
+        except (AmbiguousDateError, AmbiguousZoneError):
             raise
         except (ValueError, ArithmeticError):
             raise InvalidStoryError(
@@ -73,7 +108,7 @@ class DateReader:
             ) from None
         return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
 
-    def _read(self, value: object) -> datetime:
+    def _read(self, value: object, in_chinese: bool) -> datetime:
         if not isinstance(value, str | int | float | date):
             raise ValueError
         text = str(value).strip()
@@ -84,23 +119,50 @@ class DateReader:
         try:
             return datetime.fromisoformat(text)
         except ValueError:
-            return self._from_words(unicodedata.normalize("NFKC", text))
+            return self._from_words(unicodedata.normalize("NFKC", text), in_chinese)
 
-    def _from_words(self, text: str) -> datetime:
+    def _from_words(self, text: str, in_chinese: bool) -> datetime:
         from dateutil import parser
 
+        in_chinese = in_chinese or "月" in text
+        text = _MONTH_BETWEEN.sub(lambda match: _MONTHS[match[1]], text)
         for pattern, replacement in _REWRITES:
             text = pattern.sub(replacement, text)
         text = _HOUR_IN_DAY_PART.sub(_hour_of_24, text)
         text = _THREE_NUMBERS.sub(self._in_iso_order, text)
+        abbreviations = []
+
+        def offset(name: str | None, seconds: int | None) -> int | None:
+            if seconds is None and name:
+                abbreviations.append(name)
+            elif seconds and abs(seconds) >= 86_400:
+                raise ValueError
+            return seconds
+
         # A missing year, month or day is filled in from the default, so two defaults expose it.
         first, second = (
-            parser.parse(text, default=default, tzinfos=_offset)
+            parser.parse(text, default=default, tzinfos=offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
         if first != second:
             raise ValueError
-        return first
+        return self._in_zone(first, abbreviations[0], in_chinese) if abbreviations else first
+
+    def _in_zone(self, moment: datetime, name: str, in_chinese: bool) -> datetime:
+        if name in _REGIONS:
+            return moment.replace(tzinfo=ZoneInfo(_REGIONS[name]))
+        hours = [*([_ZONES[name]] if name in _ZONES else ()), *_OTHER_MEANINGS.get(name, ())]
+        meanings = [moment.replace(tzinfo=timezone(timedelta(hours=hour))) for hour in hours]
+        local = moment.replace(tzinfo=self._zone)
+        if local.tzname() == name or local.utcoffset() in (one.utcoffset() for one in meanings):
+            return local
+        if name in _ZONES:
+            return meanings[1 if in_chinese and name == "CST" else 0]
+        if not meanings:
+            raise ValueError
+        error = AmbiguousZoneError(f"the zone {name} is ambiguous, which --timezone settles")
+        error.likeliest = meanings[0]
+        raise error
 
     def _in_iso_order(self, match: re.Match[str]) -> str:
         a, _, b, c = match.groups()
@@ -150,15 +212,3 @@ def _from_number(text: str) -> datetime:
         if abs(number) / per_second < 3e11:
             return _EPOCH + timedelta(seconds=number / per_second)
     raise ValueError
-
-
-def _offset(name: str | None, seconds: int | None) -> tzinfo | int | None:
-    if seconds and abs(seconds) >= 86_400:
-        raise ValueError
-    if seconds is not None or name is None:
-        return seconds
-    if name in _REGIONS:
-        return ZoneInfo(_REGIONS[name])
-    if name not in _ZONES:
-        raise ValueError
-    return _ZONES[name] * 3600

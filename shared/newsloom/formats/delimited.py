@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import IO
 
 from newsloom.errors import InvalidFileError, InvalidStoryError
 from newsloom.formats.records import NOT_TEXT
@@ -20,29 +21,62 @@ def read_delimited(source: Source, header: Header | None = None) -> Iterator[Row
     header = header or story_header(source.options)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     with source.utf8() as file:
-        lines = io.TextIOWrapper(file, "utf-8", "surrogateescape")
+        text = io.TextIOWrapper(file, "utf-8", "surrogateescape")
+        lines = _lines(text)
         try:
-            top = list(islice(lines, HEADER_ROWS))
+            top = [*_until_large(islice(lines, HEADER_ROWS))]
             if not any(line.strip() for line in top):
                 return
-            score, index, separator = _find_header(top, header)
-            if not score:
-                raise InvalidFileError(header.advice)
-            names = _cells(top[index][:10_000], separator)
-            rows = _rows(chain(top[index + 1 :], lines), separator, len(names), index + 2)
+            names, skipped, separator = _numbered(top, header) or _named(top, header)
+            rows = _rows(chain(top[skipped:], lines), separator, len(names), skipped + 1)
             yield from named_rows(header, names, rows)
         finally:
             # The file is the caller's, who may have closed it on a fault.
             if not file.closed:
-                lines.detach()
+                text.detach()
 
 
-def _find_header(lines: list[str], header: Header) -> tuple[int, int, str]:
+def _lines(text: IO[str]) -> Iterator[str]:
+    while line := text.readline(MAX_RECORD_BYTES):
+        if len(line) == MAX_RECORD_BYTES:
+            while (rest := text.readline(MAX_RECORD_BYTES)) and not rest.endswith("\n"):
+                pass
+        yield line
+
+
+def _until_large(lines: Iterable[str]) -> Iterator[str]:
+    size = 0
+    for line in lines:
+        yield line
+        if (size := size + len(line)) >= MAX_RECORD_BYTES:
+            return
+
+
+def _named(top: list[str], header: Header) -> tuple[Cells, int, str]:
+    """The header's cells, the number of lines down to it, and the separator."""
     found = (
-        (*header.find(_cells(line[:10_000], separator) for line in lines), separator)
+        (*header.find(_cells(line[:10_000], separator) for line in top), separator)
         for separator in _SEPARATORS
     )
-    return max(found, key=lambda candidate: (candidate[0], -candidate[1]))
+    score, index, separator = max(found, key=lambda candidate: (candidate[0], -candidate[1]))
+    if not score:
+        raise InvalidFileError(header.advice)
+    return _cells(top[index][:10_000], separator), index + 1, separator
+
+
+def _numbered(top: list[str], header: Header) -> tuple[Cells, int, str] | None:
+    """The same for columns by number. The separator is that which makes most rows equally wide."""
+    if not header.numbered:
+        return None
+    candidates = []
+    for separator in "\t,;|":
+        rows = [row for _, row in _rows(top, separator, 0, 1) if not isinstance(row, Exception)]
+        widths = Counter(len(row) for row in rows if len(row) >= max(2, header.numbered))
+        for width, count in widths.most_common(1):
+            candidates.append((count, separator, [row for row in rows if len(row) == width]))
+    _, separator, rows = max(candidates, key=lambda one: one[0], default=(0, "\t", [top[:1]]))
+    numbers = header.numbers(rows)
+    return (*numbers, separator) if numbers else None
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -66,7 +100,9 @@ def _rows(
         cells: Cells | Exception
         try:
             cells = next(
-                csv.reader(take(), delimiter=separator, skipinitialspace=True, strict=True)
+                csv.reader(
+                    _until_large(take()), delimiter=separator, skipinitialspace=True, strict=True
+                )
             )
         except StopIteration:
             return
@@ -74,7 +110,9 @@ def _rows(
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = _unquoted(taken[0], separator, width)
-        if any(not line.isascii() and _UNDECODED.search(line) for line in taken):
+        if len(taken[0]) >= MAX_RECORD_BYTES:
+            cells = InvalidStoryError("too large: over the limit of 256 KiB")
+        elif any(not line.isascii() and _UNDECODED.search(line) for line in taken):
             cells = InvalidStoryError(NOT_TEXT)
         yield f"line {number}", cells
         number += len(taken)
@@ -84,8 +122,6 @@ def _rows(
 def _unquoted(line: str, separator: str, width: int) -> Cells | Exception:
     """A line whose quotes are part of its text, as in TSV that was written with no quoting."""
     cells = line.rstrip("\n").split(separator)
-    if len(line) > MAX_RECORD_BYTES:
-        return InvalidStoryError("too large: over the limit of 256 KiB")
     if len(cells) == width and (separator == "\t" or line.count('"') % 2 == 0):
         return cells
     return InvalidStoryError('a quote is not closed, or not doubled ("") inside quoted text')

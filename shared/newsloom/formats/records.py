@@ -2,15 +2,19 @@
 
 import json
 import re
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
 from newsloom.errors import InvalidStoryError
-from newsloom.formats.dates import DateReader
-from newsloom.formats.fields import STORY_FIELDS, find_fields
+from newsloom.formats.dates import AmbiguousDateError, AmbiguousZoneError, DateReader
+from newsloom.formats.dialects import translated
+from newsloom.formats.entries import FeedEntry
+from newsloom.formats.fields import STAND_IN_DATES, STORY_FIELDS, find_fields, plain_name
 from newsloom.formats.markup import plain_text, unescaped
 from newsloom.formats.options import DEFAULTS, ReadOptions
+from newsloom.formats.summary import Summary
 from newsloom.story import Story, about_story, wrong_type
 
 NOT_TEXT = "not valid text in the expected encoding; name the right one with --encoding"
@@ -19,6 +23,9 @@ _NO_VALUE = frozenset(("", "-", "n/a", "na", "#n/a", "nan", "nat", "none", "null
 _LIST_SEPARATOR = re.compile(r"[,;|，；、\n]")
 _ROUNDED = re.compile(r"\d\.\d+E\+\d\d")
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?( ?[AaPp][Mm])?")
+# What NewsData.io gives in place of a body.
+_WITHHELD = "ONLY AVAILABLE IN "
+_HAN = re.compile("[\u4e00-\u9fff]")
 _LANGUAGES = {
     **dict.fromkeys(("english", "eng", "英文", "英语", "英語"), "en"),
     **dict.fromkeys(("chinese", "zho", "chi", "cmn", "cn", "中文", "汉语", "漢語"), "zh"),
@@ -56,31 +63,40 @@ def decode_json(payload: bytes) -> Any:
 class StoryParser:
     """Turns the records of one file into stories, or raises `InvalidStoryError`."""
 
-    def __init__(self, options: ReadOptions = DEFAULTS) -> None:
+    def __init__(self, options: ReadOptions = DEFAULTS, summary: Summary | None = None) -> None:
         self.dates = DateReader(options.timezone, options.date_order)
         self._chosen = options.fields
+        self._summary = summary
 
-    def __call__(self, record: object) -> Story:
+    def __call__(self, record: object, file: str = "") -> Story:
         if not isinstance(record, dict):
             raise wrong_type("a story", "a JSON object", record)
-        rest = dict(record)
-        values = {}
-        for field, keys in find_fields(tuple(record), self._chosen).items():
+        is_entry = isinstance(record, FeedEntry)
+        record = translated(record)
+        rest, names = dict(record), tuple(record)
+        values, taken = {}, {}
+        for field, keys in find_fields(names, self._chosen).items():
             key = keys[0]
             # Feeds leave the body empty and give a summary; joined exports fill either column.
             if len(keys) > 1 and field != "id":
                 key = next((key for key in keys if _is_filled(record[key])), key)
-            if _is_foreign(field, record[key]):
+            if (key != field or type(record[key]) is not str) and _is_foreign(
+                field, key, record[key]
+            ):
                 continue
-            value = rest.pop(key)
+            value, taken[field] = rest.pop(key), key
             if field == "published" and len(keys) > 1:
                 value = _with_time_of_day(value, [record[other] for other in keys if other != key])
             if value is not None and value == value:  # NaN is pandas' empty cell
                 values[field] = value
+        if self._summary:
+            self._summary.layout(names, taken)
         if "id" in values:
             values["id"] = identifier(values["id"])
         try:
             self._convert(values)
+            if values.get("published") is not None:
+                values["published"] = self._date(values, taken["published"], file, is_entry)
         except InvalidStoryError as error:
             raise type(error)(about_story(values.get("id"), error)) from None
         return Story(**values, metadata=_metadata(rest))
@@ -99,8 +115,6 @@ class StoryParser:
                     values[field] = plain_text(value)
                 case "published", str() if value.lower() in _NO_VALUE:
                     values[field] = None
-                case "published", _:
-                    values[field] = self.dates(value)
                 case "lang", str():
                     name = value.lower()
                     values[field] = "" if name in _NO_VALUE else _LANGUAGES.get(name, value)
@@ -113,6 +127,33 @@ class StoryParser:
                         item.strip(" '\"") for item in _LIST_SEPARATOR.split(value.strip("[]"))
                     )
                     values[field] = tuple(filter(None, items))
+
+    def _date(self, values: dict[str, Any], key: str, file: str, is_entry: bool) -> datetime | None:
+        written = values["published"]
+        in_chinese = (
+            isinstance(written, str)
+            and "CST" in written
+            and any(
+                _HAN.search(str(values.get(name))[:200]) for name in ("title", "text", "source")
+            )
+        )
+        try:
+            return self.dates(written, in_chinese=in_chinese)
+        except InvalidStoryError as error:
+            may_do_without = is_entry or plain_name(key) in STAND_IN_DATES.split()
+            may_settle = (
+                isinstance(error, AmbiguousDateError) and self._summary and not self.dates.settled
+            )
+            if may_settle or not may_do_without:
+                raise
+            likeliest = error.likeliest if isinstance(error, AmbiguousZoneError) else None
+            outcome = (
+                f"taken as {likeliest:%z}" if likeliest else "the story is kept without a date"
+            )
+            if self._summary:
+                cause = str(error).partition("; write")[0]
+                self._summary.mended(outcome, f"{file}: {cause}; {outcome}")
+            return likeliest
 
 
 def identifier(value: object) -> str:
@@ -139,17 +180,23 @@ def _with_time_of_day(day: object, others: list[object]) -> object:
 
 
 def _is_filled(value: object) -> bool:
-    """A time of day alone stands in for nothing."""
+    """A time of day alone, or a placeholder, stands in for nothing."""
     if isinstance(value, str):
-        return bool(value) and not (value.isspace() or _TIME_OF_DAY.fullmatch(value))
+        return bool(value.strip()) and not (
+            value.startswith(_WITHHELD) or _TIME_OF_DAY.fullmatch(value)
+        )
     return bool(value) and value == value
 
 
-def _is_foreign(field: str, value: object) -> bool:
+def _is_foreign(field: str, key: str, value: object) -> bool:
     """Whether this is another system's structure, under the name of a field that we can spare."""
     match field, value:
         case "source", {"name": str()} | {"title": str()}:
             return False
+        case "source", str() if key.lower() == "domain":  # or else a field of knowledge
+            return "." not in value
+        case "title" | "text", dict() | list():
+            return key != field
         case "entities" | "keywords" | "topics", list():
             return not all(isinstance(item, str) for item in value)
         case "entities" | "keywords" | "topics" | "source" | "url" | "lang", dict() | list():

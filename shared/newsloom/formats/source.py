@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -19,6 +20,12 @@ MAX_RECORD_BYTES = 8 * 1024 * 1024
 _BLOCK = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp950"]
 _ENCODINGS += ["big5hkscs", "cp1252"]
+_DECLARED = re.compile(rb"""<(?:\?xml[^>]*encoding|meta[^>]*charset) ?= ?["']?([\w-]+)""", re.I)
+# Files that declare one of these use the characters of its successor.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso8859-1": "cp1252"}
+# What has to be in memory at once may be this large, or this many times its size on disk.
+_WHOLE_BYTES = 16 << 20
+_WHOLE_GROWTH = 12
 
 
 class Row(NamedTuple):
@@ -37,6 +44,22 @@ class Source:
     options: ReadOptions = DEFAULTS
     # None for standard input and downloads.
     path: Path | None = None
+    # In bytes, before it was decompressed.
+    size: int = 0
+    # Of a download: its address, and the encoding that its server named.
+    url: str = ""
+    charset: str | None = None
+
+    @property
+    def whole_limit(self) -> int:
+        """The most bytes that a reader may hold at once."""
+        return max(_WHOLE_BYTES, _WHOLE_GROWTH * self.size)
+
+    def head(self, size: int = 4096) -> bytes:
+        self.file.seek(0)
+        head = self.file.read(size)
+        self.file.seek(0)
+        return head
 
     @contextmanager
     def utf8(self) -> Iterator[IO[bytes]]:
@@ -52,13 +75,16 @@ class Source:
             copy.seek(0)
             yield _past_bom(copy)
 
-    def text(self, limit: int = -1) -> str:
+    def text(self, limit: int | None = None, errors: str = "strict") -> str:
         """The whole content, which may be `limit` bytes at most."""
+        limit = limit or self.whole_limit
+        content = bytearray()
         with self.utf8() as file:
-            content = file.read(limit)
-            if file.read(1):
-                raise InvalidFileError("too large: a story may be 256 KiB")
-        return io.StringIO(content.decode(), newline=None).read()
+            while block := file.read(_BLOCK):
+                content += block
+                if len(content) > limit:
+                    raise InvalidFileError(f"too large: over {limit >> 20} MiB in one piece")
+        return io.StringIO(content.decode(errors=errors), newline=None).read()
 
     def _encoding(self) -> str:
         self.file.seek(0)
@@ -69,13 +95,31 @@ class Source:
         text = sample.decode(errors="replace")
         faults = text.count("\ufffd")
         sound = len(text) - len(text.encode("ascii", "ignore")) - faults
-        if faults <= sound and sample.count(0) * 20 < len(sample):
+        is_wide = sample.count(0) * 20 >= len(sample)
+        if faults <= sound and not is_wide:
             return "utf-8"
+        if not is_wide:
+            # No character of these encodings spans a line's end.
+            sample += self.file.readline(MAX_RECORD_BYTES)
+            if declared := self._declared_encoding():
+                return declared
         from charset_normalizer import from_bytes
 
-        self.file.seek(0)
-        match = from_bytes(self.file.read(), cp_isolation=_ENCODINGS).best()
+        match = from_bytes(sample, cp_isolation=_ENCODINGS).best()
         return match.encoding if match else "utf-8"
+
+    def _declared_encoding(self) -> str | None:
+        """What markup or its server says, unless that is a default which the bytes belie."""
+        head = self.head()
+        own = _DECLARED.search(head) if head.lstrip().startswith(b"<") else None
+        try:
+            name = codecs.lookup(own[1].decode() if own else self.charset or "utf-8").name
+            "a".encode(name)
+        except (LookupError, ValueError):
+            return None
+        if name.startswith(("utf", "ascii")) or (name == "iso8859-1" and not own):
+            return None
+        return _SUPERSETS.get(name, name)
 
 
 Reader = Callable[[Source], Iterator[Row]]

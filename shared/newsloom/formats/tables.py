@@ -23,11 +23,25 @@ class Header:
     known: Callable[[tuple[str, ...]], list[str]]
     # What to tell a user whose table has none.
     advice: str
+    # The highest column that the user gave by its number, if they gave all so.
+    numbered: int = 0
 
     def find(self, rows: Iterable[Cells]) -> tuple[int, int]:
         """The best row's score and index."""
         scores = [len(self.known(_names(cells))) for cells in rows] or [0]
         return max(scores), scores.index(max(scores))
+
+    def numbers(self, rows: Sequence[Cells]) -> tuple[Cells, int] | None:
+        """Numbers to stand in for the header, and how many rows to skip, if the user wants that."""
+        width = max(map(len, rows), default=0)
+        if not 0 < self.numbered <= width:
+            return None
+        first = _names(rows[0])
+        # pandas heads nameless columns 0, 1, 2, and those are then their names.
+        if width > 1 and first == tuple(map(str, range(width))):
+            return None
+        is_headed = find_fields(tuple(name[:100] for name in first)).keys() & {"title", "text"}
+        return range(1, width + 1), int(bool(is_headed))
 
 
 def story_header(options: ReadOptions) -> Header:
@@ -36,9 +50,13 @@ def story_header(options: ReadOptions) -> Header:
         fields = find_fields(tuple(name[:100] for name in names), options.fields)
         return [keys[0] for keys in fields.values()] if fields.keys() & {"title", "text"} else []
 
-    return Header(
-        known, "no header row names a title or text column; add one, or give --field text=COLUMN"
+    columns = [column for _, column in options.fields]
+    by_number = all(column.isdecimal() and int(column) for column in columns)
+    advice = (
+        "no header row names a title or text column; add one, or give --field text=COLUMN, "
+        "where a table with no header has the columns 1, 2, 3"
     )
+    return Header(known, advice, max(map(int, columns), default=0) if by_number else 0)
 
 
 def named_rows(
@@ -47,8 +65,9 @@ def named_rows(
     """A record for each row under `top`, but for empty rows, remarks and repeated headers."""
     names = _names(top)
     known = header.known(names)
+    first = {name: index for index, name in reversed([*enumerate(names)])}
     keys = [
-        name if name and name not in names[:index] else f"{name or 'column'} {index + 1}"
+        name if name and first[name] == index else f"{name or 'column'} {index + 1}"
         for index, name in enumerate(names)
     ]
     for place, cells in rows:

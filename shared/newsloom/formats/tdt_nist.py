@@ -16,6 +16,8 @@ from newsloom.story import Story
 Origins = Mapping[str, Mapping[str, Any]]
 
 SYSTEM = "newsloom"
+# In source files. `link` reads every story before it decides, so this is the longest that TDT has.
+_LINK_DEFERRAL = 100
 # In place of the source file or the topic of what has none.
 _NOTHING = "-"
 # A link index lists every source file in remarks before its first pair.
@@ -148,6 +150,7 @@ def link_key(pairs: Iterable[NistPair]) -> Iterator[str]:
 
 
 def link_report(pairs: Iterable[NistPair]) -> Iterator[str]:
+    yield f"{SYSTEM} {_LINK_DEFERRAL}"
     for pair in pairs:
         yield f"{' '.join(pair.pointers)} {'YES' if pair.linked else 'NO'} {pair.score:.6f}"
 

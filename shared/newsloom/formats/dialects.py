@@ -1,0 +1,133 @@
+"""The shapes in which tools and APIs save stories as JSON, reduced to one flat record a story."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from newsloom.formats.entries import feed_rows
+from newsloom.formats.fields import find_fields, plain_name
+from newsloom.formats.source import Row
+
+# Keys under which a reply lists its stories, even if it has a description of its own.
+_LISTS = frozenset("articles data docs entries hits items list news posts results stories".split())
+_SUMMARIES = ("description", "summary", "desc", "abstract")
+_MOST_DEPTH = 4
+# Elasticsearch, the Guardian and Reddit put a story's fields one level down.
+_INNER = ("_source", "fields", "data")
+# Where a value lies inside an object: ninjs, WordPress, the New York Times, Feedly, MongoDB.
+_VALUES = ("value", "rendered", "main", "content", "$date")
+_MARKS = frozenset(("source-hostname", "screen_name", "uri"))
+_NESTED = frozenset((dict, list))
+
+Record = dict[str, Any]
+
+
+def unwrapped(rows: Iterable[Row], url: str = "") -> Iterator[Row]:
+    """A row for each story of a row that holds many, such as an API's reply or a JSON Feed."""
+    for row in rows:
+        place, record = row
+        if not isinstance(record, dict) or isinstance(record.get("text"), str):
+            yield row
+        elif "jsonfeed.org" in str(record.get("version")):
+            yield from feed_rows(_json_feed(record), url or str(record.get("home_page_url", "")))
+        elif (stories := _stories_in(record, _MOST_DEPTH)) is None:
+            yield row
+        else:
+            yield from (Row(f"{place}, story {n}", story) for n, story in enumerate(stories, 1))
+
+
+def translated(record: Record) -> Record:
+    """A story's record with each field at the top, as plain values, under a name that we know."""
+    if _MARKS.isdisjoint(record) and _NESTED.isdisjoint(map(type, record.values())):
+        return record
+    record = dict(record)
+    for key in _INNER:
+        if _is_story(record.get(key)) and "text" not in find_fields(tuple(record)):
+            record |= record.pop(key)
+    for field in ("title", "text", "published"):
+        for key in find_fields(tuple(record)).get(field, ()):
+            record[key] = _plain_value(record[key])
+    if "source-hostname" in record and "url" not in record:  # trafilatura
+        record["url"] = record.pop("source", None)
+        record["source"] = record.pop("source-hostname")
+    if "screen_name" in record and "source" in record:  # Weibo's source is the author's phone
+        record["client"], record["source"] = record["source"], record["screen_name"]
+    if "uri" in record and record.keys() & {"versioncreated", "dateTime"}:  # ninjs, Event Registry
+        record.setdefault("id", record["uri"])
+    return record
+
+
+def _plain_value(value: object) -> object:
+    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+        return "\n\n".join(value)
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        main = next((item for item in value if item.get("role") == "main"), value[0])
+        return main.get("value", value)
+    if isinstance(value, dict):
+        return next((value[key] for key in _VALUES if key in value), value)
+    return value
+
+
+def _stories_in(reply: Record, depth: int) -> list[object] | None:
+    """None if this is no wrapper of stories."""
+    if table := _pandas_rows(reply):
+        return table
+    texts = [key for key in find_fields(tuple(reply)).get("text", ()) if _is_text(reply[key])]
+    if not depth or any(plain_name(key) not in _SUMMARIES for key in texts):
+        return None
+    found: dict[str, list[object]] = {}
+    for key, inner in reply.items():
+        if isinstance(inner, list) and (
+            any(map(_is_story, inner[:10])) or (key in _LISTS and not inner)
+        ):
+            found[key] = inner
+        elif isinstance(inner, dict) and (stories := _stories_in(inner, depth - 1)) is not None:
+            found[key] = stories
+    is_story = bool(texts) or "title" in find_fields(tuple(reply))
+    listed = [
+        stories for key, stories in found.items() if key in _LISTS and (stories or not is_story)
+    ]
+    # A story's own lists, such as its pictures, have titles too.
+    if not listed and not (is_story and find_fields(tuple(reply)).keys() & {"published", "url"}):
+        listed = [] if texts else [stories for stories in found.values() if stories]
+    if listed:
+        return [story for stories in listed for story in stories]
+    if len(reply) > 1 and not is_story and all(map(_is_story, reply.values())):
+        return [*reply.values()]
+    return None
+
+
+def _pandas_rows(frame: Record) -> list[object]:
+    """The rows of a DataFrame that was saved by column, or with `orient="split"`."""
+    match frame:
+        case {"columns": list(names), "data": list(rows)} if all(isinstance(r, list) for r in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    columns = [*frame.values()]
+    if not find_fields(tuple(frame)).keys() & {"title", "text"}:
+        return []
+    if all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns):
+        if columns[0].keys().isdisjoint(_VALUES):
+            return [{name: frame[name][index] for name in frame} for index in columns[0]]
+    elif len(columns) > 1 and all(
+        isinstance(c, list) and len(c) == len(columns[0]) for c in columns
+    ):
+        return [dict(zip(frame, row, strict=True)) for row in zip(*columns, strict=True)]
+    return []
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(_plain_value(value), str)
+
+
+def _is_story(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    records = [value, *(value[key] for key in _INNER if isinstance(value.get(key), dict))]
+    return any(find_fields(tuple(record)).keys() & {"title", "text"} for record in records)
+
+
+def _json_feed(feed: Record) -> Iterator[Record]:
+    items = feed.get("items")
+    for item in items if isinstance(items, list) else ():
+        if isinstance(item, dict):
+            tags = {"keywords": item.pop("tags")} if "tags" in item else {}
+            yield {"source": feed.get("title"), **item, **tags}

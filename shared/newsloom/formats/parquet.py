@@ -1,0 +1,51 @@
+"""Parquet, a few rows at a time."""
+
+from collections.abc import Iterator
+from datetime import date, time
+from decimal import Decimal
+
+from newsloom.errors import InvalidFileError
+from newsloom.formats.opening import check_growth
+from newsloom.formats.source import Row, Source
+
+_BATCH_ROWS = 32
+
+
+def read_parquet(source: Source) -> Iterator[Row]:
+    try:
+        import pyarrow
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
+        raise InvalidFileError("Parquet needs pyarrow: pip install 'newsloom[parquet]'") from None
+    try:
+        table = ParquetFile(source.file, buffer_size=1 << 20, pre_buffer=False)
+        about = table.metadata
+        groups = map(about.row_group, range(about.num_row_groups))
+        # A value that every row repeats is stored once, so rows count for something too.
+        check_growth(
+            source.size, sum(group.total_byte_size + 250 * group.num_rows for group in groups)
+        )
+        # Python's times end at microseconds.
+        schema = pyarrow.schema(
+            field.with_type(pyarrow.timestamp("us", field.type.tz))
+            if pyarrow.types.is_timestamp(field.type)
+            else field
+            for field in table.schema_arrow
+        )
+        number = unpacked = 0
+        for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
+            unpacked += batch.nbytes
+            check_growth(source.size, unpacked)
+            for record in batch.cast(schema, safe=False).to_pylist():
+                number += 1
+                yield Row(f"row {number}", {key: _value(cell) for key, cell in record.items()})
+    except (pyarrow.ArrowException, OverflowError) as error:
+        raise InvalidFileError(f"not a readable Parquet file: {error}") from error
+
+
+def _value(cell: object) -> object:
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return str(cell) if isinstance(cell, Decimal) else cell
