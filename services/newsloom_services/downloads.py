@@ -153,7 +153,7 @@ class _Route(urllib.request.HTTPHandler, urllib.request.HTTPSHandler):
         urllib.request.HTTPSHandler.__init__(self, context=_tls_context())
         self._visited: list[str] = []
 
-    def do_open(self, http_class: Any, req: urllib.request.Request, **options: Any) -> Any:  # type: ignore[override]
+    def do_open(self, http_class: Any, req: urllib.request.Request, **options: Any) -> Any:
         def connection(*arguments: Any, **options: Any) -> Any:
             made = http_class(*arguments, **options)
             made._create_connection = self._connect

@@ -76,5 +76,5 @@ def test_a_later_file_that_numbers_its_rows_again_replaces_nothing(newsloom):
     Path("a.csv").write_text("id,title,text\n1,Ferry sinks,Many died.\n2,,Rates rise again.\n")
     Path("b.csv").write_text("id,title,text\n1,Dock strike,Cranes stop.\n2,,A storm nears.\n")
     for name in "abab":
-        assert newsloom("run", f"{name}.csv", "--state", "state", "--out", "out").status == 0
+        assert newsloom("run", f"{name}.csv", "--state", "new", "--out", "out").status == 0
     assert len(Path("out/assignments.jsonl").read_text().splitlines()) == 4

@@ -68,7 +68,7 @@ def _numbered(top: list[str], header: Header) -> tuple[Cells, int, str] | None:
     """The same for columns by number. The separator is that which makes most rows equally wide."""
     if not header.numbered:
         return None
-    candidates = []
+    candidates: list[tuple[int, str, list[Cells]]] = []
     for separator in "\t,;|":
         rows = [row for _, row in _rows(top, separator, 0, 1) if not isinstance(row, Exception)]
         widths = Counter(len(row) for row in rows if len(row) >= max(2, header.numbered))

@@ -43,7 +43,7 @@ def read_sgml(source: Source) -> Iterator[Row]:
 class _Stories(HTMLParser):
     """HTML's parser, since these files have bare ampersands and tags that are never closed."""
 
-    CDATA_CONTENT_ELEMENTS = RCDATA_CONTENT_ELEMENTS = ()  # type: ignore[assignment]
+    CDATA_CONTENT_ELEMENTS = RCDATA_CONTENT_ELEMENTS = ()  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
