@@ -102,7 +102,7 @@ def weighted(
 
 
 def evaluate_command(arguments: argparse.Namespace) -> int:
-    inputs = Inputs(arguments.stories, arguments, quiet=True)
+    inputs = Inputs(arguments.stories, arguments)
     key = read_key(arguments.key, inputs.options)
     stories = list(inputs)
     outputs: Outputs = {}
@@ -219,7 +219,7 @@ def nist_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def nist_command(arguments: argparse.Namespace) -> int:
-    inputs = Inputs(arguments.stories, arguments, quiet=True)
+    inputs = Inputs(arguments.stories, arguments)
     origins = {story.id: story.metadata for story in inputs}
     if arguments.file:
         write = {"index": _index, "key": _key, "report": _report}[arguments.kind]

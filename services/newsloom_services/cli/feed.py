@@ -39,7 +39,7 @@ def feed_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def feed_command(arguments: argparse.Namespace) -> int:
-    inputs = Inputs(arguments.files, arguments)
+    inputs = Inputs(arguments.files, arguments, summarise=True)
     with connect(arguments) as client:
         client.patience = arguments.patience
         inputs.beware_of(partial(_stored, client))

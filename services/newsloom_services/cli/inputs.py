@@ -68,7 +68,7 @@ class Inputs:
     """The stories in what a user named. Each refusal is printed and counted; the rest go on."""
 
     def __init__(
-        self, names: Sequence[str], arguments: argparse.Namespace, *, quiet: bool = False
+        self, names: Sequence[str], arguments: argparse.Namespace, *, summarise: bool = False
     ) -> None:
         self.options = ReadOptions(
             format=arguments.format,
@@ -79,7 +79,7 @@ class Inputs:
             silence=arguments.silence,
         )
         self.refused = 0
-        self._quiet = quiet
+        self._summarise = summarise
         self._reader = StoryReader(self.options, self.refuse)
         self._interval = arguments.interval if getattr(arguments, "follow", False) else None
         self._piped = "-" in names
@@ -142,7 +142,7 @@ class Inputs:
         self._report()
 
     def _report(self) -> None:
-        for line in () if self._quiet else self._reader.summary.take():
+        for line in self._reader.summary.take() if self._summarise else ():
             warn(printable(line))
 
     def batches(self, size: int = 256) -> Iterator[list[Story]]:

@@ -49,7 +49,7 @@ def run_command(arguments: argparse.Namespace) -> int:
     from newsloom.analyser.parallel import collect_seldom
 
     collect_seldom()
-    inputs = Inputs(arguments.files, arguments)
+    inputs = Inputs(arguments.files, arguments, summarise=True)
     config = load_config(arguments)
     _check_writable(arguments.out)
 
@@ -148,7 +148,7 @@ def link_arguments(parser: argparse.ArgumentParser) -> None:
 def link_command(arguments: argparse.Namespace) -> int:
     if arguments.pairs == "-" and "-" in arguments.stories:
         raise NewsloomError("standard input can hold the stories or the pairs, but not both")
-    inputs = Inputs(arguments.stories, arguments)
+    inputs = Inputs(arguments.stories, arguments, summarise=True)
     config = load_config(arguments)
     path = Path("/dev/stdin" if arguments.pairs == "-" else arguments.pairs)
     pairs = list(read_pairs(path, refuse=inputs.refuse))
