@@ -11,6 +11,7 @@ STEPS = (
     "knowledge_base",
     "sounds",
     "lexicon",
+    "readings",
     "gloss",
     "prior",
     "topic_types",

@@ -61,6 +61,11 @@ def ordinary_words() -> set[str]:
     return set(re.findall(r"\b[a-z]+\b", senses))
 
 
+@cache
+def chinese_surnames() -> set[str]:
+    return {word for word, _, senses in _entries() if len(word) == 1 and "surname" in senses}
+
+
 def proper_nouns() -> Iterator[ProperNoun]:
     entries = _entries()
     common = {

@@ -1,5 +1,6 @@
 """Stage 1 as a service."""
 
+from newsloom.entities.originals import gives_originals
 from newsloom.text.segmenter import Segmenter
 from newsloom.v1 import bus_pb2, segmentation_pb2, segmentation_pb2_grpc
 from newsloom.wire.analysis import write_segmented
@@ -14,7 +15,7 @@ from newsloom_services.runtime.worker import Worker
 class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
     def __init__(self, process: Process) -> None:
         self._segmenter = Segmenter(process.config)
-        self._text_is_read_later = process.config.entities.has_own
+        self._has_own_names = process.config.entities.has_own
         for story in warm_up.STORIES:
             self._segmenter(story)
         worker = Worker(process, SUBMITTED, SEGMENTED, self._step)
@@ -25,7 +26,8 @@ class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
     def _step(self, item: bus_pb2.Item) -> None:
         story = read_excerpt(item.story)
         write_segmented(self._segmenter(story), item.segmentation)
-        if item.as_submitted and not self._text_is_read_later:
+        # Vectorization reads the text for the user's own names, and for originals in brackets.
+        if item.as_submitted and not (self._has_own_names or gives_originals(story.text)):
             item.story.ClearField("text")
 
     async def Segment(

@@ -73,9 +73,9 @@ def test_json_lines(tmp_path, run_import, encoding):
 """
     assert run_import(text.encode(encoding)) == 0
     assert candidates(tmp_path, "安‧維若") == [
-        ("7", "Ann Verrow", Kind.PERSON, "Welsh actor", False)
+        Candidate("7", "Ann Verrow", Kind.PERSON, "Welsh actor", False)
     ]
-    assert candidates(tmp_path, "维若镇") == [("Verrow", "Verrow", Kind.PLACE, "", False)]
+    assert candidates(tmp_path, "维若镇") == [Candidate("Verrow", "Verrow", Kind.PLACE, "", False)]
 
 
 def test_the_entity_with_the_most_names_comes_first(tmp_path, run_import):

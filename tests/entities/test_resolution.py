@@ -72,7 +72,7 @@ def test_a_common_surname_needs_evidence(analyse):
         ("The judge heard Marta Quill. Later, Quill wept and Quill left.", ["Marta Quill"]),
         ("The shop is run by Ellen Biden. Customers say Biden bakes well.", ["Ellen Biden"]),
         ("Fans cheered Michael Jordan. They said Jordan never missed.", ["Michael Jordan"]),
-        ("商人马尔科·罗西尼今天出庭。法官说，罗西尼有罪。", ["马尔科·罗西尼"]),
+        ("商人马尔科·罗西尼今天出庭。法官说，罗西尼有罪。", ["Marco Rossini"]),
         (
             "He wrote to the Tidal Research Council. Staff at the TRC replied.",
             ["Tidal Research Council"],

@@ -69,7 +69,7 @@ class EntitySettings(Section, frozen=True):
     # A name, and the other ways of writing it, in either language.
     aliases: dict[Form, Form | tuple[Form, ...]] = {}  # noqa: RUF012 (msgspec copies it)
     # How many of a story's names are resolved and kept, the most prominent first.
-    max_names: Count = 8
+    max_names: Count = 20
     # The cosine with its description that a story needs to mean a doubtful or unusual entity.
     min_similarity: Fraction = 0.04
     # Štajner's rule: an entity of another kind than the name was found to be is never chosen.

@@ -44,6 +44,10 @@ class Describer:
         weights *= self._rarity[ids]
         return _weighted(ids.tolist(), weights.tolist(), own.tolist())
 
+    def term_ids(self, english: str) -> tuple[int, ...]:
+        """The terms that an English story would have for a name."""
+        return tuple(term_ids(self._segment(Story(text=english, lang="en")).keys).tolist())
+
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
         counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)
         ids, weights = term_ids(text.keys), counts * ~text.native

@@ -22,7 +22,9 @@ class Says(IntEnum):
     LABEL = 3  # what readers are shown; failing that, the first name
     DESCRIPTION = 4
     KIND = 5
-    REDIRECT = 6  # the subject is no entity, only another name for the one given
+    WITHIN = 6  # the labels of the places that it lies in or belongs to, a line each
+    STANDING = 7  # how well known it is: for a place, the binary logarithm of its population
+    REDIRECT = 8  # the subject is no entity, only another name for the one given
 
 
 # The id of an entity, and something said of it.

@@ -1,18 +1,27 @@
-"""From names as written to entities, by form, kind and description (Štajner 2.1)."""
+"""From names as written to entities, by form, kind and description (Štajner 2.1), and by place."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from newsloom.analysed import Kind, Name
+from newsloom.analysed import Kind, Language, Name
 from newsloom.arrays.compiled import Table
 from newsloom.config import Config
-from newsloom.entities.context import Describer, Description, similarity
+from newsloom.entities.composition import Composer, is_site
+from newsloom.entities.context import Describer, similarity
 from newsloom.entities.directory import Directory
 from newsloom.entities.forms import form_key, plainer_form, short_forms
+from newsloom.entities.originals import find_originals
+from newsloom.entities.people import person_in_english
+from newsloom.entities.regions import Regions
 from newsloom.entities.store import Candidate
+from newsloom.gloss.readings import has_chinese
+from newsloom.text.characters import plain_text
+from newsloom.text.segmented import Segmented
 
 _REMEMBERED = 30_000
 
@@ -20,9 +29,10 @@ _REMEMBERED = 30_000
 class _Reading(msgspec.Struct, frozen=True, gc=False):
     """What a name may mean, whatever the story."""
 
-    # Unless the story fits one of the rivals.
+    # Unless the story points to one of the rivals.
     usual: Name
-    rivals: tuple[tuple[Name, Description], ...] = ()
+    entity: Candidate | None = None
+    rivals: tuple[Candidate, ...] = ()
     # Whether a longer name in the story could decide what it means.
     may_be_short: bool = True
 
@@ -33,19 +43,35 @@ class Resolver:
     def __init__(self, config: Config, rarity: NDArray[np.uint8]) -> None:
         self._rarity = rarity
         self._settings = config.entities
+        self._max_characters = config.text.max_characters
         self.directory = Directory(config.entities)
-        self._describe = Describer(config, rarity)
-        self._readings: dict[Kind | None, dict[str, _Reading]] = {k: {} for k in (*Kind, None)}
+        self.describer = Describer(config, rarity)
+        remember = lru_cache(_REMEMBERED)
+        self._describe = remember(self.describer)
+        self._read = remember(self._read_anew)
+        self._compose = remember(Composer(lambda form: self._read(form, None).entity))
 
-    def __call__(self, names: Sequence[Name], terms: Table) -> list[Name]:
+    def __call__(
+        self, names: Sequence[Name], terms: Table, story: Segmented | None = None
+    ) -> list[Name]:
         """What each of a story's most prominent names refers to; two may refer to the same."""
-        resolved, every_name = [], "\n".join([name.text for name in names])
-        for name in names[: self._settings.max_names]:
-            text = name.text
-            reading = self._readings[name.kind].get(text) or self._read(text, name.kind)
-            if reading.may_be_short and (text.isupper() or every_name.count(text) > 1):
+        kept, readings = names[: self._settings.max_names], []
+        every_name = "\n".join([name.text for name in names])
+        for name in kept:
+            reading = self._read(name.text, name.kind)
+            if reading.may_be_short and (name.text.isupper() or every_name.count(name.text) > 1):
                 reading = self._in_full(reading, names)
-            resolved.append(self._choose(reading, terms) if reading.rivals else reading.usual)
+            readings.append(reading)
+        about = zip(readings, kept, strict=True)
+        regions = Regions([r.entity for r, name in about if r.entity and not name.credit], story)
+        resolved = [self._choose(r, terms, regions) if r.rivals else r.usual for r in readings]
+        for at, name in enumerate(kept):
+            if name.credit:
+                resolved[at] = replace(resolved[at], credit=True)
+        if self.directory.has_builtin:
+            if story and story.language == Language.CHINESE:
+                resolved = self._in_english(resolved, story, regions)
+            resolved = [name if name.entity else _located(name, regions) for name in resolved]
         return resolved
 
     def lookup(self, text: str) -> Name | None:
@@ -86,20 +112,59 @@ class Resolver:
         is_surname = full.text.endswith(text) and (usual.kind == Kind.PERSON or full.entity)
         return readings[0] if is_surname else short
 
-    def _choose(self, reading: _Reading, terms: Table) -> Name:
-        best, least = reading.usual, self._settings.min_similarity
-        for name, description in reading.rivals:
-            if (fit := similarity(terms, self._rarity, *description)) > least:
-                best, least = name, fit
-        return best
+    def _choose(self, reading: _Reading, terms: Table, regions: Regions) -> Name:
+        usual = reading.usual
+        if best := regions.choose(reading.rivals, usual.text):
+            return _named(usual, best)
+        least = self._settings.min_similarity
+        for rival in reading.rivals:
+            # Where a town or a ministry is was all that could speak for it.
+            if rival.within and not _is_described(rival):
+                continue
+            if (fit := similarity(terms, self._rarity, *self._describe(rival, usual.text))) > least:
+                best, least = rival, fit
+        return _named(usual, best) if best else usual
 
-    def _read(self, text: str, kind: Kind | None) -> _Reading:
-        readings = self._readings[kind]
-        if (reading := readings.get(text)) is None:
-            if len(readings) >= _REMEMBERED:
-                readings.clear()
-            reading = readings[text] = self._read_anew(text, kind)
-        return reading
+    def _in_english(self, names: list[Name], story: Segmented, regions: Regions) -> list[Name]:
+        text = f"{story.excerpt.title}\n{story.excerpt.text[: self._max_characters]}"
+        originals = find_originals(text, names)
+        return [
+            self._as_original(name, originals[name.text])
+            if name.text in originals
+            else name
+            if name.label
+            else self._translated(name, regions)
+            for name in names
+        ]
+
+    def _as_original(self, name: Name, original: str) -> Name:
+        """The story knows best which 盖茨 it means, but a body's usual name beats its initials."""
+        given = self._read(original, name.kind).entity
+        if name.entity and (name.kind != Kind.PERSON or self.directory.own_ids(name.text)):
+            return name
+        if name.entity and form_key(original).split()[-1] in form_key(name.label) and not given:
+            return name
+        if given and given.kind in (None, name.kind):
+            return _named(name, given)
+        return Name(name.text, name.kind, "", original, (), name.credit)
+
+    def _translated(self, name: Name, regions: Regions) -> Name:
+        if not has_chinese(name.text):
+            return replace(name, label=name.text)
+        plain = plain_text(name.text)
+        if name.kind == Kind.PERSON:
+            english, base = person_in_english(plain, regions, is_byline=name.credit), None
+        else:
+            english, base = self._compose(plain, name.kind, regions.home)
+        if base and base.label == english:
+            return _named(name, base)
+        known = self._read(english, name.kind).entity if english else None
+        # A surname or a syllable or two is too little to tell an entity by.
+        if known and known.kind == name.kind and (" " in english or len(plain) > 3):
+            return _named(name, known)
+        inside = base and base.kind == name.kind == Kind.PLACE
+        within = (base.label, *base.within) if base and inside else ()
+        return replace(name, label=english, within=within)
 
     def _read_anew(self, text: str, kind: Kind | None) -> _Reading:
         candidates = self.directory.candidates(text)
@@ -109,14 +174,19 @@ class Resolver:
         usual = Name(text, Kind.ORGANISATION if kind is None else kind)
         if not candidates or not (candidates := self._agreeing(candidates, text, kind)):
             return _Reading(usual)
-        names = [_named(usual, candidate) for candidate in candidates]
-        sure = [name for name, entry in zip(names, candidates, strict=True) if not entry.doubtful]
-        if len(sure) == len(names) == 1:
+        sure = next((entry for entry in candidates if not entry.doubtful), None)
+        if sure and len(candidates) == 1:
             # Chinese keeps a famous surname for its bearer, and calls the family by given names.
             lone_word = text.isascii() and text.isalpha() and not text.isupper()
-            return _Reading(sure[0], (), lone_word and not self.directory.is_alias(text))
-        descriptions = (self._describe(candidate, text) for candidate in candidates)
-        return _Reading(sure[0] if sure else usual, tuple(zip(names, descriptions, strict=True)))
+            may_be_short = lone_word and not self.directory.is_alias(text)
+            return _Reading(_named(usual, sure), sure, (), may_be_short)
+        labels = {entry.label for entry in candidates}
+        if sure:
+            usual = _named(usual, sure)
+        elif kind == Kind.PLACE == candidates[0].kind and len(labels) == 1:
+            # Whichever 剑桥 is meant, it is Cambridge.
+            usual = replace(usual, label=labels.pop())
+        return _Reading(usual, sure, tuple(candidates))
 
     def _agreeing(
         self, candidates: list[Candidate], text: str, kind: Kind | None
@@ -136,9 +206,27 @@ class Resolver:
             entry._replace(doubtful=entry.doubtful or overruled)
             for entry in candidates
             if entry.kind not in (None, kind, Kind.CONTENT)
+            # Any surname is also some town.
+            and not (entry.kind == Kind.PLACE and entry.within and (overruled or _is_minor(entry)))
         ]
 
 
+def _is_described(entity: Candidate) -> bool:
+    return bool(entity.description) and not _is_minor(entity)
+
+
+def _is_minor(entity: Candidate) -> bool:
+    return entity.kind == Kind.PLACE and entity.standing < 20
+
+
+def _located(name: Name, regions: Regions) -> Name:
+    """A street or a building is taken to be where the story's other places are."""
+    if name.kind == Kind.PLACE and not name.within and is_site(name.label or name.text):
+        return replace(name, within=regions.locality)
+    return name
+
+
 def _named(name: Name, entity: Candidate) -> Name:
-    kind = name.kind if entity.kind in (None, Kind.CONTENT) else entity.kind
-    return Name(name.text, Kind(kind), entity.id, entity.label)
+    kind = name.kind if entity.kind in (None, Kind.CONTENT) else Kind(entity.kind)
+    within = entity.within if kind == Kind.PLACE else ()
+    return Name(name.text, kind, entity.id, entity.label, within, name.credit)

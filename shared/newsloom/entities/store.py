@@ -27,6 +27,9 @@ class Candidate(NamedTuple):
     kind: Kind | None
     description: str
     doubtful: bool
+    # The places that it lies in or belongs to, the smallest first.
+    within: tuple[str, ...] = ()
+    standing: int = 0
 
 
 class KnowledgeBase:
@@ -47,18 +50,17 @@ class KnowledgeBase:
             )
         if version != _FORMAT:
             raise InvalidConfigError(f"{path} has format {version}, not {_FORMAT}: import it again")
+        # Only the shipped knowledge base says where its entities are.
+        self._where = "within, standing" if path == BUILTIN else "'', 0"
 
     def candidates(self, key: str) -> list[Candidate]:
         """The entities that have a form with this key, the likeliest first."""
         rows = self._query(
-            "SELECT id, label, kind, description, says FROM forms JOIN entities USING (entity)"
-            " WHERE key = ? ORDER BY says, entity LIMIT ?",
+            f"SELECT id, label, kind, description, says, {self._where}"
+            " FROM forms JOIN entities USING (entity) WHERE key = ? ORDER BY says, entity LIMIT ?",
             (key, _MAX_CANDIDATES),
         )
-        return [
-            Candidate(id, label, _kind(kind), description or "", says == Says.DOUBTFUL_ALIAS)
-            for id, label, kind, description, says in rows
-        ]
+        return [_candidate(*row) for row in rows]
 
     def keys_of(self, id: str) -> list[str]:
         """The keys of an entity's forms, but for the doubtful ones."""
@@ -68,10 +70,6 @@ class KnowledgeBase:
             (Says.DOUBTFUL_ALIAS, id),
         )
         return [key for (key,) in rows]
-
-    def keys(self) -> frozenset[str]:
-        (keys,) = self._query("SELECT group_concat(key, char(10)) FROM forms")[0]
-        return frozenset(keys.split("\n"))
 
     def chinese_forms(self, limit: int) -> Iterator[tuple[str, Kind | None]]:
         """Forms that start with a Chinese character and are not doubtful, with their kinds."""
@@ -83,10 +81,10 @@ class KnowledgeBase:
         return ((key, _kind(kind)) for key, kind in rows)
 
     def forms(self) -> Iterator[tuple[str, Kind | None, str, bool]]:
-        """Every form's key, with the kind and label of an entity and whether it is doubtful."""
+        """The key of each described entity's forms, its kind and label, and if it is doubtful."""
         rows = self._query(
             "SELECT key, kind, label, says FROM forms JOIN entities USING (entity)"
-            " ORDER BY key, says, entity"
+            " WHERE description IS NOT NULL ORDER BY key, says, entity"
         )
         for key, kind, label, says in rows:
             yield key, _kind(kind), label, says == Says.DOUBTFUL_ALIAS
@@ -98,6 +96,19 @@ class KnowledgeBase:
             raise InvalidConfigError(f"{self._path} is damaged: import it again") from error
 
 
+def _candidate(
+    id: str,
+    label: str,
+    kind: int | None,
+    description: str | None,
+    says: int,
+    within: str | None,
+    standing: int | None,
+) -> Candidate:
+    doubtful, places = says == Says.DOUBTFUL_ALIAS, tuple((within or "").splitlines())
+    return Candidate(id, label, _kind(kind), description or "", doubtful, places, standing or 0)
+
+
 def _kind(value: int | None) -> Kind | None:
     return None if value is None else Kind(value)
 
@@ -107,7 +118,8 @@ _BUILD = f"""
     CREATE INDEX staging.by_subject ON facts (subject, says);
     CREATE INDEX staging.by_target ON facts (value) WHERE says = {Says.REDIRECT};
     CREATE TABLE entities (
-        entity INTEGER PRIMARY KEY, id TEXT, label TEXT, kind INTEGER, description TEXT
+        entity INTEGER PRIMARY KEY, id TEXT, label TEXT, kind INTEGER, description TEXT,
+        within TEXT, standing INTEGER
     );
     CREATE TABLE forms (
         key TEXT, says INTEGER, entity INTEGER, PRIMARY KEY (key, says, entity)
@@ -121,7 +133,8 @@ _BUILD = f"""
         )), min(rowid);
     INSERT INTO entities SELECT entity, subject,
         coalesce(({_FIRST} = {Says.LABEL}), ({_FIRST} < {Says.LABEL} ORDER BY says)),
-        ({_FIRST} = {Says.KIND}), ({_FIRST} = {Says.DESCRIPTION})
+        ({_FIRST} = {Says.KIND}), ({_FIRST} = {Says.DESCRIPTION}),
+        ({_FIRST} = {Says.WITHIN}), ({_FIRST} = {Says.STANDING})
         FROM numbers n;
 
     INSERT INTO forms SELECT form_key(value) AS key, min(says), entity FROM (
@@ -171,7 +184,7 @@ def write(path: Path, facts: Iterable[Fact], *, ranked: bool = False) -> tuple[i
 
 
 def known_names() -> dict[str, tuple[Kind, str]]:
-    """The kind and English label of every form that is not doubtful, by its `form_key`."""
+    """The kind and label of the dictionary's and the lists' sure forms, by their `form_key`."""
     names: dict[str, tuple[Kind, str]] = {}
     for key, kind, label, doubtful in KnowledgeBase().forms():
         if kind is not None and not doubtful:

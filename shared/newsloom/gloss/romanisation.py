@@ -15,6 +15,7 @@ import Stemmer
 from newsloom.arrays.keys import term_id
 from newsloom.arrays.lines import split_lines
 from newsloom.arrays.tables import load_table
+from newsloom.gloss.readings import readings
 from newsloom.text.chinese_names import name_characters
 
 SOUNDS_FILE = Path(__file__).with_name("sounds.npz")
@@ -28,6 +29,7 @@ _SLACK = 24
 # Characters rarer than this in transliterations, on average, are no transliteration.
 _LEAST_FOREIGN = 70
 _CANDIDATES = 3
+_LIKELY = 0.6
 
 
 class Guess(NamedTuple):
@@ -97,6 +99,21 @@ class Sounds:
 @cache
 def _sounds() -> Sounds:
     return Sounds()
+
+
+def sounds_foreign(name: str, *, as_person: bool = False) -> bool:
+    """Whether its characters are those of a transliteration, or more so than of a Chinese name."""
+    as_chinese, as_foreign = name_characters().rarities(name)
+    return as_foreign < as_chinese if as_person else as_foreign <= _LEAST_FOREIGN * len(name)
+
+
+@lru_cache(maxsize=1 << 15)
+def foreign_name(name: str) -> str:
+    """The one word that a transliteration stands for; empty if none is likely enough."""
+    if listed := readings().column("foreign").get(name):
+        return listed
+    guesses = _sounds().english_names(_sounds().pinyin(name)) if sounds_foreign(name) else {}
+    return next((word.title() for word, chance in guesses.items() if chance > _LIKELY), "")
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,12 +1,15 @@
-"""What entities add to a story's analysis: resolved names, and terms for the user's own."""
+"""What entities add to a story's analysis: resolved names, and terms that stand for them."""
 
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from newsloom.analysed import MAX_NAME, Kind, Language, Name
+from newsloom.arrays.compiled import compiled
 from newsloom.arrays.keys import term_id
-from newsloom.arrays.lines import encode, join_lines, line_spans
+from newsloom.arrays.lines import Indices, encode, join_lines, line_spans
 from newsloom.config import Config
 from newsloom.entities.resolver import Resolver
 from newsloom.entities.spotting import Spotter
@@ -23,6 +26,7 @@ class EntityStage:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._resolver = Resolver(config, rarities(Language.ENGLISH))
+        self._term_ids = lru_cache(1 << 15)(self._resolver.describer.term_ids)
         has_own = config.entities.has_own
         self._spot = Spotter(self._resolver.directory.own_forms()) if has_own else None
 
@@ -31,16 +35,28 @@ class EntityStage:
     ) -> tuple[tuple[Name, ...], Terms, Words]:
         """The story's prominent names, one for each entity, and its terms with their labels."""
         edited = self._editors_names(story) if story.excerpt.entities else []
+        counts = self._with_spotted(story, self._spot) if self._spot else {}
+        resolved = self._resolver(list(counts) if self._spot else story.names, terms, story)
+        if story.language == Language.CHINESE:
+            terms = self._with_english(resolved, story, terms)
+        names = _distinct(edited + resolved)
         if not self._spot:
-            return _distinct(edited + self._resolver(story.names, terms)), terms, words
-        counts = self._with_spotted(story, self._spot)
-        resolved = self._resolver(list(counts), terms)
+            return names, terms, words
         mentions = Counter(name.entity for name in edited)
         for name, count in zip(resolved, counts.values(), strict=False):
             mentions[name.entity] += count
-        names = _distinct(edited + resolved)
         own = [name for name in names if name.entity and self._is_own(name)]
         return names, *self._with_terms(own, mentions, story, terms)
+
+    def _with_english(self, names: list[Name], story: Segmented, terms: Terms) -> Terms:
+        """The words of each Chinese name's English, so that the story meets English ones."""
+        rows: list[int] = []
+        for name in names:
+            if name.label and not name.credit and not name.text.isascii():
+                word = _word_of(name.text, story.words)
+                for term in self._term_ids(name.label) if word >= 0 else ():
+                    rows += term, word, name.kind
+        return _with_senses(terms, np.array(rows).reshape(-1, 3)) if rows else terms
 
     def _editors_names(self, story: Segmented) -> list[Name]:
         """An editor's entities come first, whether or not the text has them."""
@@ -83,7 +99,39 @@ class EntityStage:
 
 
 def _distinct(names: list[Name]) -> tuple[Name, ...]:
+    """An entity keeps the place of its first name, and the wording of its fullest."""
     firsts: dict[str, Name] = {}
     for name in names:
-        firsts.setdefault(name.entity or name.text, name)
+        first = firsts.setdefault(key := name.entity or name.text, name)
+        if first.text != name.text and first.text in name.text:
+            firsts[key] = replace(first, text=name.text)
     return tuple(firsts.values())
+
+
+def _word_of(name: str, words: str) -> int:
+    """The index of the word that is the name, or else of one that it ends or begins with."""
+    for part in (name, name[-2:], name[:2], name[-1]):
+        if (at := words.find(f"{part}\n")) >= 0 or (at := words.find(part)) >= 0:
+            return words.count("\n", 0, at)
+    return -1
+
+
+@compiled
+def _with_senses(terms: Terms, senses: Indices) -> Terms:
+    """Each row of `senses` is a term's id, the word whose weight it is to have, and its kind."""
+    merged: Terms = np.empty(len(terms) + len(senses), TERM)
+    size = len(terms)
+    for row in range(size):
+        merged[row] = terms[row]
+    for sense in senses:
+        source, target = -1, size
+        for row in range(size):
+            if merged[row].id == sense[0]:
+                target = row
+            elif source < 0 and merged[row].word == sense[1]:
+                source = row
+        if source >= 0 and (target == size or merged[target].weight < merged[source].weight):
+            merged[target] = merged[source]
+            merged[target].id, merged[target].kind = sense[0], sense[2]
+            size += target == size
+    return merged[:size]
