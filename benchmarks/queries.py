@@ -51,6 +51,7 @@ def _calls(system: System) -> dict[str, Callable[[], object]]:
         "List topics": lambda: client.topics(since=pick(times), order=pick(orders)).page(),
         "List topics by type": lambda: client.topics(type=pick(kinds)).page(),
         "List events by entity": lambda: client.events(entity=pick(names)).page(),
+        "List entities": lambda: client.entities(since=pick(times)).page(),
         "List stories by source": lambda: client.stories(source=pick(stories).source).page(),
         "Search stories": lambda: client.stories(query=pick(searches)).page(),
         "Search topics": lambda: client.topics(query=pick(searches)).page(),

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from newsloom import Pipeline
-from newsloom.catalog.filters import Filter
+from newsloom.catalog.filters import parse_filter
 from newsloom.catalog.records import ChangeKind
 from newsloom.catalog.watching import read_changes
 from newsloom.decisions import Delete, Level, Merge, Move
@@ -13,7 +13,7 @@ from tests.support.news import stream
 def changes(queries, after=0, **wanted):
     found, caught_up = [], False
     while not caught_up:
-        more, after, caught_up = read_changes(queries, Filter(**wanted), after)
+        more, after, caught_up = read_changes(queries, parse_filter(wanted), after)
         found += more
     return found
 

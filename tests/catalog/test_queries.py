@@ -1,86 +1,16 @@
 from datetime import UTC, datetime
-from itertools import product
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from multidict import MultiDict
 
-from newsloom.analysed import TERM_IDS
-from newsloom.catalog.filters import Filter, InvalidQueryError, Order, parse_filter
-from newsloom.catalog.index_entries import BLOCK
-from newsloom.catalog.paging import Paging
+from newsloom.analysed import Kind, Name
+from newsloom.catalog.filters import Filter, InvalidQueryError, Order, Paging, parse_filter
 from newsloom.errors import NotFoundError
-from newsloom.story import Story
-from tests.support.decided import analyser, day
-
-
-def found(queries, order=Order.OLDEST, **wanted):
-    return [story.id for story in queries.stories(Filter(**wanted), order, Paging(200)).items]
+from tests.support.decided import day, found
 
 
 def topics(queries, order=Order.TOP, **wanted):
-    return [topic.id for topic in queries.topics(Filter(**wanted), order, Paging()).items]
-
-
-@pytest.fixture
-def news(stored):
-    stored.add("Earthquakes shake Japan", text="The quake killed nine people.", source="Wire")
-    stored.add("日本发生强烈地震 九人死亡", source="示例通讯社")
-    stored.add("日本再次發生地震", 2)
-    stored.add("The central bank cuts rates", 3, 2, source="Wire")
-    stored.add("央行宣布降息", 3, 2)
-    stored.add("Doctors praise report", 4, 3, text="The World Health Organization wrote it.")
-    stored.add("世卫发布疫苗报告", 4, 3)
-    stored.add("Heron nests on a river bank", 5, 4)
-    return stored
-
-
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("earthquake", "s1 s2 s3"),
-        ("地震", "s1 s2 s3"),
-        ("Japan 死亡 地震", "s2"),
-        ("發生", "s2 s3"),
-        ("央行", "s4 s5"),
-        ("central bank", "s4 s5"),
-        ("世卫", "s6 s7"),
-        ("world health organization", "s6 s7"),
-        ("earthquake bank", ""),
-        ("the", ""),
-        ('heron" OR 1=1; -- *', ""),
-        ('"heron"*', "s8"),
-    ],
-)
-def test_search_finds_both_languages(news, query, expected):
-    assert found(news.queries, query=query) == expected.split()
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
-@given(st.text(max_size=20))
-def test_any_text_is_a_query(news, text):
-    wanted = parse_filter({"query": text, "entity": text, "source": text})
-    page = news.queries.stories(wanted, Order.TOP, Paging())
-    assert page.total == (0 if text.strip() else 8)
-
-
-def test_words_that_share_a_term_id_are_told_apart(stored):
-    seen = {}
-    for word in map("zq{}k".format, map("".join, product("bcdfghjklmnp", repeat=4))):
-        (key,) = analyser().segment(Story(title=word, lang="en")).keys.tolist()
-        if (other := seen.setdefault(key % TERM_IDS, word)) != word:
-            break
-    assert other != word
-    stored.add(f"The ferry is called {word}")
-    assert found(stored.queries, query=word) == ["s1"]
-    assert found(stored.queries, query=other) == []
-
-
-def test_the_best_match_comes_first(stored):
-    stored.add("Town meeting", text="The council met. " * 30 + "A glacier was mentioned.")
-    stored.add("Glacier collapses", text="The glacier fell into the valley.")
-    stored.add("Weekly notes", text="The council met again. " * 30 + "So was a glacier.")
-    assert found(stored.queries, Order.TOP, query="glacier")[0] == "s2"
+    return [topic.id for topic in queries.topics(parse_filter(wanted), order, Paging()).items]
 
 
 @pytest.mark.parametrize(
@@ -94,10 +24,15 @@ def test_the_best_match_comes_first(stored):
         ({"entity": "who"}, "s6 s7"),
         ({"entity": "世衛", "lang": "en"}, "s6"),
         ({"topic": 1, "event": 2}, "s3"),
+        ({"entity": ["Japan", "WHO"], "lang": ["en", "other"]}, "s1 s6"),
+        ({"query": ["heron", "降息 央行"], "event": [5, 1], "topic": 0}, "s8"),
+        ({"topic": [2, 4], "since": [day(5), day(9)]}, "s5 s8"),
+        (MultiDict([("event", "2"), ("event", "5"), ("event", "")]), "s3 s8"),
     ],
 )
 def test_filters(news, wanted, expected):
-    assert found(news.queries, **wanted) == expected.split()
+    page = news.queries.stories(parse_filter(wanted), Order.OLDEST, Paging())
+    assert [story.id for story in page.items] == expected.split()
 
 
 def test_a_group_is_filtered_by_its_own_type(stored):
@@ -153,7 +88,7 @@ def test_pages_skip_and_repeat_nothing_while_stories_arrive(stored, order):
 
 def test_a_page_token_belongs_to_its_query(news):
     token = news.queries.stories(Filter(), Order.TOP, Paging(1)).next_page_token
-    for wanted, given_token in ((Filter(lang="en"), token), (Filter(), "页")):
+    for wanted, given_token in ((Filter(lang=("en",)), token), (Filter(), "页")):
         with pytest.raises(InvalidQueryError, match="page token"):
             news.queries.stories(wanted, Order.TOP, Paging(1, given_token))
 
@@ -184,23 +119,86 @@ def test_tracked_topics(stored):
         found(stored.queries, tracked="渡轮")
 
 
-def test_the_index_follows_edits_in_full_blocks(stored):
-    glaciers = [1, BLOCK - 1, BLOCK, 2 * BLOCK + 3]
-    for number in range(1, 2 * BLOCK + 9):
-        stored.add("Glacier melts" if number in glaciers else "Ferry sails", published=day(1))
-        if number % 700 == 0:
-            stored.record()
-    assert found(stored.queries, query="glacier") == [f"s{number}" for number in glaciers]
-    stored.revise("s1", "Volcano erupts")
-    stored.delete(f"s{BLOCK}")
-    assert found(stored.queries, query="glacier") == [f"s{BLOCK - 1}", f"s{2 * BLOCK + 3}"]
-    assert found(stored.queries, query="火山") == ["s1"]
-    # Stories that shared a shelf with the edited ones are still on it.
-    stored.revise("s2", "Ferry sails into a glacier")
+def test_routine_news_is_marked_and_filtered(stored):
+    for event, routine in ((1, True), (1, True), (1, False), (2, True), (2, False), (3, False)):
+        stored.add("Shares close higher", event, min(event, 2), routine=routine)
+    queries = stored.queries
+    assert found(queries, routine=True) == ["s1", "s2", "s4"]
+    assert found(queries, routine="false") == ["s3", "s5", "s6"]
+    assert (queries.story("s1").routine, queries.story("s3").routine) == (True, False)
+    assert [queries.event(event).routine for event in (1, 2, 3)] == [True, False, False]
+    assert (topics(queries, routine=True), topics(queries, routine=False)) == ([1], [2])
+    stored.revise("s1", "Exchange is evacuated", routine=False)
+    assert not stored.queries.topic(1).routine
+
+
+@pytest.fixture
+def outlets(stored):
+    for source in ("BBC Chinese", "BBC News", "bbc news", "The Times", "Times of India", "ABBC"):
+        stored.add("Ferry runs aground", source=source)
+    stored.add("渡轮搁浅", source="聯合早報")
+    stored.add("Bank cuts rates", url="https://www.bbc.co.uk/1")
+    stored.add("Bank cuts rates")
+    return stored
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("BBC", "s1 s2 s3 s8"),
+        ("bbc chinese", "s1"),
+        ("The Times", "s4"),
+        ("Times", "s4 s5"),
+        ("早报", "s7"),
+        (["India", "ABBC"], "s5 s6"),
+        ("BB", ""),
+        ("?", ""),
+    ],
+)
+def test_a_source_is_taken_as_typed(outlets, typed, expected):
+    assert found(outlets.queries, source=typed) == expected.split()
+
+
+def test_sources_are_listed_with_counts(outlets):
+    def listed(name="", **wanted):
+        page = outlets.queries.sources(parse_filter(wanted), Paging(3), name)
+        return page.total, [(one.name, one.story_count, one.languages) for one in page.items]
+
+    assert listed("bbc", query="ferry") == (
+        3,
+        [("BBC News", 2, {"en": 2}), ("BBC Chinese", 1, {"en": 1}), ("ABBC", 1, {"en": 1})],
+    )
+    assert listed(lang="zh") == (1, [("聯合早報", 1, {"zh": 1})])
+    assert listed(query="bank") == (1, [("bbc.co.uk", 1, {"en": 1})])
+    outlets.delete("s7")
+    assert listed()[0] == 6
+
+
+def test_entities_are_listed_with_counts(stored):
+    japan, nihon = (Name(text, Kind.PLACE, "Japan", "Japan") for text in ("Japan", "日本"))
+    ann, wire = Name("Ann Cole", Kind.PERSON), Name("Wire", Kind.ORGANISATION, credit=True)
+    stored.add("One", names=(japan, nihon, ann, wire))
+    stored.add("二", names=(nihon,))
+    stored.add("Three", names=(Name("Acme", Kind.ORGANISATION), ann, nihon))
+
+    def listed(name="", kind=None, **wanted):
+        found, token = [], ""
+        while True:
+            page = stored.queries.entities(parse_filter(wanted), Paging(1, token), name, kind)
+            found += [(one.name, one.kind, one.story_count) for one in page.items]
+            if not (token := page.next_page_token):
+                return found
+
+    everything = [("Japan", "place", 3), ("Ann Cole", "person", 2), ("Acme", "organisation", 1)]
+    assert listed() == everything
+    assert listed("日") == listed("jap") == everything[:1]
+    assert listed(kind=Kind.PERSON) == everything[1:2]
+    assert listed(lang="zh") == [("Japan", "place", 1)]
+    assert stored.queries.entities(Filter(), Paging()).items[0].forms == ["日本", "Japan"]
+    assert stored.queries.story("s1").organisations == []
     stored.delete("s3")
-    assert sorted(found(stored.queries, query="glacier ferry")) == ["s2"]
-    ferries = stored.queries.stories(Filter(query="ferry"), Order.TOP, Paging())
-    assert ferries.total == 2 * BLOCK + 8 - len(glaciers) - 1
+    stored.revise("s1", "One", names=(japan,))
+    assert listed() == [("Japan", "place", 2)]
 
 
 @pytest.mark.parametrize(
@@ -210,7 +208,9 @@ def test_the_index_follows_edits_in_full_blocks(stored):
         {"since": "2025-09-02", "until": "2025-09-01"},
         {"until": "0001-01-01T00:00+08:00"},
         {"lang": "klingon"},
-        {"type": "gossip"},
+        {"type": ["sports", "gossip"]},
+        {"routine": "seldom"},
+        {"entity": ["Japan"] * 101},
         {"topic": "-1"},
         {"event": "9" * 12},
         {"query": "a" * 501},

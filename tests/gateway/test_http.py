@@ -1,4 +1,5 @@
 import json
+import re
 from urllib.parse import urlencode
 
 import msgspec
@@ -26,6 +27,13 @@ def test_json_gives_what_the_client_does(stack):
         "/api/stories/zh-02": client.story("zh-02"),
         "/api/events/1": client.event(1),
         "/api/topics/1": client.topic(1),
+        "/api/stories?entity=Chile&entity=Taiwan&routine=false": client.stories(
+            entity=["Chile", "Taiwan"], routine=False
+        ).page(),
+        "/api/entities?name=a&kind=place&lang=en": client.entities(
+            "a", kind="place", lang="en"
+        ).page(),
+        "/api/sources?query=ferry&page_size=2": client.sources(query="ferry").page(2),
         "/api/tracked": client.tracked().page(),
     }.items():
         assert json.loads(fetch(stack.page, path).text) == json.loads(msgspec.json.encode(expected))
@@ -46,6 +54,8 @@ def test_json_gives_what_the_client_does(stack):
         ("/api/topics?page_size=-1", 400),
         ("/api/stories?order=growth", 400),
         ("/api/stories?tracked=absent", 404),
+        ("/api/entities?kind=animal", 400),
+        ("/api/stories?routine=seldom", 400),
         ("/api/link?a=en-01", 400),
         ("/api/link?a=en-01&b=absent", 404),
         ("/api/linked?id=en-01&level=story", 400),
@@ -63,6 +73,13 @@ def test_a_faulty_request_gets_its_cause(stack, path, status):
 )
 def test_odd_addresses_do_not_break_a_view(stack, path):
     assert fetch(stack.page, path).status == 200
+
+
+def test_a_page_keeps_every_value_of_a_filter(stack):
+    html = fetch(stack.page, "/stories?entity=Chile&entity=Taiwan&page_size=1").text
+    assert re.search(r'rel="next" href="[^"]*entity=Chile&amp;entity=Taiwan', html)
+    assert '<input type="hidden" name="entity" value="Taiwan">' in html
+    assert 'class="chip" href="/stories?entity=Taiwan&amp;page_size=1"' in html
 
 
 def test_the_longest_ids_fit_in_an_address(stack):

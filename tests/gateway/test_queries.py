@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import takewhile
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from newsloom.client import Client
 from newsloom.errors import NewsloomError, NotFoundError
 from newsloom.story import Story
+from newsloom.v1.query_pb2 import ListStoriesRequest
+from newsloom.v1.query_pb2_grpc import QueryServiceStub
 from newsloom.wire.status import UnauthenticatedError
 from tests.support.news import SAMPLE, write_stories
 from tests.support.stack import wait_until
@@ -43,6 +46,34 @@ def test_getting_and_listing(stack):
         client.event(10**12)
     with pytest.raises(NewsloomError, match="page token"):
         client.topics().page(token="nonsense")
+
+
+def test_a_repeated_filter_means_any_of_its_values(stack):
+    chile, taiwan = (
+        {story.id for story in stack.client.stories(entity=name)} for name in ("Chile", "Taiwan")
+    )
+    assert chile and taiwan and chile != taiwan
+    for arguments in (
+        ["stories", "--entity", "Chile", "--entity", "Taiwan"],
+        ["search", '"Chile" OR "Taiwan"'],
+    ):
+        assert {story["id"] for story in lines(stack, *arguments, "--all")} == chile | taiwan
+    stub = QueryServiceStub(stack.client.channel)
+    for wanted, expected in (
+        ({"entity": "Chile"}, chile),
+        ({"entities": ["Chile", "Taiwan"]}, chile | taiwan),
+    ):
+        response = stack.client.call(stub.ListStories, ListStoriesRequest(filter=wanted))
+        assert response.total_size == len(expected)
+
+
+def test_entities_and_sources_are_listed(stack):
+    assert re.search(r"\d+  place +Chile \(智利", stack.cli("entities", "智利").stdout)
+    source = SAMPLE[0].source
+    (listed,) = [one for one in lines(stack, "sources", source.upper()) if one["name"] == source]
+    assert listed["story_count"] == sum(story.source == source for story in SAMPLE)
+    mistyped = stack.cli("stories", "--source", source[:-1] + "zz")
+    assert (mistyped.stdout, source in mistyped.stderr) == ("Nothing matches.\n", True)
 
 
 def test_tracking_flags_later_stories_in_both_languages(stack, tmp_path):

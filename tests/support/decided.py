@@ -6,6 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from newsloom.analyser import Analyser
+from newsloom.catalog.filters import Order, Paging, parse_filter
 from newsloom.config import Config
 from newsloom.decisions import (
     Delete,
@@ -34,6 +35,15 @@ def day(number):
     return START + timedelta(days=number)
 
 
+def found(queries, order=Order.OLDEST, **wanted):
+    return [story.id for story in queries.stories(parse_filter(wanted), order, Paging(200)).items]
+
+
+def _of_analysis(fields):
+    """Takes out what a test gives in place of the model's answer."""
+    return {name: fields.pop(name) for name in ("names", "routine") if name in fields}
+
+
 class Script:
     """Each method appends an update. Stories get the ids s1, s2 and so on."""
 
@@ -43,13 +53,14 @@ class Script:
 
     def add(self, title, event=1, topic=1, *, original=0, others=(), tracked=(), **fields):
         number = self._count = self._count + 1
+        given = _of_analysis(fields)
         story = Story(**{"id": f"s{number}", "title": title, "published": day(number), **fields})
         time = story.published and story.published.timestamp()
         events = EventDecision(
             Outcome.ASSIGNED,
             story.id,
             event,
-            analysed=analyser()(story),
+            analysed=replace(analyser()(story), **given),
             placement=Placement(number, time, original or number, b""),
             alternatives=others,
         )
@@ -63,7 +74,8 @@ class Script:
         )
 
     def revise(self, story_id, title, **fields):
-        analysed = analyser()(Story(id=story_id, title=title, **fields))
+        given = _of_analysis(fields)
+        analysed = replace(analyser()(Story(id=story_id, title=title, **fields)), **given)
         events = EventDecision(Outcome.REVISED, story_id, analysed=analysed)
         self.updates.append(Update(events, TopicDecision()))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from newsloom.catalog.records import Change, ChangeKind
 from newsloom_services.cli.listing import headline
 from newsloom_services.cli.options import add_server_arguments, connect
-from newsloom_services.cli.querying import add_filter_arguments, filters, print_json
+from newsloom_services.cli.querying import add_filter_arguments, filters, offer_sources, print_json
 from newsloom_services.cli.terminal import printable
 
 _FIELDS = ("service", "pid", "grpc", "metrics", "ready", "pending", "leader")
@@ -61,6 +61,7 @@ def watch_arguments(parser: argparse.ArgumentParser) -> None:
 
 def watch_command(arguments: argparse.Namespace) -> int:
     with connect(arguments) as client:
+        offer_sources(client, arguments.source)
         follow = not arguments.no_follow
         for change in client.watch(arguments.cursor, follow=follow, **filters(arguments)):
             if arguments.json:

@@ -1,11 +1,11 @@
-"""Stories, events and topics as plain text for a terminal."""
+"""Stories, events, topics, entities and sources as plain text for a terminal."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from newsloom.catalog.card import opening
 from newsloom.catalog.reader import Reader
-from newsloom.catalog.records import Group, StoryResult
+from newsloom.catalog.records import EntityResult, Group, SourceResult, StoryResult
 from newsloom.catalog.wording import counted
 from newsloom.decisions import Level
 from newsloom_services.cli.terminal import printable
@@ -42,6 +42,24 @@ def story_table(stories: Sequence[StoryResult]) -> str:
         f"  {printable(story.lang):<4}  {story.event:>6}  {story.topic:>6}  {headline(story)}"
         for story in stories
     ]
+    return "\n".join(lines)
+
+
+def entity_table(entities: Sequence[EntityResult]) -> str:
+    lines = ["stories  kind          name"]
+    for entity in entities:
+        others = ", ".join(form for form in entity.forms if form != entity.name)
+        name = f"{entity.name} ({others})" if others else entity.name
+        lines.append(f"{entity.story_count:>7}  {entity.kind:<12}  {opening(printable(name), 100)}")
+    return "\n".join(lines)
+
+
+def source_table(sources: Sequence[SourceResult]) -> str:
+    lines = ["stories     en     zh  name"]
+    for source in sources:
+        english, chinese = (source.languages.get(code, 0) for code in ("en", "zh"))
+        name = opening(printable(source.name), 100)
+        lines.append(f"{source.story_count:>7}  {english:>5}  {chinese:>5}  {name}")
     return "\n".join(lines)
 
 

@@ -37,6 +37,8 @@ COMMANDS = {
         "events": "list or search its events",
         "stories": "list its stories",
         "search": "search its stories, in either language",
+        "entities": "list or search the people, places and organisations that it names",
+        "sources": "list or search its outlets",
         "show": "show one story, event or topic",
         "linked": "rank the stories that are linked to a story or a text",
     },

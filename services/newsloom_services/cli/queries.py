@@ -2,7 +2,8 @@
 
 import argparse
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import msgspec
@@ -10,21 +11,37 @@ import msgspec
 from newsloom.catalog.filters import Order, parse_number
 from newsloom.catalog.pages.evidence import evidence_record, shared_words
 from newsloom.catalog.records import Record
+from newsloom.client import Client
 from newsloom.decisions import Level
 from newsloom.errors import NotFoundError
 from newsloom.story import MAX_STORY_BYTES, Story
-from newsloom_services.cli.listing import group_table, headline, story_table
+from newsloom_services.cli.listing import (
+    entity_table,
+    group_table,
+    headline,
+    source_table,
+    story_table,
+)
 from newsloom_services.cli.options import connect
 from newsloom_services.cli.querying import (
     add_common_arguments,
     add_filter_arguments,
     add_list_arguments,
+    add_page_arguments,
     filters,
+    offer_sources,
     positive,
     print_json,
     print_listing,
 )
 from newsloom_services.cli.terminal import printable
+
+
+@contextmanager
+def _connect(arguments: argparse.Namespace) -> Iterator[Client]:
+    with connect(arguments) as client:
+        offer_sources(client, arguments.source)
+        yield client
 
 
 def topics_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +50,7 @@ def topics_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def topics_command(arguments: argparse.Namespace) -> int:
-    with connect(arguments) as client:
+    with _connect(arguments) as client:
         topics = client.topics(order=arguments.order, **filters(arguments))
         return print_listing(topics, arguments, partial(group_table, Level.TOPIC))
 
@@ -44,7 +61,7 @@ def events_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def events_command(arguments: argparse.Namespace) -> int:
-    with connect(arguments) as client:
+    with _connect(arguments) as client:
         events = client.events(order=arguments.order, **filters(arguments))
         return print_listing(events, arguments, partial(group_table, Level.EVENT))
 
@@ -55,19 +72,45 @@ def stories_arguments(parser: argparse.ArgumentParser, *, query: bool = True) ->
 
 
 def stories_command(arguments: argparse.Namespace) -> int:
-    with connect(arguments) as client:
+    with _connect(arguments) as client:
         stories = client.stories(order=arguments.order, **filters(arguments))
         return print_listing(stories, arguments, story_table)
 
 
 def search_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="+", metavar="WORD", help="English or Chinese")
+    parser.add_argument(
+        "words", nargs="+", metavar="WORD", help='English or Chinese, with "phrases", OR and NOT'
+    )
     stories_arguments(parser, query=False)
 
 
 def search_command(arguments: argparse.Namespace) -> int:
     arguments.query = " ".join(arguments.words)
     return stories_command(arguments)
+
+
+def entities_arguments(parser: argparse.ArgumentParser) -> None:
+    sources_arguments(parser)
+    parser.add_argument("--kind", choices=["person", "place", "organisation"], default="")
+
+
+def entities_command(arguments: argparse.Namespace) -> int:
+    with _connect(arguments) as client:
+        name = " ".join(arguments.name)
+        entities = client.entities(name, kind=arguments.kind, **filters(arguments))
+        return print_listing(entities, arguments, entity_table)
+
+
+def sources_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="*", metavar="NAME", help="any part of a name")
+    add_page_arguments(parser)
+    add_filter_arguments(parser)
+
+
+def sources_command(arguments: argparse.Namespace) -> int:
+    with _connect(arguments) as client:
+        sources = client.sources(" ".join(arguments.name), **filters(arguments))
+        return print_listing(sources, arguments, source_table)
 
 
 # These repeat other fields, or need a chart.

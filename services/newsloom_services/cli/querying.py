@@ -2,16 +2,22 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from newsloom.analysed import TOPIC_TYPES
 from newsloom.catalog.filters import Filter, Order
+from newsloom.client import Client
 from newsloom.client.queries import Item, Listing
 from newsloom_services.cli.options import add_server_arguments
-from newsloom_services.cli.terminal import printable_json
+from newsloom_services.cli.terminal import printable_json, warn
+
+_CHOICES = 5
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,24 +26,34 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_filter_arguments(parser: argparse.ArgumentParser, *, query: bool = True) -> None:
-    add = parser.add_argument_group("filters").add_argument
+    group = parser.add_argument_group("filters", "Repeat one to pass any of its values.")
+    add = partial(group.add_argument, action="append")
     if query:
-        add("--query", "--search", "-q", metavar="WORDS", help="words in either language")
+        add("--query", "--search", "-q", metavar="WORDS", help='words, "phrases", OR and NOT')
     add("--since", metavar="TIME", help="from this time, such as 2025-09-01 or 2025-09-01T08:00Z")
     add("--until", metavar="TIME", help="before this time")
     add("--lang", metavar="en|zh|other", help="a language")
     add("--type", metavar="TYPE", help=f"one of {', '.join(TOPIC_TYPES)}")
     add("--entity", metavar="NAME", help="a person, place or organisation, by any of its names")
-    add("--source", metavar="NAME", help="an outlet")
+    add("--source", metavar="NAME", help="an outlet, or some words of its name")
     add("--tracked", metavar="NAME", help="flagged for this tracked topic")
     add("--event", metavar="ID", help="in this event")
     add("--topic", metavar="ID", help="in this topic")
+    group.add_argument(
+        "--routine",
+        action=argparse.BooleanOptionalAction,
+        help="only market ticks, forecasts, listings and digests, or none of them",
+    )
     add_common_arguments(parser)
 
 
 def add_list_arguments(parser: argparse.ArgumentParser, orders: Sequence[Order]) -> None:
     choices = [order.value for order in orders]
     parser.add_argument("--order", choices=choices, default="top", help="(default: top)")
+    add_page_arguments(parser)
+
+
+def add_page_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=positive, default=20, metavar="N", help="(default: 20)")
     parser.add_argument("--all", action="store_true", help="list all of them")
     parser.add_argument("--page-token", default="", metavar="TOKEN", help="go on from a page")
@@ -51,6 +67,16 @@ def positive(text: str) -> int:
 
 def filters(arguments: argparse.Namespace) -> Any:
     return {name: getattr(arguments, name) for name in Filter.__struct_fields__}
+
+
+def offer_sources(client: Client, typed: Iterable[str] | None) -> None:
+    """A source that matches no outlet would otherwise look like one that has no news."""
+    for name in typed or ():
+        if not client.sources(source=name).page(1).total:
+            known = {one.name.casefold(): one.name for one in islice(client.sources(), 2000)}
+            close = get_close_matches(name.casefold(), known, _CHOICES, 0.5) or list(known)
+            choices = ", ".join(known[key] for key in close[:_CHOICES])
+            warn(f"no source is called {name!r}; `newsloom sources` lists them, such as {choices}")
 
 
 def print_json(record: object) -> None:

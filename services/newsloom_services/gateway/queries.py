@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
 
-from newsloom.catalog.paging import Paging
+from newsloom.catalog.filters import Paging, parse_kind, parse_name
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Page
 from newsloom.catalog.watching import cursor_after, parse_cursor, read_changes
@@ -59,6 +59,18 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
     ) -> query_pb2.ListTopicsResponse:
         ask = _selecting(Queries.topics, request)
         return query_pb2.ListTopicsResponse(**await self._page(request, "topics", ask))
+
+    async def ListEntities(
+        self, request: query_pb2.ListEntitiesRequest, context: Context
+    ) -> query_pb2.ListEntitiesResponse:
+        ask = partial(_naming(Queries.entities, request), kind=parse_kind(request.kind))
+        return query_pb2.ListEntitiesResponse(**await self._page(request, "entities", ask))
+
+    async def ListSources(
+        self, request: query_pb2.ListSourcesRequest, context: Context
+    ) -> query_pb2.ListSourcesResponse:
+        ask = _naming(Queries.sources, request)
+        return query_pb2.ListSourcesResponse(**await self._page(request, "sources", ask))
 
     async def ListTrackedTopics(
         self, request: query_pb2.ListTrackedTopicsRequest, context: Context
@@ -119,3 +131,7 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
 
 def _selecting(query: Callable[..., Page[Any]], request: Any) -> Callable[..., Page[Any]]:
     return partial(query, wanted=read_filter(request.filter), order=read_order(request.order))
+
+
+def _naming(query: Callable[..., Page[Any]], request: Any) -> Callable[..., Page[Any]]:
+    return partial(query, wanted=read_filter(request.filter), name=parse_name(request.name))

@@ -1,4 +1,4 @@
-"""The gateway's archive: one thread writes it and one reads it, so the event loop stays free."""
+"""The gateway's catalog: one thread writes it and one reads it, so the event loop stays free."""
 
 import asyncio
 import logging
@@ -11,11 +11,16 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
 
-from newsloom.catalog.database import DamagedCatalogError, connect, damage_named, transaction
+from newsloom.catalog.database import (
+    DamagedCatalogError,
+    OlderCatalogError,
+    connect,
+    damage_named,
+    transaction,
+)
 from newsloom.catalog.files import Chunk, render
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
-from newsloom.catalog.search import Search
 from newsloom.catalog.server_catalog import ServerCatalog
 from newsloom.config import Config
 from newsloom_services.bus.follower import Entry
@@ -23,6 +28,8 @@ from newsloom_services.bus.follower import Entry
 Answer = TypeVar("Answer")
 
 FILE = "catalog.sqlite"
+# Such a file is discarded, and rebuilt from the logs.
+_UNREADABLE = (DamagedCatalogError, OlderCatalogError)
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +44,11 @@ class ReadModel:
         self._damaged = asyncio.Event()
 
     async def open(self, folder: Path, config: Config) -> tuple[int, int]:
-        """Open the archive, and return the sequence and position that it has reached."""
+        """Open the catalog, and return the sequence and position that it has reached."""
         self._path = folder / FILE
         try:
             await self._run(self._writer, partial(self._open, config))
-        except DamagedCatalogError:
+        except _UNREADABLE:
             self._damaged.clear()
             await self._run(self._writer, partial(self._open, config))
         self._opened.set()
@@ -84,7 +91,7 @@ class ReadModel:
         try:
             with damage_named(self._path):
                 return await asyncio.get_running_loop().run_in_executor(thread, job)
-        except DamagedCatalogError as error:
+        except _UNREADABLE as error:
             log.warning("discarding the read model", extra={"cause": str(error)})
             for path in self._path.parent.glob(f"{FILE}*"):
                 path.unlink()
@@ -97,7 +104,7 @@ class ReadModel:
             on_failure.callback(self._catalog.connection.close)
             connection = on_failure.enter_context(closing(connect(self._path)))
             with transaction(connection):
-                self._queries = Queries(Reader(connection), Search(connection, config))
+                self._queries = Queries(Reader(connection), config)
             on_failure.pop_all()
 
     def _spool(self, spool: IO[bytes], csv: bool) -> list[tuple[str, int]]:

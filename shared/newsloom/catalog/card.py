@@ -1,17 +1,31 @@
 """The little that the catalog keeps of a story in order to describe it and its groups."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cache
+from itertools import pairwise
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from newsloom.analysed import Analysed, Language
-from newsloom.catalog.key_terms import Terms
+from newsloom.analysed import TERM_IDS, Analysed, Kind, Language, Vector
+from newsloom.vectors.prior import document_frequencies
 
+# Term ids, and their labels.
+Terms = tuple[list[int], list[str]]
+
+_TERMS = 10
+# Past this frequency, a rarer word is no more telling, and is often a slip of the pen.
+_RAREST = 1e-3
+_SCORE_BITS, _PLACE_BITS = 31, 16
 _NAMES = 8
 _LEAD_CHARACTERS = 120
 
 
 class Card(msgspec.Struct, array_like=True, gc=False):
+    """Stored by position. A new field goes last, with a default, and older cards still read."""
+
     id: str
     title: str
     # The start of the text, if there is no title.
@@ -30,6 +44,7 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     types: dict[str, float]
     # As JSON, which has no limit on the size of a number; empty if there is none.
     metadata: bytes
+    routine: bool = False
 
     @property
     def headline(self) -> str:
@@ -49,7 +64,17 @@ decode_card = msgspec.msgpack.Decoder(Card).decode
 decode_fits = msgspec.msgpack.Decoder(Fits).decode
 
 
-def card_of(analysed: Analysed, terms: Terms) -> Card:
+def cards_of(stories: Sequence[Analysed]) -> list[Card]:
+    """Many stories at once cost least."""
+    terms: dict[Language, Iterator[Terms]] = {}
+    for language in {story.language for story in stories}:
+        vectors = [story.vector for story in stories if story.language is language]
+        terms[language] = iter(_key_terms(vectors, language))
+    return [_card(story, next(terms[story.language])) for story in stories]
+
+
+def _card(analysed: Analysed, terms: Terms) -> Card:
+    names = [name for name in analysed.names if not name.credit]
     story, language = analysed.story, str(analysed.language)
     return Card(
         story.id,
@@ -61,9 +86,10 @@ def card_of(analysed: Analysed, terms: Terms) -> Card:
         story.source,
         story.url,
         *terms,
-        [(int(name.kind), name.label or name.text) for name in analysed.names[:_NAMES]],
+        [(int(name.kind), name.label or name.text) for name in names[:_NAMES]],
         {name: round(score, 4) for name, score in analysed.types},
         msgspec.json.encode(dict(story.metadata)) if story.metadata else b"",
+        analysed.routine,
     )
 
 
@@ -74,3 +100,45 @@ def opening(text: str, length: int) -> str:
         return start
     space = start.rfind(" ", length * 3 // 4, length)
     return start[: space if space > 0 else length] + "…"
+
+
+def _key_terms(vectors: list[Vector], language: Language) -> list[Terms]:
+    """The most telling words of stories in one language."""
+    starts = np.cumsum([0, *(len(vector.ids) for vector in vectors)])
+    ids = np.concatenate([vector.ids for vector in vectors])
+    kinds = np.concatenate([vector.kinds for vector in vectors])
+    weights = np.concatenate([vector.weights for vector in vectors])
+    labels = "".join([f"{vector.labels}\n" for vector in vectors if len(vector.ids)])
+    # Where each label starts, and where one more would.
+    breaks = np.flatnonzero(np.frombuffer(f"\n{labels}".encode("utf-32-le"), np.uint32) == 10)
+
+    if language is Language.CHINESE:
+        # A lone character is seldom a word to a reader.
+        readable = (kinds >= Kind.NATIVE.value) & (np.diff(breaks) > 2)
+    else:
+        readable = kinds <= Kind.CONTENT.value
+    at = np.flatnonzero(readable)
+    bounds = np.searchsorted(at, starts)
+    story = np.arange(len(vectors)).repeat(np.diff(bounds))
+    # Positive floats order as their bits do, so one sort of integers ranks every story's terms.
+    scores = (weights[at] * _rarity(language).take(ids[at])).view(np.int32)
+    order = (story << _SCORE_BITS | (2**_SCORE_BITS - 1 - scores)) << _PLACE_BITS
+    order |= at - starts[story]
+    order.sort()
+    kept = np.arange(len(at)) - bounds[story] < _TERMS
+    best = starts[story[kept]] + (order[kept] & 2**_PLACE_BITS - 1)
+
+    best_ids = ids[best].tolist()
+    spans = zip(breaks[best].tolist(), (breaks[best + 1] - 1).tolist(), strict=True)
+    words = [labels[start:end] for start, end in spans]
+    ends = np.cumsum(np.minimum(np.diff(bounds), _TERMS)).tolist()
+    return [(best_ids[start:end], words[start:end]) for start, end in pairwise([0, *ends])]
+
+
+@cache
+def _rarity(language: Language) -> NDArray[np.uint8]:
+    """Inverse document frequency in sixteenths, by term id."""
+    ids, frequencies = document_frequencies(language)
+    rarity = np.full(TERM_IDS, round(-16 * np.log(_RAREST)), np.uint8)
+    rarity[ids] = -16 * np.log(frequencies.clip(_RAREST, 1))
+    return rarity

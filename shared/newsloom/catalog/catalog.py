@@ -1,4 +1,4 @@
-"""The fold of updates into tables."""
+"""Applying updates to the tables."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -6,21 +6,13 @@ from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
 
 import msgspec
 
 from newsloom.analysed import Analysed
-from newsloom.catalog.card import Fits, card_of
-from newsloom.catalog.database import (
-    DamagedCatalogError,
-    connect,
-    damage_named,
-    insert,
-    story_number,
-    transaction,
-)
-from newsloom.catalog.key_terms import key_terms
+from newsloom.catalog.card import Fits, cards_of
+from newsloom.catalog.database import connect, insert, load, story_number, transaction
+from newsloom.catalog.sources import outlet, source_key
 from newsloom.decisions import Delete, Fit, Move, Outcome, Track, Update
 
 _BATCH = 512
@@ -37,14 +29,7 @@ class Catalog:
     @classmethod
     def load(cls, path: Path) -> Self:
         """A copy, in memory, of what `save` wrote."""
-        if not (path.is_file() and path.stat().st_size):
-            raise DamagedCatalogError(f"{path} is missing or empty")
-        catalog = cls()
-        with closing(connect(path)) as saved, damage_named(path):
-            if saved.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise DamagedCatalogError(f"{path} is damaged")
-            saved.backup(catalog.connection)
-        return catalog
+        return cls(load(path))
 
     def save(self, path: Path) -> None:
         with closing(sqlite3.connect(path)) as saved:
@@ -102,7 +87,9 @@ class Catalog:
             )
             key = placement.number, self._revision, analysed.story.id
             place = events.event, placement.time, placement.original
-            rows.append((*key, *place, *_facets(analysed), content, _encode(fits)))
+            rows.append(
+                (*key, *place, *_facets(analysed), content, _encode(fits), analysed.routine)
+            )
         insert(self.connection, "INTO stories", rows)
         for split in filter(None, (update.events.split for update in updates)):
             for story_id in split.story_ids:
@@ -125,10 +112,12 @@ class Catalog:
         if self._number(story.id):
             self._set(
                 story.id,
-                "time = coalesce(?, time), language = ?, source = ?, type = ?, content = ?",
+                "time = coalesce(?, time), language = ?, source = ?, type = ?, content = ?,"
+                " routine = ?",
                 story.published and story.published.timestamp(),
                 *_facets(analysed),
                 *self._store([analysed]),
+                analysed.routine,
             )
 
     def _delete(self, story_id: str) -> None:
@@ -147,8 +136,7 @@ class Catalog:
     def _store(self, stories: Sequence[Analysed]) -> range:
         """Append the stories' content, and return its keys."""
         (last,) = self.connection.execute("SELECT ifnull(max(key), 0) FROM contents").fetchone()
-        cards = map(card_of, stories, key_terms(stories))
-        rows = zip(map(_encode, cards), map(self._text, stories), strict=True)
+        rows = zip(map(_encode, cards_of(stories)), map(self._text, stories), strict=True)
         insert(self.connection, "INTO contents (card, text)", list(rows))
         return range(last + 1, last + 1 + len(stories))
 
@@ -177,20 +165,9 @@ def _facets(analysed: Analysed) -> tuple[str, str, str]:
     story = analysed.story
     return (
         str(analysed.language),
-        source_key(story.source) or _host(story.url),
+        source_key(outlet(story.source, story.url)),
         analysed.types[0][0] if analysed.types else "",
     )
-
-
-def source_key(source: str) -> str:
-    return source.strip().casefold()
-
-
-def _host(url: str) -> str:
-    try:
-        return (urlsplit(url).hostname or "").removeprefix("www.") if url else ""
-    except ValueError:
-        return ""
 
 
 def _rounded(fits: Sequence[Fit]) -> list[tuple[int, float]]:

@@ -5,6 +5,7 @@ and numpy a few hundred million, so the columns that queries scan are mirrored h
 """
 
 import sqlite3
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,10 @@ class Codes(dict[str, int]):
         code = self[text] = len(self)
         return code
 
+    def since(self, code: int) -> list[str]:
+        """The strings from this code on."""
+        return list(islice(reversed(self), len(self) - code))[::-1]
+
 
 class Columns:
     """Arrays indexed by story number. A story that is absent or deleted has event 0."""
@@ -41,6 +46,7 @@ class Columns:
         self.language = np.zeros(1, np.int8)
         self.source = np.zeros(1, np.int32)
         self.type = np.zeros(1, np.int16)
+        self.routine = np.zeros(1, np.bool_)
         # Indexed by event.
         self._placements: Ids = np.zeros(1, np.int64)
         self._successors = {level: Successors() for level in Level}
@@ -57,7 +63,7 @@ class Columns:
             query = f"SELECT {columns} FROM {table} WHERE revision > ?"
             return database.execute(query, (self.revision,))
 
-        stories = new("number, event, time, original, language, source, type", "stories")
+        stories = new("number, event, time, original, language, source, type, routine", "stories")
         while rows := stories.fetchmany(50_000):
             self._put_stories(rows)
         if rows := new("event, topic", "placements").fetchall():
@@ -107,7 +113,7 @@ class Columns:
         return np.flatnonzero(wanted[self.groups(level)])
 
     def _put_stories(self, rows: list[Any]) -> None:
-        number, event, time, original, language, source, kind = zip(*rows, strict=True)
+        number, event, time, original, language, source, kind, routine = zip(*rows, strict=True)
         at = np.array(number)
         self.event = _put(self.event, at, event)
         self.time = _put(self.time, at, np.array(time, np.float64))
@@ -115,6 +121,7 @@ class Columns:
         self.language = _put(self.language, at, list(map(LANGUAGES.index, language)))
         self.source = _put(self.source, at, [self.source_codes[name] for name in source])
         self.type = _put(self.type, at, [self.type_codes[name] for name in kind])
+        self.routine = _put(self.routine, at, routine)
 
 
 def _grown(array: NDArray[Any], highest: int) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import msgspec
 
 from newsloom.errors import NewsloomError
 
-FORMAT = 1
+FORMAT = 2
 # At the usual size, writing a story takes twice the system calls.
 _PAGE_BYTES = 8192
 _MOST_ROWS = 64
@@ -30,7 +30,8 @@ CREATE TABLE stories (
     source TEXT NOT NULL,
     type TEXT NOT NULL,
     content INTEGER,
-    fits BLOB
+    fits BLOB,
+    routine INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX stories_by_revision ON stories (revision);
 
@@ -53,21 +54,19 @@ CREATE TABLE tracked (name TEXT PRIMARY KEY, example_ids BLOB NOT NULL);
 
 CREATE TABLE progress (revision INTEGER, sequence INTEGER, position INTEGER, last_topic INTEGER);
 INSERT INTO progress VALUES (0, 0, 0, 0);
-
--- Only an `ServerCatalog` fills the rest.
-CREATE TABLE matches (name TEXT, story INTEGER, PRIMARY KEY (name, story)) WITHOUT ROWID;
-CREATE TABLE story_entries (story INTEGER PRIMARY KEY, entries BLOB NOT NULL);
-CREATE TABLE postings (shelf INTEGER PRIMARY KEY, entries BLOB NOT NULL);
-CREATE TABLE changes (
-    cursor INTEGER PRIMARY KEY,
-    kind TEXT NOT NULL,
-    story INTEGER NOT NULL,
-    story_id TEXT NOT NULL,
-    event INTEGER NOT NULL,
-    topic INTEGER NOT NULL,
-    former INTEGER NOT NULL
-);
 PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+# Only a `run --state` folder is migrated. It never filled the tables that go.
+_FROM_FORMAT_1 = """
+BEGIN;
+ALTER TABLE stories ADD COLUMN routine INTEGER NOT NULL DEFAULT 0;
+DROP TABLE matches;
+DROP TABLE story_entries;
+DROP TABLE postings;
+DROP TABLE changes;
+PRAGMA user_version = 2;
 COMMIT;
 """
 
@@ -86,23 +85,48 @@ class NewerCatalogError(NewsloomError):
     """A catalog was written by a later version of Newsloom."""
 
 
+class OlderCatalogError(NewsloomError):
+    """A catalog was written by an earlier version of Newsloom."""
+
+
 def connect(path: Path | str = ":memory:") -> sqlite3.Connection:
     """Open a catalog, or create it. Callers see that one thread at a time uses the connection."""
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30)
     with ExitStack() as on_failure, damage_named(path):
         on_failure.callback(connection.close)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise NewerCatalogError(
-                f"{path} has format {version}, and this Newsloom reads up to {FORMAT}: upgrade it"
-            )
-        if not version:
+        if not (version := _format(connection, path)):
             connection.executescript(_SCHEMA)
+        elif version < FORMAT:
+            raise OlderCatalogError(f"{path} has the older format {version}")
         connection.execute("PRAGMA secure_delete = ON")
         # A statement of many rows keeps a journal of its own, which would put text in a file.
         connection.execute("PRAGMA temp_store = MEMORY")
         on_failure.pop_all()
     return connection
+
+
+def load(path: Path) -> sqlite3.Connection:
+    """A copy in memory, in the present format. The file is left as it is."""
+    if not (path.is_file() and path.stat().st_size):
+        raise DamagedCatalogError(f"{path} is missing or empty")
+    connection = connect()
+    with closing(sqlite3.connect(path)) as saved, damage_named(path):
+        version = _format(saved, path)
+        if not version or saved.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise DamagedCatalogError(f"{path} is damaged")
+        saved.backup(connection)
+    if version == 1:
+        connection.executescript(_FROM_FORMAT_1)
+    return connection
+
+
+def _format(connection: sqlite3.Connection, path: Path | str) -> int:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT:
+        raise NewerCatalogError(
+            f"{path} has format {version}, and this Newsloom reads up to {FORMAT}: upgrade it"
+        )
+    return int(version)
 
 
 @contextmanager

@@ -1,18 +1,28 @@
-"""What a query asks for."""
+"""What a query asks for: a filter, an order and a page."""
 
-from collections.abc import Mapping, Sequence
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
+from zlib import crc32
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from newsloom.analysed import TOPIC_TYPES
+from newsloom.analysed import TOPIC_TYPES, Kind
 from newsloom.decisions import Level, Track
 from newsloom.errors import NewsloomError
 
 MAX_QUERY_CHARACTERS = 500
+MAX_VALUES = 100
 MAX_ID = 2**32 - 1
+DEFAULT_PAGE_SIZE = 20
+MAX_PAGE_SIZE = 200
+_TOKEN = struct.Struct("<dqI")
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class InvalidQueryError(NewsloomError, ValueError):
@@ -28,50 +38,107 @@ class Order(StrEnum):
 
 
 class Filter(msgspec.Struct, frozen=True, kw_only=True):
-    """A story must pass every part that is set. A group passes if one of its stories does."""
+    """A story must pass every part that is set, by any of its values.
 
-    # Words in either language, all of which must occur.
-    query: str = ""
-    # From `since`, and before `until`. A time with no zone is UTC.
+    A group passes if one of its stories does, but is judged by its own `type` and `routine`.
+    """
+
+    query: tuple[str, ...] = ()
+    # From `since`, and before `until`.
     since: datetime | None = None
     until: datetime | None = None
-    lang: str = ""
-    # A group is judged by its own type.
-    type: str = ""
-    entity: str = ""
-    source: str = ""
-    tracked: str = ""
-    event: int = 0
-    topic: int = 0
+    lang: tuple[str, ...] = ()
+    type: tuple[str, ...] = ()
+    entity: tuple[str, ...] = ()
+    source: tuple[str, ...] = ()
+    tracked: tuple[str, ...] = ()
+    event: tuple[int, ...] = ()
+    topic: tuple[int, ...] = ()
+    routine: bool | None = None
 
     def __post_init__(self) -> None:
-        for name in ("since", "until"):
-            if (time := getattr(self, name)) and not time.tzinfo:
-                msgspec.structs.force_setattr(self, name, time.replace(tzinfo=UTC))
         if self.since and self.until and self.since > self.until:
             raise InvalidQueryError("`since` is later than `until`")
-        if self.lang not in ("", "en", "zh", "other"):
+        if not set(self.lang) <= {"en", "zh", "other"}:
             raise InvalidQueryError("`lang` is en, zh or other")
-        if self.type and self.type not in TOPIC_TYPES:
+        if not set(self.type) <= TOPIC_TYPES.keys():
             raise InvalidQueryError(f"`type` is one of {', '.join(TOPIC_TYPES)}")
-        if max(len(self.query), len(self.entity)) > MAX_QUERY_CHARACTERS:
-            raise InvalidQueryError(f"a search is at most {MAX_QUERY_CHARACTERS} characters")
-        if not (0 <= self.event <= MAX_ID and 0 <= self.topic <= MAX_ID):
+        for text in self.query + self.entity + self.source:
+            parse_name(text)
+        if max(map(len, (self.query, self.entity, self.source, self.tracked))) > MAX_VALUES:
+            raise InvalidQueryError(f"a filter has at most {MAX_VALUES} values")
+        if not all(0 < group <= MAX_ID for group in self.event + self.topic):
             raise InvalidQueryError("`event` and `topic` are ids, counted from 1")
 
 
+@dataclass(frozen=True, slots=True)
+class Paging:
+    """A token names the last item given, so new stories shift no later page."""
+
+    size: int = DEFAULT_PAGE_SIZE
+    token: str = ""
+
+    def cut(
+        self, ids: NDArray[np.int64], scores: NDArray[np.float64], request: object
+    ) -> tuple[list[int], str]:
+        """This page's ids and the next page's token. High scores come first, then low ids."""
+        size = min(self.size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
+        check = crc32(msgspec.json.encode(request))
+        scores = np.nan_to_num(scores, nan=-np.inf)
+        if self.token:
+            score, last = self._read_token(check)
+            later = (scores < score) | ((scores == score) & (ids > last))
+            ids, scores = ids[later], scores[later]
+        if len(ids) <= size:
+            return ids[np.lexsort((ids, -scores))].tolist(), ""
+        contenders = np.flatnonzero(scores >= np.partition(scores, -size)[-size])
+        best = contenders[np.lexsort((ids[contenders], -scores[contenders]))[:size]]
+        token = _TOKEN.pack(scores[best[-1]], ids[best[-1]], check)
+        return ids[best].tolist(), token.hex()
+
+    def _read_token(self, expected: int) -> tuple[float, int]:
+        try:
+            score, last, check = _TOKEN.unpack(bytes.fromhex(self.token))
+        except (ValueError, struct.error):
+            check = None
+        if check != expected:
+            raise InvalidQueryError("the page token does not belong to this query")
+        return score, last
+
+
 def parse_filter(typed: Mapping[str, Any]) -> Filter:
-    """A filter from what a user typed, in an address or on the command line."""
+    """A filter from what a user gave: a value or several for each name, or a name repeated."""
+    given: dict[str, list[str]] = {name: [] for name in Filter.__struct_fields__}
+    for name, values in typed.items():
+        if name in given and values is not None:
+            several = isinstance(values, Iterable) and not isinstance(values, str)
+            given[name] += filter(None, map(_cleaned, values if several else [values]))
     fields: dict[str, Any] = {}
-    for name in Filter.__struct_fields__:
-        if text := str(typed.get(name) or "").encode(errors="replace").decode().strip():
-            if name in ("since", "until"):
-                fields[name] = _parse_time(name, text)
-            elif name in ("event", "topic"):
-                fields[name] = parse_number(name, text)
-            else:
-                fields[name] = text.lower() if name in ("lang", "type") else text
+    for name, texts in given.items():
+        if name in ("since", "until"):
+            times = [_parse_time(name, text) for text in texts]
+            fields[name] = (min if name == "since" else max)(times, default=None)
+        elif name == "routine":
+            truths = set(map(_parse_truth, texts))
+            fields[name] = truths.pop() if len(truths) == 1 else None
+        elif name in ("event", "topic"):
+            fields[name] = tuple(filter(None, (parse_number(name, text) for text in texts)))
+        else:
+            fields[name] = tuple(map(str.lower, texts) if name in ("lang", "type") else texts)
     return Filter(**fields)
+
+
+def parse_name(text: str) -> str:
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InvalidQueryError(f"a search is at most {MAX_QUERY_CHARACTERS} characters")
+    return _cleaned(text)
+
+
+def parse_kind(text: str) -> Kind | None:
+    kinds = {kind.name.lower(): kind for kind in Kind if kind < Kind.CONTENT}
+    if text and text not in kinds:
+        raise InvalidQueryError(f"`kind` is one of {', '.join(kinds)}")
+    return kinds.get(text)
 
 
 def parse_number(name: str, text: str) -> int:
@@ -101,10 +168,20 @@ def tracking(name: str, example_ids: Sequence[str]) -> Track:
     return Track(name.strip(), tuple(example_ids))
 
 
+def _cleaned(value: object) -> str:
+    return str(value).encode(errors="replace").decode().strip()
+
+
+def _parse_truth(text: str) -> bool:
+    if text.lower() not in _TRUTHS:
+        raise InvalidQueryError(f"`routine` is true or false, not {text[:40]!r}")
+    return _TRUTHS[text.lower()]
+
+
 def _parse_time(name: str, text: str) -> datetime:
     try:
         time = datetime.fromisoformat(text)
-        return time.astimezone(UTC) if time.tzinfo else time
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise InvalidQueryError(
             f"`{name}` is a date such as 2025-09-01 or 2025-09-01T08:00Z, not {text[:40]!r}"

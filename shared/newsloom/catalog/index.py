@@ -1,95 +1,233 @@
-"""An inverted index of terms and names, in SQLite.
+"""An inverted index of every token of every story, with its position, in SQLite.
 
-Each full block of stories is dealt onto shelves by key, and the latest stories are scanned.
-Unlike FTS5, it takes the term ids that the pipeline has already made, glosses included, and a
-deleted story's entries are removed at once.
+Stories fill a segment, which is then sealed: its tokens are sorted into a row for each key. The
+open segment is scanned. FTS5 would keep a deleted story's words in the file until the whole index
+was next merged; here the file never holds a word, and the story's entries go at once.
 """
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.catalog.columns import Ids
 from newsloom.catalog.database import insert, listed
-from newsloom.catalog.index_entries import BLOCK, key_in, parts, place_in, weight_in
+from newsloom.catalog.tokens import (
+    AFTER_BREAK,
+    ALL_FLAGS,
+    ENDING_BITS,
+    ENDINGS,
+    FLAG_BITS,
+    Keys,
+    Tokens,
+)
 
-# Finding a key takes a read from each block, and reads from the disk are what a search waits for.
-# With as many shelves as stories, a shelf lies within one page.
-_SHELVES = BLOCK
+# From the top, an entry holds the story's place in its segment, the position and the flags.
+Entries = NDArray[np.uint32]
+# For each story number, how well it matches: under 1, and 0 if it does not.
+Weights = NDArray[np.float32]
+
+_POSITION_BITS = 18
+_PLACE_SHIFT = _POSITION_BITS + FLAG_BITS
+_LAST_POSITION = (1 << _POSITION_BITS) - 1
+SEGMENT_STORIES = 1 << 32 - _PLACE_SHIFT
+# This bounds the memory of sealing a segment, and the time of scanning the open one.
+_SEGMENT_TOKENS = 1 << 20
+# An occurrence this far into a story counts for half as much as one that opens the title.
+_HALF_WEIGHT = 30
 
 
-class SearchIndex:
+class _Occurrences(NamedTuple):
+    keys: Keys
+    entries: Entries
+
+
+class IndexWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def update(self, entries: Mapping[int, bytes]) -> None:
-        """Set the entries of stories, by number. A deleted story has none."""
-        sealed = self._sealed()
-        changed = [number for number in entries if number < sealed * BLOCK]
-        for block in {number // BLOCK for number in changed}:
-            self._reshelve(block, {n: entries[n] for n in changed if n // BLOCK == block})
-        insert(self._connection, "OR REPLACE INTO story_entries", list(entries.items()))
-        for block in range(sealed, max(entries, default=0) // BLOCK):
-            self._shelve(block, np.arange(_SHELVES), self._of_block(block))
+    def add(self, stories: Mapping[int, Tokens]) -> None:
+        """New stories, by number, in ascending order."""
+        self._store(stories)
+        first, count = _open_segment(self._connection)
+        for number, tokens in stories.items():
+            if count >= _SEGMENT_TOKENS or number - first >= SEGMENT_STORIES:
+                self._write(first, _of_stories(self._connection, first, range(first, number)))
+                self._connection.execute("INSERT INTO segments VALUES (?, 0)", (number,))
+                first, count = number, 0
+            count += len(tokens.keys)
+        self._connection.execute("UPDATE segments SET tokens = ? WHERE first = ?", (count, first))
 
-    def weights(self, keys: Iterable[int], size: int) -> dict[int, NDArray[np.float32]]:
-        """For each key, its weight in each of `size` stories: from 0, for absent, to 1."""
-        found = {key: np.zeros(size, np.float32) for key in keys}
-        sealed = self._sealed()
-        latest = self._of_block(sealed)
-        wanted = np.zeros(_SHELVES, np.bool_)
-        wanted[[key % _SHELVES for key in found]] = True
-        latest = latest[wanted[_shelf(latest)]]
-        for key, weights in found.items():
-            shelved = self._shelved(np.arange(key % _SHELVES, sealed * _SHELVES, _SHELVES))
-            entries = np.append(_joined(shelved), latest)
-            hits = np.flatnonzero(key_in(entries) == key)
-            ends = np.cumsum([len(shelf) // entries.itemsize for shelf in shelved])
-            stories = ends.searchsorted(hits, "right") * BLOCK + place_in(entries[hits])
-            # Two of a story's names may share a key.
-            np.maximum.at(weights, stories, weight_in(entries[hits]))
-        return found
+    def replace(self, stories: Mapping[int, Tokens]) -> None:
+        """Stories that were added before. A deleted one has no tokens."""
+        firsts = [first for (first,) in self._connection.execute("SELECT first FROM segments")]
+        by_segment: dict[int, dict[int, Tokens]] = {}
+        for number, tokens in stories.items():
+            first = firsts[np.searchsorted(firsts, number, "right") - 1]
+            by_segment.setdefault(first, {})[number] = tokens
+        self._store(by_segment.pop(firsts[-1], {}))
+        for first, changed in by_segment.items():
+            self._rewrite(first, changed)
 
-    def _sealed(self) -> int:
-        """How many blocks are on shelves."""
-        (last,) = self._connection.execute("SELECT ifnull(max(shelf), -1) FROM postings").fetchone()
-        return int(last + 1) // _SHELVES
+    def _rewrite(self, first: int, stories: Mapping[int, Tokens]) -> None:
+        """Write again the rows of a sealed segment that these stories were in, or belong in."""
+        old = _of_stories(self._connection, first, list(stories))
+        self._store(stories)
+        new = _of_stories(self._connection, first, list(stories))
+        touched = "postings WHERE segment = ? AND key IN (SELECT value FROM json_each(?))"
+        parameters = first, *listed(np.union1d(old.keys, new.keys).tolist())
+        rows = self._connection.execute(
+            f"SELECT key, entries FROM {touched}", parameters
+        ).fetchall()
+        self._connection.execute(f"DELETE FROM {touched}", parameters)
+        entries = np.frombuffer(b"".join([packed for _, packed in rows]), np.uint32)
+        sizes = [len(packed) // entries.itemsize for _, packed in rows]
+        keys = np.array([key for key, _ in rows], np.int64).repeat(sizes)
+        kept = ~np.isin(entries >> _PLACE_SHIFT, [number - first for number in stories])
+        keys, entries = np.append(keys[kept], new.keys), np.append(entries[kept], new.entries)
+        self._write(first, _Occurrences(keys, entries))
 
-    def _of_block(self, block: int) -> Ids:
-        bounds = block * BLOCK, (block + 1) * BLOCK
-        return _joined(self._read("story_entries WHERE story >= ? AND story < ?", bounds))
+    def _store(self, stories: Mapping[int, Tokens]) -> None:
+        rows = [(number, keys.data, flags.data) for number, (keys, flags) in stories.items()]
+        insert(self._connection, "OR REPLACE INTO story_tokens", rows)
 
-    def _shelved(self, shelves: Ids) -> list[bytes]:
-        source = "json_each(?) CROSS JOIN postings ON shelf = value"
-        return self._read(source, listed(shelves.tolist()))
-
-    def _read(self, source: str, parameters: tuple[object, ...]) -> list[bytes]:
-        rows = self._connection.execute(f"SELECT entries FROM {source}", parameters)
-        return [entries for (entries,) in rows]
-
-    def _reshelve(self, block: int, stories: Mapping[int, bytes]) -> None:
-        """Rewrite the shelves that these stories of a sealed block were on, or now belong on."""
-        source = "json_each(?) CROSS JOIN story_entries ON story = value"
-        old, new = _joined(self._read(source, listed(list(stories)))), _joined(stories.values())
-        shelves = np.unique(_shelf(np.append(old, new))).astype(np.int64)
-        entries = _joined(self._shelved(block * _SHELVES + shelves))
-        others = entries[~np.isin(place_in(entries), [number % BLOCK for number in stories])]
-        self._shelve(block, shelves, np.append(others, new))
-
-    def _shelve(self, block: int, shelves: Ids, entries: Ids) -> None:
-        """Replace some shelves, given in ascending order, with all of their entries."""
-        shelf = _shelf(entries)
-        bounds = np.append(0, np.bincount(shelf, minlength=_SHELVES)[shelves].cumsum())
-        dealt = parts(entries[shelf.argsort(kind="stable")], bounds)
-        rows = zip((block * _SHELVES + shelves).tolist(), dealt, strict=True)
-        insert(self._connection, "OR REPLACE INTO postings", list(rows))
+    def _write(self, segment: int, occurrences: _Occurrences) -> None:
+        if not len(occurrences.keys):
+            return
+        order = occurrences.keys.argsort()
+        keys = occurrences.keys[order]
+        bounds = np.r_[0, np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)]
+        distinct = keys[bounds[:-1]].tolist()
+        # Two quick sorts take less time than one that is stable.
+        ranked = (np.arange(len(distinct)) << 32).repeat(np.diff(bounds))
+        ranked |= occurrences.entries[order]
+        ranked.sort()
+        entries = ranked.astype(np.uint32).data
+        parts = [entries[start:end] for start, end in pairwise(bounds.tolist())]
+        insert(self._connection, "INTO postings", list(zip(repeat(segment), distinct, parts)))
 
 
-def _shelf(entries: Ids) -> NDArray[np.uint16]:
-    return entries.astype(np.uint16) & np.uint16(_SHELVES - 1)
+class IndexReader:
+    """The index as it stands, for story numbers under `size`. Make another after a write."""
+
+    def __init__(self, connection: sqlite3.Connection, size: int) -> None:
+        self._connection = connection
+        self._size = size
+        self._open, _ = _open_segment(connection)
+        self._latest = _of_stories(connection, self._open, range(self._open, size))
+        self._digests = _digest(self._latest.keys)
+
+    def stem(self, key: int) -> Weights:
+        """The stories that have this word in any inflection."""
+        return self._weights(self._between(key & ~ENDINGS, key | ENDINGS))
+
+    def phrase(self, tokens: Tokens, case: int = 0) -> Weights:
+        """The stories that have these very tokens in a row, the first with the flags of `case`."""
+        keys, flags = tokens.keys.tolist(), tokens.flags.tolist()
+        postings = {key: dict(self._between(key, key)) for key in set(keys)}
+        rarest_first = sorted(
+            range(len(keys)), key=lambda at: sum(map(len, postings[keys[at]].values()))
+        )
+        # Where the phrase may start, by segment.
+        starts: dict[int, Entries] | None = None
+        for at in rarest_first:
+            # The text may have a break only where the phrase has one.
+            judged, wanted = (AFTER_BREAK & ~flags[at], 0) if at else (case, case)
+            step, segments = np.uint32(at << FLAG_BITS), postings[keys[at]]
+            mask = np.uint32(~ALL_FLAGS & 0xFFFFFFFF)
+            if starts is None:
+                starts = {
+                    segment: (entries[entries & judged == wanted] & mask) - step
+                    for segment, entries in segments.items()
+                }
+                continue
+            for segment in list(starts):
+                places = starts.pop(segment)
+                if len(places) and (entries := segments.get(segment)) is not None:
+                    sought = places + step
+                    found = entries.take(entries.searchsorted(sought), mode="clip")
+                    starts[segment] = places[found & (mask | judged) == sought | wanted]
+        return self._weights(list((starts or {}).items()))
+
+    def chinese_words(self, shares: Mapping[int, float]) -> Weights:
+        """The stories that have any of these words, by key, each counting for its share."""
+        rows = self._connection.execute(
+            "SELECT first, postings.key, entries FROM segments CROSS JOIN json_each(?)"
+            " CROSS JOIN postings ON segment = first AND postings.key = value",
+            listed(list(shares)),
+        )
+        found = [(first, key, np.frombuffer(packed, np.uint32)) for first, key, packed in rows]
+        found += [(self._open, key, self._in_open_segment(key, key)) for key in shares]
+        stories, entries = _joined([(first, entries) for first, _, entries in found])
+        share = np.repeat([shares[key] for _, key, _ in found], [len(row[2]) for row in found])
+        return self._saturated(stories, share * ((entries & ALL_FLAGS) + 1) / (ALL_FLAGS + 1))
+
+    def share_capitalised(self, key: int, case: int) -> float:
+        """How often a word is written with these flags; 1 if it is never written."""
+        _, entries = _joined(self._between(key, key))
+        return float(np.mean(entries & case == case)) if len(entries) else 1
+
+    def _between(self, low: int, high: int) -> list[tuple[int, Entries]]:
+        """The entries of each key of one stem, with their segment."""
+        rows = self._connection.execute(
+            "SELECT first, entries FROM segments"
+            " CROSS JOIN postings ON segment = first AND key BETWEEN ? AND ?",
+            (low, high),
+        )
+        found = [(first, np.frombuffer(packed, np.uint32)) for first, packed in rows]
+        latest = self._in_open_segment(low, high)
+        return [*found, (self._open, latest)] if len(latest) else found
+
+    def _in_open_segment(self, low: int, high: int) -> Entries:
+        near = np.flatnonzero(self._digests == _digest(np.array([low])))
+        keys = self._latest.keys[near]
+        return self._latest.entries[near[(keys >= low) & (keys <= high)]]
+
+    def _weights(self, found: list[tuple[int, Entries]]) -> Weights:
+        stories, entries = _joined(found)
+        positions = (entries >> FLAG_BITS & _LAST_POSITION).astype(np.float32)
+        return self._saturated(stories, _HALF_WEIGHT / (_HALF_WEIGHT + positions))
+
+    def _saturated(self, stories: Ids, weights: NDArray[np.floating]) -> Weights:
+        totals = np.bincount(stories, weights, self._size).astype(np.float32)
+        return totals / (totals + 1)
 
 
-def _joined(packed: Iterable[bytes]) -> Ids:
-    return np.frombuffer(b"".join(packed), np.int64)
+def _joined(found: Iterable[tuple[int, Entries]]) -> tuple[Ids, Entries]:
+    """The story number of each entry, and the entries."""
+    firsts, parts = zip((0, np.zeros(0, np.uint32)), *found, strict=True)
+    entries = np.concatenate(parts)
+    stories = np.repeat(firsts, list(map(len, parts)))
+    stories += entries >> _PLACE_SHIFT
+    return stories, entries
+
+
+def _digest(keys: Keys) -> NDArray[np.uint16]:
+    """A quarter of each key, which is that much quicker to scan."""
+    return (keys >> ENDING_BITS).astype(np.uint16)
+
+
+def _open_segment(connection: sqlite3.Connection) -> tuple[int, int]:
+    """Its first story number, and how many tokens it has been given."""
+    first, tokens = connection.execute("SELECT max(first), tokens FROM segments").fetchone()
+    return first, tokens
+
+
+def _of_stories(connection: sqlite3.Connection, first: int, numbers: Sequence[int]) -> _Occurrences:
+    """The tokens of some stories of the segment that starts at `first`."""
+    rows = connection.execute(
+        "SELECT story, keys, flags FROM json_each(?) CROSS JOIN story_tokens ON story = value",
+        listed(list(numbers)),
+    )
+    stories, keys, flags = zip((first, b"", b""), *rows, strict=True)
+    sizes = np.array(list(map(len, flags)))
+    entries = np.arange(sizes.sum(), dtype=np.uint32)
+    entries -= (sizes.cumsum() - sizes).astype(np.uint32).repeat(sizes)
+    np.minimum(entries, _LAST_POSITION, out=entries)
+    entries <<= FLAG_BITS
+    entries |= (np.array(stories, np.int64) - first << _PLACE_SHIFT).astype(np.uint32).repeat(sizes)
+    entries |= np.frombuffer(b"".join(flags), np.uint8)
+    return _Occurrences(np.frombuffer(b"".join(keys), np.int64), entries)

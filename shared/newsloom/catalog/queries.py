@@ -1,48 +1,54 @@
-"""Getting, listing and watching stories, events and topics."""
+"""Getting and listing stories, events, topics, entities and sources."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from newsloom.analysed import Kind
 from newsloom.catalog.card import opening
-from newsloom.catalog.catalog import source_key
 from newsloom.catalog.columns import LANGUAGES, Ids
 from newsloom.catalog.coverage import Period, coverages, period_of, rank, span
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed, story_number, transaction
-from newsloom.catalog.filters import Filter, InvalidQueryError, Order
-from newsloom.catalog.paging import Paging
+from newsloom.catalog.filters import Filter, InvalidQueryError, Order, Paging
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import (
     Coverage,
+    EntityResult,
     EventResult,
     Page,
+    SourceResult,
     StoryResult,
     TopicResult,
     TrackedTopic,
     extended,
 )
 from newsloom.catalog.search import Search
-from newsloom.catalog.tally import main_types
+from newsloom.catalog.sources import Sources, outlet
+from newsloom.catalog.tally import main_types, mostly_routine
 from newsloom.catalog.wording import names_by_kind
+from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.errors import NotFoundError
 
 _EXCERPT_CHARACTERS = 240
+_FORMS = 5
 
 
 class Queries:
     """While a writer is at work on the catalog, ask inside `snapshot`. Not thread-safe."""
 
-    def __init__(self, reader: Reader, search: Search | None = None) -> None:
+    def __init__(self, reader: Reader, config: Config | None = None) -> None:
         self.reader = reader
         self.columns = reader.columns
         self.connection: sqlite3.Connection = reader.connection
-        self._search = search or Search(reader.connection)
+        self._search = Search(reader.connection, reader.columns, config)
+        self._sources = Sources(reader.columns)
         self._span = -1, Period(np.nan, np.nan)
         self._counted: tuple[object, Ids] = None, np.zeros(0, np.int64)
 
@@ -101,6 +107,42 @@ class Queries:
         topics = [extended(TopicResult, topic, coverage) for topic, coverage in found]
         return Page(topics, page.total, page.next_page_token)
 
+    def entities(
+        self, wanted: Filter, paging: Paging, name: str = "", kind: Kind | None = None
+    ) -> Page[EntityResult]:
+        """Those of the stories that pass, with `name` in any form; the commonest first."""
+        names = self._search.names
+        meanings, counts = names.count(self.match(wanted) > 0, name, kind)
+        ids, request = names.ids(meanings), ("entities", wanted, name, kind)
+        page, token = paging.cut(ids, counts.astype(np.float64), request)
+        entities = []
+        for at in (np.argmax(ids == one) for one in page):
+            main_kind, spellings = names.spellings_of(meanings.item(at))
+            shown = next((one.label for one in spellings if one.label), spellings[0].text)
+            forms = list(dict.fromkeys(one.text for one in spellings))[:_FORMS]
+            entities.append(EntityResult(shown, main_kind.name.lower(), forms, counts.item(at)))
+        return Page(entities, len(meanings), token)
+
+    def sources(self, wanted: Filter, paging: Paging, name: str = "") -> Page[SourceResult]:
+        """Those of the stories that pass, with `name` in their own; the commonest first."""
+        columns, stories = self.columns, np.flatnonzero(self.match(wanted))
+        size = len(columns.source_codes)
+        cells = columns.source[stories] * len(LANGUAGES) + columns.language[stories]
+        counts = np.bincount(cells, minlength=size * len(LANGUAGES)).reshape(size, -1)
+        totals = counts.sum(axis=1) * self._sources.containing(name)
+        totals[0] = 0
+        # Codes differ between replicas, so an outlet goes by its first story that passes.
+        firsts = np.full(size, len(columns.source))
+        np.minimum.at(firsts, columns.source[stories], stories)
+        codes, request = np.flatnonzero(totals), ("sources", wanted, name)
+        page, token = paging.cut(firsts[codes], totals[codes].astype(np.float64), request)
+        entries, sources = self.reader.entries(page), []
+        for story in page:
+            card, row = entries[story][0], counts[columns.source[story]].tolist()
+            languages = {lang: count for lang, count in zip(LANGUAGES, row, strict=True) if count}
+            sources.append(SourceResult(outlet(card.source, card.url), sum(row), languages))
+        return Page(sources, len(codes), token)
+
     def tracked(self, paging: Paging) -> Page[TrackedTopic]:
         rows = self.connection.execute("SELECT rowid, name, example_ids FROM tracked")
         defined = {number: (name, examples) for number, name, examples in rows}
@@ -121,34 +163,40 @@ class Queries:
         if wanted.until:
             passing &= columns.time < wanted.until.timestamp()
         if wanted.lang:
-            passing &= columns.language == LANGUAGES.index(wanted.lang)
+            passing &= np.isin(LANGUAGES, wanted.lang)[columns.language]
         if wanted.type:
-            passing &= columns.type == columns.type_codes.get(wanted.type, -1)
+            passing &= self._types(wanted)[columns.type]
+        if wanted.routine is not None:
+            passing &= columns.routine == wanted.routine
         if wanted.source:
-            passing &= columns.source == columns.source_codes.get(source_key(wanted.source), -1)
-        for level, group in ((Level.EVENT, wanted.event), (Level.TOPIC, wanted.topic)):
-            if group:
-                passing &= columns.groups(level) == self._resolve(level, group)
+            passing &= self._sources.meant_by(wanted.source)[columns.source]
+        for level, groups in ((Level.EVENT, wanted.event), (Level.TOPIC, wanted.topic)):
+            if groups:
+                survivors = [self._resolve(level, group) for group in groups]
+                passing &= np.isin(columns.groups(level), survivors)
         if wanted.tracked:
             flagged = np.zeros_like(passing)
-            flagged[self._matches(wanted.tracked)] = True
+            flagged[np.concatenate(list(map(self._matches, wanted.tracked)))] = True
             passing &= flagged
         if wanted.entity:
-            passing &= self._search.entity(wanted.entity, len(passing)) > 0
+            passing &= reduce(np.maximum, map(self._search.entity, wanted.entity)) > 0
         if wanted.query:
-            return passing * self._search.words(wanted.query, len(passing))
+            return passing * reduce(np.maximum, map(self._search.query, wanted.query))
         return passing.astype(np.float32)
 
     def counted_stories(self, level: Level, wanted: Filter) -> Ids:
-        """The stories that count towards a list of groups, whose type is the group's own."""
+        """The stories that count towards a list of groups, whose type and routine are their own."""
         columns = self.columns
         asked = columns.revision, level, wanted
         if self._counted[0] != asked:
-            stories = np.flatnonzero(self.match(replace(wanted, type="")))
+            stories = np.flatnonzero(self.match(replace(wanted, type=(), routine=None)))
+            groups, everything = columns.groups(level), self.reader.everything()
             if wanted.type and len(stories):
-                groups, everything = columns.groups(level), self.reader.everything()
                 types = main_types(columns, groups[everything], everything)
-                stories = stories[types[groups[stories]] == columns.type_codes.get(wanted.type, -1)]
+                stories = stories[self._types(wanted)[types[groups[stories]]]]
+            if wanted.routine is not None and len(stories):
+                routine = mostly_routine(columns, groups[everything], everything)
+                stories = stories[routine[groups[stories]] == wanted.routine]
             self._counted = asked, stories
         return self._counted[1]
 
@@ -189,6 +237,10 @@ class Queries:
             raise NotFoundError(f"{level} {group} has no stories left")
         period = span(self.columns.time[stories])
         return survivor, coverages(self.columns, level, stories, [survivor], period)[0]
+
+    def _types(self, wanted: Filter) -> NDArray[np.bool_]:
+        """Whether each type is wanted, by its code."""
+        return np.isin(list(self.columns.type_codes), wanted.type)
 
     def _resolve(self, level: Level, group: int) -> int:
         if not (survivor := self.columns.resolve(level, group)):

@@ -78,6 +78,7 @@ class Reader:
                     self._others(Level.TOPIC, topic, fits.other_topics),
                     fits.tracked,
                     msgspec.json.decode(card.metadata) if card.metadata else {},
+                    card.routine,
                 )
 
     def events(self, stories: Ids) -> Iterator[Event]:
@@ -86,12 +87,12 @@ class Reader:
             topic = self.columns.topic_of(tally.id)
             others = [other for _, fits in entries for other in fits.other_events]
             other_events = self._others(Level.EVENT, tally.id, others)
-            yield Event(*self._summary(tally, entries, topic, topic, other_events))
+            yield Event(*self._summary(tally, entries, topic, topic, other_events, tally.routine))
 
     def topics(self, stories: Ids) -> Iterator[Topic]:
         """The topics that these stories make up, in order of id."""
         for tally, entries in self._sampled(Level.TOPIC, stories):
-            yield Topic(*self._summary(tally, entries, tally.id, tally.events))
+            yield Topic(*self._summary(tally, entries, tally.id, tally.events, tally.routine))
 
     def events_by_id(self, ids: list[int]) -> list[Event]:
         found = {event.id: event for event in self.events(self.columns.members(Level.EVENT, ids))}

@@ -42,6 +42,8 @@ class Assignment(Record):
     # The tracked topics that it is on, with scores.
     tracked: dict[str, float]
     metadata: dict[str, Any]
+    # Whether it is a market tick, a forecast, a listing or a digest.
+    routine: bool
 
 
 class Group(Record):
@@ -70,10 +72,13 @@ class Group(Record):
 class Event(Group):
     topic: int
     other_events: list[Alternative]
+    # Whether over half of its stories are.
+    routine: bool
 
 
 class Topic(Group):
     event_count: int
+    routine: bool
 
 
 class Coverage(Record):
@@ -120,6 +125,25 @@ class TrackedTopic(Record):
     example_ids: list[str]
     # The later stories that were flagged.
     story_count: int
+
+
+class EntityResult(Record):
+    """A person, place or organisation."""
+
+    # In English, where that is known.
+    name: str
+    kind: str
+    # How stories write it, the commonest first.
+    forms: list[str]
+    # The stories that pass the filter and have it among their main names.
+    story_count: int
+
+
+class SourceResult(Record):
+    name: str
+    # Its stories that pass the filter, in all and by language.
+    story_count: int
+    languages: dict[str, int]
 
 
 class ChangeKind(StrEnum):

@@ -1,52 +1,85 @@
-"""Finding stories by words or by name, in either language.
+"""Finding stories by words or by name, in either language."""
 
-A query is analysed as a story is, so it has no syntax, and its words meet the stories' glosses.
-"""
-
+import re
 import sqlite3
+from collections.abc import Iterator
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS, Language
-from newsloom.catalog.card import decode_card
+from newsloom.analysed import Language
+from newsloom.catalog.columns import Columns
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
+from newsloom.catalog.entity_search import EntitySearch
 from newsloom.catalog.filters import InvalidQueryError
-from newsloom.catalog.index import SearchIndex
-from newsloom.catalog.index_entries import name_key
+from newsloom.catalog.index import IndexReader, Weights
+from newsloom.catalog.names import Names
+from newsloom.catalog.syntax import And, Expression, Not, Or, Phrase, Words, parse
+from newsloom.catalog.tokens import CAPITALS, tokenize, word_key
 from newsloom.config import Config
-from newsloom.story import Story
 
 if TYPE_CHECKING:
-    from newsloom.analyser import Analyser
+    from newsloom.catalog.glossary import Glossary
     from newsloom.entities.resolver import Resolver
 
-Weights = NDArray[np.float32]
-
-_MOST_WORDS = 16
-# A Chinese word's main senses have this share of its first one's weight. Several are usually the
-# parts of a phrase, as in "central bank", so a story must have enough of them.
-_MAIN_SENSE = 0.5
+_MOST_WORDS = 32
+_LONGEST_NAME = 6
+# A word's main senses are usually the parts of a phrase, as in "central bank", so a story must
+# have this share of them.
 _ENOUGH = 0.6
-_RARE = 12
+# What lacking a word adds to a story's match: enough to pass, and too little to rank by.
+_ABSENT = 1e-3
+_OPERATORS = ("AND", "OR", "NOT")
+_CHINESE = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 
 
 class Search:
-    """Each method gives a weight for each of `size` story numbers: 0 where there is no match."""
+    """Of the catalog as the columns have it. Dictionaries and names load when first needed."""
 
-    def __init__(self, connection: sqlite3.Connection, config: Config | None = None) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, columns: Columns, config: Config | None = None
+    ) -> None:
         self._connection = connection
-        self._index = SearchIndex(connection)
+        self._columns = columns
         self._config = config or Config()
+        self._names = Names()
+        self._indexed: tuple[int, IndexReader] | None = None
+
+    def entity(self, name: str) -> Weights:
+        """The stories that name a person, place or organisation, in any of its forms."""
+        return self._entities.find(name)
+
+    def query(self, query: str) -> Weights:
+        expression = parse(query)
+        if sum(map(self._glossary.count_words, _leaves(expression))) > _MOST_WORDS:
+            raise InvalidQueryError(
+                f"a search has at most {_MOST_WORDS} words; for a longer text, find linked stories"
+            )
+        weights = self._match(expression)
+        return np.zeros(len(self._columns.event), np.float32) if weights is None else weights
+
+    @property
+    def names(self) -> Names:
+        self._names.refresh(self._connection, self._columns.revision)
+        return self._names
+
+    @property
+    def _index(self) -> IndexReader:
+        columns = self._columns
+        if not self._indexed or self._indexed[0] != columns.revision:
+            self._indexed = columns.revision, IndexReader(self._connection, len(columns.event))
+        return self._indexed[1]
+
+    @property
+    def _entities(self) -> EntitySearch:
+        return EntitySearch(self._index, self.names, self._resolver, self._glossary, self._texts)
 
     @cached_property
-    def _analyser(self) -> "Analyser":
-        # A gateway that is never searched never loads the dictionaries.
-        from newsloom.analyser import Analyser
+    def _glossary(self) -> "Glossary":
+        from newsloom.catalog.glossary import Glossary
 
-        return Analyser(self._config)
+        return Glossary(self._config)
 
     @cached_property
     def _resolver(self) -> "Resolver":
@@ -55,66 +88,124 @@ class Search:
 
         return Resolver(self._config, rarities(Language.ENGLISH))
 
-    def entity(self, name: str, size: int) -> Weights:
-        """The stories that mention a person, place or organisation, by any of its names."""
-        return reduce(np.maximum, self._index.weights(self._name_keys(name), size).values())
+    def _texts(self, stories: list[int]) -> list[tuple[int, str]]:
+        query = f"SELECT number, CAST(text AS TEXT) FROM {CONTENTS_OF_STORIES}"
+        return self._connection.execute(query, listed(stories)).fetchall()
 
-    def words(self, query: str, size: int) -> Weights:
-        """The stories that have every word, or that mention what the whole query names."""
-        words = self._words(query)
-        terms = {term for own, senses in words for term in (own % TERM_IDS, *senses)}
-        names = self._name_keys(query)
-        found = self._index.weights(terms | names, size)
-        total: Weights = np.zeros(size, np.float32)
-        complete = np.full(size, bool(words))
-        for own, senses in words:
-            glossed, covered = np.zeros((2, size), np.float32)
-            for key, share in senses.items():
-                glossed += share * found[key]
-                covered += np.float32(share) * (found[key] > 0)
-            written = self._confirmed(own, found[own % TERM_IDS])
-            weights = np.maximum(written, glossed * (covered >= _ENOUGH))
-            total += weights / len(words)
-            complete &= weights > 0
-        total[~complete] = 0
-        total += reduce(np.maximum, map(found.__getitem__, names)) / 2
-        return total
+    def _match(self, expression: Expression) -> Weights | None:
+        """None if the expression is nothing but punctuation."""
+        match expression:
+            case Words(words):
+                return self._words([word for word in words if _has_tokens(word)])
+            case Phrase(text):
+                return self._phrase(text) if _has_tokens(text) else None
+            case Not(part):
+                found = self._match(part)
+                return None if found is None else (found == 0) * np.float32(_ABSENT)
+            case And(parts):
+                return _all([found for found in map(self._match, parts) if found is not None])
+            case Or(parts):
+                options = [found for found in map(self._match, parts) if found is not None]
+                return reduce(np.add, options) if options else None
 
-    def _name_keys(self, name: str) -> set[int]:
-        known = self._resolver.lookup(name) or self._resolver.lookup(name.upper())
-        return set(map(name_key, [name, known.entity, known.label] if known else [name]))
+    def _words(self, words: list[str]) -> Weights | None:
+        """Stop words count only within a name, or when there is nothing else."""
+        parts, start = [], 0
+        while start < len(words):
+            ends = range(min(start + _LONGEST_NAME, len(words)), start + 1, -1)
+            named = (end for end in ends if self._entities.knows(" ".join(words[start:end])))
+            span = words[start : next(named, start + 1)]
+            found = _all([self._word(word) for word in span if self._is_telling(word)])
+            if len(span) > 1:
+                by_name = self.entity(" ".join(span))
+                found = by_name if found is None else np.maximum(by_name, found / np.float32(4))
+            if found is not None:
+                parts.append(found)
+            start += len(span)
+        return _all(parts or list(map(self._phrase, words)))
 
-    def _confirmed(self, key: int, weights: Weights) -> Weights:
-        """A term id is short, so two words may share one. The few hits of a rare word are read."""
-        if np.count_nonzero(weights) <= _RARE:
-            query = f"SELECT number, card, text FROM {CONTENTS_OF_STORIES}"
-            rows = self._connection.execute(query, listed(np.flatnonzero(weights).tolist()))
-            for number, packed, text in rows.fetchall():
-                card = decode_card(packed)
-                story = Story(title=card.title, text=text.decode(), lang=card.lang)
-                segmented = self._analyser.segment(story)
-                glosses = self._analyser.translate(segmented).terms
-                if np.uint64(key) not in segmented.keys and key % TERM_IDS not in glosses:
-                    weights[number] = 0
-        return weights
+    def _is_telling(self, word: str) -> bool:
+        return self._glossary.count_words(word) > 0 or _is_acronym(word) or _is_chinese(word)
 
-    def _words(self, query: str) -> list[tuple[int, dict[int, float]]]:
-        """Each word's full hash, and the share of each of its main English senses."""
-        if not query.strip():
-            return []
-        chinese = any("\u3400" <= character <= "\u9fff" for character in query)
-        segmented = self._analyser.segment(Story(title=query, lang="zh" if chinese else "en"))
-        translated = self._analyser.translate(segmented)
-        if len(segmented.keys) > _MOST_WORDS:
-            raise InvalidQueryError(
-                f"a search has at most {_MOST_WORDS} words; for a longer text, find linked stories"
-            )
-        words = []
-        for word, key in enumerate(segmented.keys.tolist()):
-            own = translated.sources == word
-            terms, weights = translated.terms[own], translated.weights[own]
-            main = weights >= _MAIN_SENSE * weights.max(initial=0)
-            senses = dict(zip(terms[main].tolist(), weights[main].tolist(), strict=True))
-            total = sum(senses.values()) or 1
-            words.append((key, {term: part / total for term, part in senses.items()}))
-        return words
+    def _phrase(self, text: str) -> Weights:
+        # Only its capitals tell "WHO" or "IT" from a stop word.
+        acronym = _is_acronym(text) and not self._glossary.count_words(text.lower())
+        found = self._index.phrase(tokenize([text])[0], CAPITALS if acronym else 0)
+        stop_word = not acronym and not self._glossary.count_words(text)
+        if not stop_word and self._entities.knows(text):
+            return np.maximum(found, self.entity(text))
+        return found
+
+    def _word(self, word: str) -> Weights:
+        found = self._phrase(word)
+        if _is_chinese(word):
+            return self._with_english(word, found)
+        # "Boeing" and "BoE" have one stem.
+        if not (self._is_name(word) or _is_acronym(word)):
+            found = np.maximum(found, self._inflected(word))
+        if chinese := self._glossary.chinese_for(word):
+            shares = {word_key(one): share for one, share in chinese.items()}
+            found = np.maximum(found, self._index.chinese_words(shares))
+            # The model keeps only a story's most telling words, so the usual one is sought too.
+            for usual in self._glossary.usual_chinese(word)[:1]:
+                written = self._index.phrase(tokenize([usual])[0])
+                found = np.maximum(found, written * np.float32(chinese[usual] / 2))
+        return found
+
+    def _inflected(self, word: str) -> Weights:
+        tokens = tokenize([word])[0]
+        if len(tokens.keys) == 1:
+            return self._index.stem(tokens.keys.item(0))
+        return self._index.phrase(tokens)
+
+    def _is_name(self, word: str) -> bool:
+        return not word.islower() and self._entities.is_listed(word)
+
+    def _with_english(self, text: str, written: Weights) -> Weights:
+        """Chinese may be several words with no spaces between them, each with its senses."""
+        words = self._glossary.english_for(text)
+        if len(words) > 1 and (self._entities.knows(text) or min(map(len, words)) == 1):
+            # The segmenter leaves a name that it does not know in pieces.
+            return written
+        parts = []
+        for word, senses in words.items():
+            own = written if word == text else self._phrase(word)
+            glossed, covered = np.zeros((2, len(written)), np.float32)
+            for sense, share in senses.items():
+                found = self._inflected(sense)
+                glossed += np.float32(share) * found
+                covered += np.float32(share) * (found > 0)
+            parts.append(np.maximum(own, glossed * (covered >= _ENOUGH)))
+        together = _all(parts)
+        return written if together is None else np.maximum(written, together)
+
+
+def _all(parts: list[Weights]) -> Weights | None:
+    if not parts:
+        return None
+    return np.asarray(reduce(np.add, parts) * (reduce(np.minimum, parts) > 0), np.float32)
+
+
+def _leaves(expression: Expression) -> Iterator[str]:
+    match expression:
+        case Words(words):
+            yield from words
+        case Phrase(text):
+            yield text
+        case Not(part):
+            yield from _leaves(part)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from _leaves(part)
+
+
+def _has_tokens(text: str) -> bool:
+    return len(tokenize([text])[0].keys) > 0
+
+
+def _is_acronym(word: str) -> bool:
+    return word.isupper() and 1 < len(word.replace(".", "")) <= 3 and word not in _OPERATORS
+
+
+def _is_chinese(text: str) -> bool:
+    return _CHINESE.search(text) is not None

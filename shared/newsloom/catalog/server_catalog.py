@@ -7,12 +7,43 @@ from newsloom.analysed import Analysed
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.changes import ChangeWriter
 from newsloom.catalog.database import connect, insert, transaction
-from newsloom.catalog.index import SearchIndex
-from newsloom.catalog.index_entries import entries_of
+from newsloom.catalog.index import IndexWriter
+from newsloom.catalog.names import pack_names
+from newsloom.catalog.tokens import NO_TOKENS, Tokens, tokens_of_stories
 from newsloom.decisions import Track, Update
 
 # Erased rows are dropped only this far behind the first live one, so that no live row is moved.
 _MARGIN = 1024
+
+_SCHEMA = """
+BEGIN;
+CREATE TABLE IF NOT EXISTS matches (
+    name TEXT, story INTEGER, PRIMARY KEY (name, story)
+) WITHOUT ROWID;
+
+-- Keyed, appended and erased as `contents` is. It lies apart so that it can be read quickly.
+CREATE TABLE IF NOT EXISTS story_names (key INTEGER PRIMARY KEY, names BLOB NOT NULL);
+CREATE TRIGGER IF NOT EXISTS erase_names AFTER UPDATE OF content ON stories BEGIN
+    UPDATE story_names SET names = zeroblob(length(names)) WHERE key = old.content;
+END;
+
+CREATE TABLE IF NOT EXISTS story_tokens (story INTEGER PRIMARY KEY, keys BLOB, flags BLOB);
+CREATE TABLE IF NOT EXISTS segments (first INTEGER PRIMARY KEY, tokens INTEGER NOT NULL);
+INSERT OR IGNORE INTO segments VALUES (0, 0);
+CREATE TABLE IF NOT EXISTS postings (segment INTEGER, key INTEGER, entries BLOB);
+CREATE INDEX IF NOT EXISTS postings_by_key ON postings (segment, key);
+
+CREATE TABLE IF NOT EXISTS changes (
+    cursor INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    story INTEGER NOT NULL,
+    story_id TEXT NOT NULL,
+    event INTEGER NOT NULL,
+    topic INTEGER NOT NULL,
+    former INTEGER NOT NULL
+);
+COMMIT;
+"""
 
 
 class ServerCatalog(Catalog):
@@ -27,8 +58,9 @@ class ServerCatalog(Catalog):
         )
         # Each story touches a random page of the index of ids.
         self.connection.execute("PRAGMA cache_size = 2048")
-        self._index = SearchIndex(self.connection)
-        self._entries: dict[int, bytes] = {}
+        self.connection.executescript(_SCHEMA)
+        self._index = IndexWriter(self.connection)
+        self._replaced: dict[int, Tokens] = {}
         self._changes: ChangeWriter | None = None
         self._erased = False
         self._empty_journal()
@@ -43,14 +75,14 @@ class ServerCatalog(Catalog):
     def record(self, updates: Sequence[Update], sequence: int, position: int) -> None:
         """Record one message of the log, wholly or not at all. A deletion is complete on return."""
         if sequence > self.progress()[0]:
-            self._entries.clear()
+            self._replaced.clear()
             # If the transaction fails, what the writer remembers of it must go too.
             changes, self._changes = self._changes or ChangeWriter(self.connection), None
             with transaction(self.connection):
                 changes.write(updates, sequence)
                 self._apply(updates)
-                self._index.update(self._entries)
-                if self._erased:
+                if self._replaced:
+                    self._index.replace(self._replaced)
                     self._reclaim()
                 self.connection.execute(
                     "UPDATE progress SET sequence = ?, position = ?", (sequence, position)
@@ -66,7 +98,7 @@ class ServerCatalog(Catalog):
             if (analysed := update.events.analysed) and (placement := update.events.placement):
                 stories[placement.number] = analysed
                 matches += [(name, placement.number) for name, _ in update.topics.tracked]
-        self._entries |= entries_of(stories)
+        self._index.add(dict(zip(stories, tokens_of_stories(list(stories.values())), strict=True)))
         insert(self.connection, "OR IGNORE INTO matches", matches)
         super()._add(updates)
 
@@ -83,21 +115,26 @@ class ServerCatalog(Catalog):
         if not track.example_ids:
             self.connection.execute("DELETE FROM matches WHERE name = ?", (track.name,))
 
+    def _store(self, stories: Sequence[Analysed]) -> range:
+        keys = super()._store(stories)
+        names = [pack_names(story.names) for story in stories]
+        insert(self.connection, "INTO story_names", list(zip(keys, names, strict=True)))
+        return keys
+
     def _text(self, analysed: Analysed) -> bytes:
         return analysed.story.text.encode()
 
     def _reindex(self, story_id: str, analysed: Analysed | None) -> None:
         if number := self._number(story_id):
-            self._entries |= entries_of({number: analysed}) if analysed else {number: b""}
+            self._replaced[number] = tokens_of_stories([analysed])[0] if analysed else NO_TOKENS
             self._erased = True
 
     def _reclaim(self) -> None:
         """Free the room of the oldest content, once a retention period has erased it."""
-        self.connection.execute(
-            "DELETE FROM contents WHERE key < (SELECT key FROM contents"
-            " WHERE substr(card, 1, 1) != x'00' ORDER BY key LIMIT 1) - ?",
-            (_MARGIN,),
-        )
+        first_live = "SELECT key FROM contents WHERE substr(card, 1, 1) != x'00' ORDER BY key"
+        if first := self.connection.execute(f"{first_live} LIMIT 1").fetchone():
+            for table in ("contents", "story_names"):
+                self.connection.execute(f"DELETE FROM {table} WHERE key < ?", (first[0] - _MARGIN,))
 
     def _empty_journal(self) -> None:
         """The write-ahead log holds old copies of pages. Emptying it waits for its readers."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.catalog.columns import LANGUAGES, Columns, Ids
 from newsloom.decisions import Level
@@ -19,6 +20,7 @@ class Tally(NamedTuple):
     sources: int
     events: int
     type: str
+    routine: bool
     # NaN if no story has a time.
     first_time: float
     last_time: float
@@ -42,16 +44,19 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
     sample = stories[sampled].tolist()
     ends = np.cumsum(np.bincount(group[sampled])).tolist()
 
-    # A story speaks for its source unless an earlier one of the group has the same original.
-    voices = np.unique(group << 32 | columns.original[stories], return_index=True)[1]
+    # A story counts for its source unless an earlier one of the group has the same original.
+    independent = np.unique(group << 32 | columns.original[stories], return_index=True)[1]
     types = list(columns.type_codes)
     return map(
         Tally,
         ids[starts].tolist(),
         counts.reshape(-1, len(LANGUAGES)).tolist(),
-        _distinct(group[voices], columns.source[stories[voices]].astype(np.int64)).tolist(),
+        _distinct(
+            group[independent], columns.source[stories[independent]].astype(np.int64)
+        ).tolist(),
         _distinct(group, columns.event[stories]).tolist(),
         [types[code] for code in main_types(columns, group, stories).tolist()],
+        mostly_routine(columns, group, stories).tolist(),
         time[starts].tolist(),
         np.fmax.reduceat(time, starts).tolist(),
         (sample[start:end] for start, end in zip([0, *ends], ends, strict=False)),
@@ -70,6 +75,11 @@ def main_types(columns: Columns, group: Ids, stories: Ids) -> Ids:
         best[count > most] = code
         np.maximum(most, count, out=most)
     return best
+
+
+def mostly_routine(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.bool_]:
+    """For each group, from 0 up, whether over half of its stories are routine."""
+    return 2 * np.bincount(group, columns.routine[stories]) > np.bincount(group)
 
 
 def _sampled(cell: Ids, counts: Ids) -> Ids:

@@ -79,4 +79,4 @@ class _Judge:
     def _is_watched(self, level: Level, group: int) -> bool:
         watched = self._wanted.event if level is Level.EVENT else self._wanted.topic
         resolve = self._columns.resolve
-        return bool(watched) and resolve(level, watched) == resolve(level, group)
+        return any(resolve(level, one) == resolve(level, group) for one in watched)

@@ -21,9 +21,11 @@ from newsloom.catalog.filters import (
 )
 from newsloom.catalog.records import (
     Change,
+    EntityResult,
     EventResult,
     Page,
     Record,
+    SourceResult,
     StoryResult,
     TopicResult,
     TrackedTopic,
@@ -40,18 +42,19 @@ Response = TypeVar("Response")
 
 
 class Filters(TypedDict, total=False):
-    """The fields of `newsloom.catalog.filters.Filter`. A time may be given in ISO 8601."""
+    """A story passes a filter by any of its values. A time may be given in ISO 8601."""
 
-    query: str
+    query: str | Iterable[str]
     since: datetime | str | None
     until: datetime | str | None
-    lang: str
-    type: str
-    entity: str
-    source: str
-    tracked: str
-    event: int
-    topic: int
+    lang: str | Iterable[str]
+    type: str | Iterable[str]
+    entity: str | Iterable[str]
+    source: str | Iterable[str]
+    tracked: str | Iterable[str]
+    event: int | Iterable[int]
+    topic: int | Iterable[int]
+    routine: bool | None
 
 
 class Listing(Generic[Item]):
@@ -127,6 +130,24 @@ class QueryCalls(ABC):
     ) -> Listing[TopicResult]:
         request = query_pb2.ListTopicsRequest(**_selection(filters, order, min_position))
         return self._listing(self._queries.ListTopics, request, "topics", TopicResult)
+
+    def entities(
+        self, name: str = "", *, kind: str = "", min_position: int = 0, **filters: Unpack[Filters]
+    ) -> Listing[EntityResult]:
+        """The people, places and organisations of the stories that pass, the commonest first."""
+        request = query_pb2.ListEntitiesRequest(
+            filter=_filter(filters), name=name, kind=kind, min_position=min_position
+        )
+        return self._listing(self._queries.ListEntities, request, "entities", EntityResult)
+
+    def sources(
+        self, name: str = "", *, min_position: int = 0, **filters: Unpack[Filters]
+    ) -> Listing[SourceResult]:
+        """The outlets of the stories that pass, the commonest first."""
+        request = query_pb2.ListSourcesRequest(
+            filter=_filter(filters), name=name, min_position=min_position
+        )
+        return self._listing(self._queries.ListSources, request, "sources", SourceResult)
 
     def tracked(self, *, min_position: int = 0) -> Listing[TrackedTopic]:
         request = query_pb2.ListTrackedTopicsRequest(min_position=min_position)

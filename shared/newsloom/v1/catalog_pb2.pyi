@@ -271,6 +271,7 @@ class StoryResult(_message.Message):
     ORGANISATIONS_FIELD_NUMBER: _builtins.int
     EXCERPT_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    ROUTINE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     event: _builtins.int
@@ -297,6 +298,8 @@ class StoryResult(_message.Message):
     """The start of its text."""
     text: _builtins.str
     """Its whole text. Only GetStory gives it."""
+    routine: _builtins.bool
+    """Whether it is a market tick, a forecast, a listing or a digest."""
     @_builtins.property
     def published(self) -> _timestamp_pb2.Timestamp:
         """When it was published, if it said."""
@@ -353,10 +356,11 @@ class StoryResult(_message.Message):
         organisations: _abc.Iterable[_builtins.str] | None = ...,
         excerpt: _builtins.str = ...,
         text: _builtins.str = ...,
+        routine: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["published", b"published"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "excerpt", b"excerpt", "id", b"id", "lang", b"lang", "metadata_json", b"metadata_json", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "published", b"published", "reprint", b"reprint", "score", b"score", "source", b"source", "text", b"text", "title", b"title", "topic", b"topic", "tracked", b"tracked", "type", b"type", "types", b"types", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "excerpt", b"excerpt", "id", b"id", "lang", b"lang", "metadata_json", b"metadata_json", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "published", b"published", "reprint", b"reprint", "routine", b"routine", "score", b"score", "source", b"source", "text", b"text", "title", b"title", "topic", b"topic", "tracked", b"tracked", "type", b"type", "types", b"types", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -447,6 +451,7 @@ class EventResult(_message.Message):
     COVERAGE_FIELD_NUMBER: _builtins.int
     TOPIC_FIELD_NUMBER: _builtins.int
     OTHER_EVENTS_FIELD_NUMBER: _builtins.int
+    ROUTINE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Its id. That of the survivor, if the event asked for was merged."""
     headline: _builtins.str
@@ -461,6 +466,8 @@ class EventResult(_message.Message):
     """How many independent sources it has. Reprints of one story count once."""
     topic: _builtins.int
     """Its topic."""
+    routine: _builtins.bool
+    """Whether over half of its stories are routine."""
     @_builtins.property
     def headlines(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The headline of a typical story in each language that it has: "en", "zh" or "other"."""
@@ -526,10 +533,11 @@ class EventResult(_message.Message):
         coverage: Global___Coverage | None = ...,
         topic: _builtins.int = ...,
         other_events: _abc.Iterable[Global___Alternative] | None = ...,
+        routine: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_time", b"first_time", "last_time", b"last_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_story", b"first_story", "first_time", b"first_time", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "source_count", b"source_count", "story_count", b"story_count", "terms", b"terms", "topic", b"topic", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_story", b"first_story", "first_time", b"first_time", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "routine", b"routine", "source_count", b"source_count", "story_count", b"story_count", "terms", b"terms", "topic", b"topic", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -619,6 +627,7 @@ class TopicResult(_message.Message):
     OTHER_TOPICS_FIELD_NUMBER: _builtins.int
     COVERAGE_FIELD_NUMBER: _builtins.int
     EVENT_COUNT_FIELD_NUMBER: _builtins.int
+    ROUTINE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Its id. That of the survivor, if the topic asked for was merged."""
     headline: _builtins.str
@@ -633,6 +642,8 @@ class TopicResult(_message.Message):
     """How many independent sources it has. Reprints of one story count once."""
     event_count: _builtins.int
     """How many events it has."""
+    routine: _builtins.bool
+    """Whether over half of its stories are routine."""
     @_builtins.property
     def headlines(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The headline of a typical story in each language that it has: "en", "zh" or "other"."""
@@ -693,14 +704,103 @@ class TopicResult(_message.Message):
         other_topics: _abc.Iterable[Global___Alternative] | None = ...,
         coverage: Global___Coverage | None = ...,
         event_count: _builtins.int = ...,
+        routine: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_time", b"first_time", "last_time", b"last_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "event_count", b"event_count", "first_story", b"first_story", "first_time", b"first_time", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_topics", b"other_topics", "people", b"people", "places", b"places", "source_count", b"source_count", "story_count", b"story_count", "terms", b"terms", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "event_count", b"event_count", "first_story", b"first_story", "first_time", b"first_time", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_topics", b"other_topics", "people", b"people", "places", b"places", "routine", b"routine", "source_count", b"source_count", "story_count", b"story_count", "terms", b"terms", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TopicResult: _TypeAlias = TopicResult  # noqa: Y015
+
+@_typing.final
+class EntityResult(_message.Message):
+    """A person, place or organisation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
+    STORY_COUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name; in English, where that is known."""
+    kind: _builtins.str
+    """"person", "place" or "organisation"."""
+    story_count: _builtins.int
+    """How many stories pass the filter and have it among their main names."""
+    @_builtins.property
+    def forms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to five ways in which stories write it, the commonest first."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        forms: _abc.Iterable[_builtins.str] | None = ...,
+        story_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "kind", b"kind", "name", b"name", "story_count", b"story_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntityResult: _TypeAlias = EntityResult  # noqa: Y015
+
+@_typing.final
+class SourceResult(_message.Message):
+    """An outlet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LanguagesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STORY_COUNT_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name, which `Filter.source` takes."""
+    story_count: _builtins.int
+    """How many of its stories pass the filter."""
+    @_builtins.property
+    def languages(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many of them are in each language."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        story_count: _builtins.int = ...,
+        languages: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["languages", b"languages", "name", b"name", "story_count", b"story_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SourceResult: _TypeAlias = SourceResult  # noqa: Y015
 
 @_typing.final
 class TrackedTopic(_message.Message):

@@ -59,7 +59,10 @@ Global___Order: _TypeAlias = Order  # noqa: Y015
 
 @_typing.final
 class Filter(_message.Message):
-    """A story must pass every part that is set. An event or topic passes if one of its stories does."""
+    """A story must pass every part that is set. An event or topic passes if one of its stories does.
+
+    A part with a repeated field passes by any value of that or of its single field.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -73,8 +76,17 @@ class Filter(_message.Message):
     TRACKED_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
     TOPIC_FIELD_NUMBER: _builtins.int
+    ROUTINE_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    LANGS_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
+    ENTITIES_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    TRACKED_TOPICS_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    TOPICS_FIELD_NUMBER: _builtins.int
     query: _builtins.str
-    """Words in either language, all of which must occur. They have no syntax."""
+    """Words in either language, all of which must occur; "phrases", OR, NOT and brackets."""
     lang: _builtins.str
     """"en", "zh" or "other"."""
     type: _builtins.str
@@ -82,13 +94,15 @@ class Filter(_message.Message):
     entity: _builtins.str
     """A person, place or organisation, by any of its names."""
     source: _builtins.str
-    """An outlet, in any case."""
+    """An outlet, in any case. If none has this name, all whose names hold its words."""
     tracked: _builtins.str
     """The name of a tracked topic."""
     event: _builtins.int
     """The id of an event."""
     topic: _builtins.int
     """The id of a topic."""
+    routine: _builtins.bool
+    """Only what is routine, or only what is not. An event or topic is judged as a whole."""
     @_builtins.property
     def since_time(self) -> _timestamp_pb2.Timestamp:
         """From this time."""
@@ -96,6 +110,38 @@ class Filter(_message.Message):
     @_builtins.property
     def until_time(self) -> _timestamp_pb2.Timestamp:
         """Before this time."""
+
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More values of `query`."""
+
+    @_builtins.property
+    def langs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More values of `lang`."""
+
+    @_builtins.property
+    def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More values of `type`."""
+
+    @_builtins.property
+    def entities(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More values of `entity`."""
+
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More values of `source`."""
+
+    @_builtins.property
+    def tracked_topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More values of `tracked`."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """More values of `event`."""
+
+    @_builtins.property
+    def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """More values of `topic`."""
 
     def __init__(
         self,
@@ -110,12 +156,23 @@ class Filter(_message.Message):
         tracked: _builtins.str = ...,
         event: _builtins.int = ...,
         topic: _builtins.int = ...,
+        routine: _builtins.bool | None = ...,
+        queries: _abc.Iterable[_builtins.str] | None = ...,
+        langs: _abc.Iterable[_builtins.str] | None = ...,
+        types: _abc.Iterable[_builtins.str] | None = ...,
+        entities: _abc.Iterable[_builtins.str] | None = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        tracked_topics: _abc.Iterable[_builtins.str] | None = ...,
+        events: _abc.Iterable[_builtins.int] | None = ...,
+        topics: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["since_time", b"since_time", "until_time", b"until_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_routine", b"_routine", "routine", b"routine", "since_time", b"since_time", "until_time", b"until_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "event", b"event", "lang", b"lang", "query", b"query", "since_time", b"since_time", "source", b"source", "topic", b"topic", "tracked", b"tracked", "type", b"type", "until_time", b"until_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_routine", b"_routine", "entities", b"entities", "entity", b"entity", "event", b"event", "events", b"events", "lang", b"lang", "langs", b"langs", "queries", b"queries", "query", b"query", "routine", b"routine", "since_time", b"since_time", "source", b"source", "sources", b"sources", "topic", b"topic", "topics", b"topics", "tracked", b"tracked", "tracked_topics", b"tracked_topics", "type", b"type", "types", b"types", "until_time", b"until_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__routine: _TypeAlias = _typing.Literal["routine"]  # noqa: Y015
+    _WhichOneofArgType__routine: _TypeAlias = _typing.Literal["_routine", b"_routine"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__routine) -> _WhichOneofReturnType__routine | None: ...
 
 Global___Filter: _TypeAlias = Filter  # noqa: Y015
 
@@ -508,6 +565,162 @@ class ListTopicsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTopicsResponse: _TypeAlias = ListTopicsResponse  # noqa: Y015
+
+@_typing.final
+class ListEntitiesRequest(_message.Message):
+    """Which entities to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    MIN_POSITION_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Only those with this text in their name, in any case and either script."""
+    page_size: _builtins.int
+    """20 unless set, and at most 200."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before, which asked for the same."""
+    min_position: _builtins.int
+    """Wait until the replica has read this far."""
+    kind: _builtins.str
+    """"person", "place" or "organisation"; all three, unless set."""
+    @_builtins.property
+    def filter(self) -> Global___Filter:
+        """Count the stories that pass this; all of them, unless set."""
+
+    def __init__(
+        self,
+        *,
+        filter: Global___Filter | None = ...,
+        name: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        min_position: _builtins.int = ...,
+        kind: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "kind", b"kind", "min_position", b"min_position", "name", b"name", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEntitiesRequest: _TypeAlias = ListEntitiesRequest  # noqa: Y015
+
+@_typing.final
+class ListEntitiesResponse(_message.Message):
+    """A page of entities."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTITIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    total_size: _builtins.int
+    """How many there are in all pages."""
+    as_of: _builtins.int
+    """The answer reflects every submission up to this position."""
+    @_builtins.property
+    def entities(self) -> _containers.RepeatedCompositeFieldContainer[_catalog_pb2.EntityResult]:
+        """Those with the most stories first."""
+
+    def __init__(
+        self,
+        *,
+        entities: _abc.Iterable[_catalog_pb2.EntityResult] | None = ...,
+        next_page_token: _builtins.str = ...,
+        total_size: _builtins.int = ...,
+        as_of: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "entities", b"entities", "next_page_token", b"next_page_token", "total_size", b"total_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEntitiesResponse: _TypeAlias = ListEntitiesResponse  # noqa: Y015
+
+@_typing.final
+class ListSourcesRequest(_message.Message):
+    """Which sources to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    MIN_POSITION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Only those with this text in their name, in any case and either script."""
+    page_size: _builtins.int
+    """20 unless set, and at most 200."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before, which asked for the same."""
+    min_position: _builtins.int
+    """Wait until the replica has read this far."""
+    @_builtins.property
+    def filter(self) -> Global___Filter:
+        """Count the stories that pass this; all of them, unless set."""
+
+    def __init__(
+        self,
+        *,
+        filter: Global___Filter | None = ...,
+        name: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        min_position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "min_position", b"min_position", "name", b"name", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSourcesRequest: _TypeAlias = ListSourcesRequest  # noqa: Y015
+
+@_typing.final
+class ListSourcesResponse(_message.Message):
+    """A page of sources."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    total_size: _builtins.int
+    """How many there are in all pages."""
+    as_of: _builtins.int
+    """The answer reflects every submission up to this position."""
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedCompositeFieldContainer[_catalog_pb2.SourceResult]:
+        """Those with the most stories first."""
+
+    def __init__(
+        self,
+        *,
+        sources: _abc.Iterable[_catalog_pb2.SourceResult] | None = ...,
+        next_page_token: _builtins.str = ...,
+        total_size: _builtins.int = ...,
+        as_of: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "next_page_token", b"next_page_token", "sources", b"sources", "total_size", b"total_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSourcesResponse: _TypeAlias = ListSourcesResponse  # noqa: Y015
 
 @_typing.final
 class ListTrackedTopicsRequest(_message.Message):

@@ -69,6 +69,16 @@ class QueryServiceStub:
                 request_serializer=newsloom_dot_v1_dot_query__pb2.ListTopicsRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_query__pb2.ListTopicsResponse.FromString,
                 _registered_method=True)
+        self.ListEntities = channel.unary_unary(
+                '/newsloom.v1.QueryService/ListEntities',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.ListEntitiesRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.ListEntitiesResponse.FromString,
+                _registered_method=True)
+        self.ListSources = channel.unary_unary(
+                '/newsloom.v1.QueryService/ListSources',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.ListSourcesRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.ListSourcesResponse.FromString,
+                _registered_method=True)
         self.ListTrackedTopics = channel.unary_unary(
                 '/newsloom.v1.QueryService/ListTrackedTopics',
                 request_serializer=newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsRequest.SerializeToString,
@@ -136,6 +146,20 @@ class QueryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListEntities(self, request, context):
+        """Lists or searches the people, places and organisations that stories name, with counts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSources(self, request, context):
+        """Lists or searches the outlets, with counts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTrackedTopics(self, request, context):
         """Lists the tracked topics. `Filter.tracked` selects the stories of one.
         """
@@ -189,6 +213,16 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     servicer.ListTopics,
                     request_deserializer=newsloom_dot_v1_dot_query__pb2.ListTopicsRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_query__pb2.ListTopicsResponse.SerializeToString,
+            ),
+            'ListEntities': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEntities,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.ListEntitiesRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.ListEntitiesResponse.SerializeToString,
+            ),
+            'ListSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSources,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.ListSourcesRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.ListSourcesResponse.SerializeToString,
             ),
             'ListTrackedTopics': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTrackedTopics,
@@ -373,6 +407,60 @@ class QueryService:
             '/newsloom.v1.QueryService/ListTopics',
             newsloom_dot_v1_dot_query__pb2.ListTopicsRequest.SerializeToString,
             newsloom_dot_v1_dot_query__pb2.ListTopicsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEntities(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/ListEntities',
+            newsloom_dot_v1_dot_query__pb2.ListEntitiesRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.ListEntitiesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/ListSources',
+            newsloom_dot_v1_dot_query__pb2.ListSourcesRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.ListSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -50,6 +50,10 @@ class QueryServiceStub:
     """Lists or searches events."""
     ListTopics: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListTopicsRequest, _query_pb2.ListTopicsResponse]
     """Lists or searches topics."""
+    ListEntities: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListEntitiesRequest, _query_pb2.ListEntitiesResponse]
+    """Lists or searches the people, places and organisations that stories name, with counts."""
+    ListSources: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListSourcesRequest, _query_pb2.ListSourcesResponse]
+    """Lists or searches the outlets, with counts."""
     ListTrackedTopics: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListTrackedTopicsRequest, _query_pb2.ListTrackedTopicsResponse]
     """Lists the tracked topics. `Filter.tracked` selects the stories of one."""
     WatchChanges: _grpc.UnaryStreamMultiCallable[_query_pb2.WatchChangesRequest, _query_pb2.WatchChangesResponse]
@@ -79,6 +83,10 @@ class QueryServiceAsyncStub(QueryServiceStub):
     """Lists or searches events."""
     ListTopics: _aio.UnaryUnaryMultiCallable[_query_pb2.ListTopicsRequest, _query_pb2.ListTopicsResponse]  # type: ignore[assignment]
     """Lists or searches topics."""
+    ListEntities: _aio.UnaryUnaryMultiCallable[_query_pb2.ListEntitiesRequest, _query_pb2.ListEntitiesResponse]  # type: ignore[assignment]
+    """Lists or searches the people, places and organisations that stories name, with counts."""
+    ListSources: _aio.UnaryUnaryMultiCallable[_query_pb2.ListSourcesRequest, _query_pb2.ListSourcesResponse]  # type: ignore[assignment]
+    """Lists or searches the outlets, with counts."""
     ListTrackedTopics: _aio.UnaryUnaryMultiCallable[_query_pb2.ListTrackedTopicsRequest, _query_pb2.ListTrackedTopicsResponse]  # type: ignore[assignment]
     """Lists the tracked topics. `Filter.tracked` selects the stories of one."""
     WatchChanges: _aio.UnaryStreamMultiCallable[_query_pb2.WatchChangesRequest, _query_pb2.WatchChangesResponse]  # type: ignore[assignment]
@@ -141,6 +149,22 @@ class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_query_pb2.ListTopicsResponse, _abc.Awaitable[_query_pb2.ListTopicsResponse]]:
         """Lists or searches topics."""
+
+    @_abc_1.abstractmethod
+    def ListEntities(
+        self,
+        request: _query_pb2.ListEntitiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.ListEntitiesResponse, _abc.Awaitable[_query_pb2.ListEntitiesResponse]]:
+        """Lists or searches the people, places and organisations that stories name, with counts."""
+
+    @_abc_1.abstractmethod
+    def ListSources(
+        self,
+        request: _query_pb2.ListSourcesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.ListSourcesResponse, _abc.Awaitable[_query_pb2.ListSourcesResponse]]:
+        """Lists or searches the outlets, with counts."""
 
     @_abc_1.abstractmethod
     def ListTrackedTopics(

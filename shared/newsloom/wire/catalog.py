@@ -14,6 +14,17 @@ from newsloom.v1 import catalog_pb2, query_pb2
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 _TIMES = ("since", "until")
+# A filter's single fields, each with the repeated one that holds its other values.
+_REPEATED = {
+    "query": "queries",
+    "lang": "langs",
+    "type": "types",
+    "entity": "entities",
+    "source": "sources",
+    "tracked": "tracked_topics",
+    "event": "events",
+    "topic": "topics",
+}
 _KIND_PREFIX = "CHANGE_KIND_"
 
 
@@ -30,7 +41,7 @@ def _adapted(fields: dict[str, Any]) -> dict[str, Any]:
             language: catalog_pb2.KeyTerms(terms=terms)
             for language, terms in fields["terms"].items()
         }
-    if "kind" in fields:
+    if "cursor" in fields:
         fields["kind"] = _KIND_PREFIX + fields["kind"].upper()
         fields["story"] = fields["story"] and _adapted(fields["story"])
     return fields
@@ -57,7 +68,7 @@ def _plain(value: Any) -> Any:
         fields[field.name] = None if absent else _plain(getattr(value, field.name))
     if "metadata_json" in fields:
         fields["metadata"] = msgspec.json.decode(fields.pop("metadata_json"))
-    if "kind" in fields:
+    if "cursor" in fields:
         name = catalog_pb2.ChangeKind.Name(fields["kind"])
         fields["kind"] = name.removeprefix(_KIND_PREFIX).lower()
     return fields
@@ -66,6 +77,8 @@ def _plain(value: Any) -> Any:
 def write_filter(wanted: Filter) -> query_pb2.Filter:
     fields = msgspec.structs.asdict(wanted)
     times = {f"{name}_time": fields.pop(name) for name in _TIMES}
+    for name, repeated in _REPEATED.items():
+        fields[name], *fields[repeated] = fields[name] or [None]
     return query_pb2.Filter(**fields, **times)
 
 
@@ -75,6 +88,8 @@ def read_filter(message: query_pb2.Filter) -> Filter:
     except ValueError as error:
         raise InvalidQueryError(f"the filter's time is impossible: {error}") from None
     times = {name: fields.pop(f"{name}_time") for name in _TIMES}
+    for name, repeated in _REPEATED.items():
+        fields[name] = tuple(filter(None, [fields[name], *fields.pop(repeated)]))
     return Filter(**fields, **times)
 
 

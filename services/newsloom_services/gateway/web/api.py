@@ -1,10 +1,19 @@
 """The page's data as JSON. The records and filters are those of the client."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from aiohttp import web
 
-from newsloom.catalog.filters import parse_filter, parse_level, parse_number, parse_order
+from newsloom.catalog.filters import (
+    Filter,
+    Paging,
+    parse_filter,
+    parse_kind,
+    parse_level,
+    parse_name,
+    parse_number,
+    parse_order,
+)
 from newsloom.catalog.pages.evidence import evidence_record
 from newsloom.catalog.queries import Queries
 from newsloom_services.gateway.web.selection import paging_of
@@ -21,6 +30,20 @@ async def listing(site: Site, request: web.Request) -> web.Response:
     typed, query = request.query, _LISTS[request.match_info["kind"]]
     arguments = parse_filter(typed), parse_order(typed.get("order", "")), paging_of(typed)
     return json_response(await site.read(lambda queries: query(queries, *arguments)))
+
+
+async def entities(site: Site, request: web.Request) -> web.Response:
+    arguments = *_naming(request.query), parse_kind(request.query.get("kind", ""))
+    return json_response(await site.read(lambda queries: queries.entities(*arguments)))
+
+
+async def sources(site: Site, request: web.Request) -> web.Response:
+    arguments = _naming(request.query)
+    return json_response(await site.read(lambda queries: queries.sources(*arguments)))
+
+
+def _naming(typed: Mapping[str, str]) -> tuple[Filter, Paging, str]:
+    return parse_filter(typed), paging_of(typed), parse_name(typed.get("name", ""))
 
 
 async def story(site: Site, request: web.Request) -> web.Response:

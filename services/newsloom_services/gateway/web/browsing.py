@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from aiohttp import web
 
-from newsloom.catalog.filters import Filter, Order, parse_number, parse_order
+from newsloom.catalog.filters import MAX_PAGE_SIZE, Filter, Order, Paging, parse_number, parse_order
 from newsloom.catalog.pages.evidence import shared_words
 from newsloom.catalog.pages.timeline import numbers_of, timeline
-from newsloom.catalog.paging import MAX_SIZE, Paging
 from newsloom.catalog.queries import Queries
 from newsloom.decisions import Level
 from newsloom.errors import NewsloomError
@@ -32,7 +31,7 @@ async def overview(site: Site, request: web.Request) -> web.Response:
             "selection": selection,
             "topics": queries.topics(wanted, selection.order, selection.paging),
             "story_count": len(queries.counted_stories(Level.TOPIC, wanted)),
-            "tracked": queries.tracked(Paging(MAX_SIZE)).items,
+            "tracked": queries.tracked(Paging(MAX_PAGE_SIZE)).items,
         }
 
     return site.page(request, "overview.html", **await site.read(ask))
@@ -44,7 +43,7 @@ async def stories(site: Site, request: web.Request) -> web.Response:
         return {
             "selection": selection,
             "stories": queries.stories(selection.wanted, selection.order, selection.paging),
-            "tracked": queries.tracked(Paging(MAX_SIZE)).items,
+            "tracked": queries.tracked(Paging(MAX_PAGE_SIZE)).items,
         }
 
     return site.page(request, "stories.html", **await site.read(ask))
@@ -57,7 +56,7 @@ async def topic(site: Site, request: web.Request) -> web.Response:
 
     def ask(queries: Queries) -> dict[str, Any]:
         topic = queries.topic(number)
-        events = queries.events(Filter(topic=topic.id), order, paging)
+        events = queries.events(Filter(topic=(topic.id,)), order, paging)
         moments = timeline(queries.reader, events.items, _STORIES_A_SIDE)
         numbers = numbers_of(moments)
         return {

@@ -12,11 +12,11 @@ from newsloom.catalog.filters import (
     Filter,
     InvalidQueryError,
     Order,
+    Paging,
     parse_filter,
     parse_number,
     parse_order,
 )
-from newsloom.catalog.paging import Paging
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import moment
 

@@ -69,6 +69,8 @@ class WebServer:
             "GET /api/{kind:stories|events|topics}": api.listing,
             "GET /api/stories/{id:.+}": api.story,
             "GET /api/{kind:events|topics}/{id}": api.group,
+            "GET /api/entities": api.entities,
+            "GET /api/sources": api.sources,
             "GET /api/tracked": api.tracked,
             "GET /api/link": api.link,
             "GET /api/linked": api.linked,

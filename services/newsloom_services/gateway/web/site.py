@@ -77,9 +77,8 @@ class Site:
         self, request: web.Request, template: str, code: int = 200, /, **values: Any
     ) -> web.Response:
         def here(**changes: object) -> str:
-            return link(
-                request.path, **{**request.query, "page_token": "", "anchor": "", **changes}
-            )
+            query = {name: request.query.getall(name) for name in request.query}
+            return link(request.path, **{**query, "page_token": "", "anchor": "", **changes})
 
         text = self._templates.get_template(template).render(
             path=request.path,
@@ -92,7 +91,9 @@ class Site:
 
 
 def link(path: str, /, **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
+    """A list gives its name once for each value."""
+    lists = {name: value if isinstance(value, list) else [value] for name, value in query.items()}
+    given = urlencode([(name, value) for name in lists for value in lists[name] if value])
     return f"{path}?{given}" if given else path
 
 

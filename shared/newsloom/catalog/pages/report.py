@@ -6,9 +6,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from newsloom.catalog.filters import Filter, Order
+from newsloom.catalog.filters import Filter, Order, Paging
 from newsloom.catalog.pages.timeline import numbers_of, timeline
-from newsloom.catalog.paging import Paging
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import moment
 from newsloom.decisions import Level

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from newsloom.analysed import Kind, Name
 from newsloom.catalog.server_catalog import ServerCatalog
 from newsloom.errors import NotFoundError
 
@@ -15,7 +16,8 @@ def marks_on_disk(folder):
 def add_marked(stored, numbers, chance):
     for number in numbers:
         mark = f"mark{number}x "
-        stored.add(mark, text=mark * chance.choice([1, 9, 70, 600]), metadata={"note": mark})
+        text, names = mark * chance.choice([1, 9, 70, 600]), (Name(mark, Kind.PERSON, "", mark),)
+        stored.add(mark, text=text, names=names, metadata={"note": mark})
         if number % 50 == 0:
             stored.record()
     stored.record()
@@ -51,10 +53,10 @@ def test_the_room_of_expired_stories_is_used_again(stored, tmp_path):
 
 def test_a_message_is_recorded_once_and_survives_a_restart(stored, tmp_path):
     stored.add("Ferry runs aground")
-    stored.archive.record(stored.updates, 1, 7)
-    stored.archive.connection.close()
-    stored.archive = ServerCatalog(tmp_path / "catalog.sqlite")
-    assert stored.archive.progress() == (1, 7)
-    stored.archive.record(stored.updates, 1, 7)
+    stored.catalog.record(stored.updates, 1, 7)
+    stored.catalog.connection.close()
+    stored.catalog = ServerCatalog(tmp_path / "catalog.sqlite")
+    assert stored.catalog.progress() == (1, 7)
+    stored.catalog.record(stored.updates, 1, 7)
     stored.updates = []
     assert stored.queries.topic(1).story_count == 1
