@@ -3,6 +3,7 @@
 PARTS = {
     "throughput": "benchmarks.speed.throughput:beside_peer",
     "stages": "benchmarks.speed.throughput:stages",
+    "readers": "benchmarks.speed.readers:formats",
     "startup": "benchmarks.speed.commands:startup",
     "commands": "benchmarks.speed.commands:features",
     "links": "benchmarks.speed.library:links",

@@ -109,7 +109,14 @@ class Poller:
 
     def _fresh(self, feed: Feed, download: Download) -> list[Found]:
         content, url, charset = download
-        source = Source(feed.name, io.BytesIO(content), self._options, url=url, charset=charset)
+        source = Source(
+            feed.name,
+            io.BytesIO(content),
+            self._options,
+            size=len(content),
+            url=url,
+            charset=charset,
+        )
         entries = {(one.story.id, one.story.digest): one for one in self._reader.scan_feed(source)}
         seen = self._seen[feed]
         self._seen[feed] = set(entries) or seen

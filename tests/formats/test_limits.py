@@ -34,6 +34,7 @@ FILES = {
     ),
     "feed.xml.gz": lambda: swollen(b"<rss><channel>", b"<item/>"),
     "entities.xml": lambda: f'<!DOCTYPE rss [<!ENTITY a "{"a" * 9999}">]>' + rss({"title": "&a;"}),
+    "items.xml.gz": lambda: gzip.compress(b"<rss><channel>" + b"<item/>" * 1_000_000),
     "table.zip": lambda: zipped({"a.csv": "title\n" + "a\n" * 9_000_000}),
     "table.parquet": lambda: parquet([{"title": "a"}] * 200_000),
     "row.xlsx": lambda: workbook(b'<row r="2"', b'<row r="2000000000"'),
@@ -57,6 +58,11 @@ def test_a_small_file_cannot_stand_for_a_huge_one(read, name):
 def test_the_last_row_of_a_sheet_is_read(read):
     stories, _ = read("a.xlsx", workbook(b'<row r="2"', b'<row r="1048576"'))
     assert [story.title for story in stories] == ["Ferry sinks"]
+
+
+def test_rows_that_cost_a_file_nothing_are_not_read_for_long(read):
+    stories, (refusal,) = read("a.csv.gz", gzip.compress(b"title\n" + b"a\n" * 3_000_000))
+    assert (len(stories) < 60_000, "too large" in refusal) == (True, True)
 
 
 def test_a_file_of_nothing_but_faults_is_given_up(read):

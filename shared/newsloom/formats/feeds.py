@@ -26,6 +26,7 @@ def read_feed(source: Source) -> Iterator[Row]:
     text = source.text(errors="replace").lstrip()
     if any(len(value) > 200 for value in _ENTITY.findall(text)):
         raise InvalidFileError("too large: the feed declares a long XML entity")
+    source.check_count(text.count("<"), "tags")
     # Given bytes or text, feedparser would try them as a path or a URL.
     parsed = feedparser.parse(
         io.BytesIO(text.encode()),

@@ -20,11 +20,10 @@ def read_parquet(source: Source) -> Iterator[Row]:
     try:
         table = ParquetFile(source.file, buffer_size=1 << 20, pre_buffer=False)
         about = table.metadata
-        groups = map(about.row_group, range(about.num_row_groups))
-        # A value that every row repeats is stored once, so rows count for something too.
-        check_growth(
-            source.size, sum(group.total_byte_size + 250 * group.num_rows for group in groups)
-        )
+        stored = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+        # A value that every row repeats is stored once, and may be as long as all that is stored.
+        check_growth(source.size, stored + 250 * about.num_rows)
+        batch_rows = _BATCH_ROWS if stored < source.whole_limit else 1
         # Python's times end at microseconds.
         schema = pyarrow.schema(
             field.with_type(pyarrow.timestamp("us", field.type.tz))
@@ -33,7 +32,7 @@ def read_parquet(source: Source) -> Iterator[Row]:
             for field in table.schema_arrow
         )
         number = unpacked = 0
-        for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
+        for batch in table.iter_batches(batch_rows, use_threads=False):
             unpacked += batch.nbytes
             check_growth(source.size, unpacked)
             for record in batch.cast(schema, safe=False).to_pylist():

@@ -129,7 +129,8 @@ class StoryReader:
             if is_archive(source):
                 yield from self._archive_records(source)
             else:
-                for place, content in format_of(source).load()(source):
+                for count, (place, content) in enumerate(format_of(source).load()(source)):
+                    source.check_count(count, "rows")
                     yield _Record(source.name, place, content)
 
     def _folder_records(self, folder: Path) -> Iterator[_Record]:

@@ -24,8 +24,9 @@ _DECLARED = re.compile(rb"""<(?:\?xml[^>]*encoding|meta[^>]*charset) ?= ?["']?([
 # Files that declare one of these use the characters of its successor.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso8859-1": "cp1252"}
 # What has to be in memory at once may be this large, or this many times its size on disk.
-_WHOLE_BYTES = 16 << 20
-_WHOLE_GROWTH = 12
+_WHOLE_BYTES = 8 << 20
+_WHOLE_GROWTH = 10
+_FREE_COUNT = 50_000
 
 
 class Row(NamedTuple):
@@ -54,6 +55,13 @@ class Source:
     def whole_limit(self) -> int:
         """The most bytes that a reader may hold at once."""
         return max(_WHOLE_BYTES, _WHOLE_GROWTH * self.size)
+
+    def check_count(self, count: int, things: str) -> None:
+        """However well a file compresses, each real row or element adds some bytes to it."""
+        if count > _FREE_COUNT + self.size // 2:
+            raise InvalidFileError(
+                f"too large: it has more {things} than its size can hold as news"
+            )
 
     def head(self, size: int = 4096) -> bytes:
         self.file.seek(0)
