@@ -50,7 +50,9 @@ def test_a_feed_that_is_cut_off_says_so():
         ("Port shut", "", "Mon, 15 Sep 2025 16:30:00 CST", 22),
         ("Port shut", "", "Mon, 15 Sep 2025 14:00:00 IST", 8),
         ("Port shut", "", "Mon, 15 Sep 2025 14:00:00 XYZ", None),
+        ("Port shut", "", "Lun, 15 Sep 2025 10:30:00 +0200", 8),
         ("Port shut", "", "Invalid Date", None),
+        ("Port shut", "", "0001-01-01T00:00:00+08:00", None),
         ("Port shut", "", "03/04/2025", None),
     ],
 )
@@ -77,6 +79,11 @@ def test_a_bad_byte_costs_that_character_alone(read, encoding):
     content = f'<?xml version="1.0" encoding="{encoding}"?>' + rss({"title": "渡轮倾覆 @ 央行加息"})
     (story,), _ = read("a.rss", content.encode(encoding).replace(b"@", b"\xff"))
     assert (story.title[:5], story.title[-5:]) == ("渡轮倾覆 ", " 央行加息")
+
+
+@pytest.mark.parametrize("start", ["<!-- a <b>note</b> -->", "<br /><b>Warning</b>: PHP\n", "\n "])
+def test_what_comes_before_a_feed_is_passed_over(read, start):
+    assert read("a.xml", start + rss({"title": "Port shut"}))[0][0].title == "Port shut"
 
 
 def test_a_feed_cannot_read_local_files(tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from newsloom.errors import InvalidStoryError
@@ -18,7 +18,8 @@ _REWRITES = [
     for pattern, replacement in (
         (r"(\d{4}) ?年 ?(\d+) ?月 ?(\d+) ?[日号號]?", r"\1-\2-\3 "),
         (r"\(?(星期|周|週)[一二三四五六日天]\)?,?", " "),
-        (r"^(Tues|Weds|Thurs?)\b,?", " "),
+        # The day of the week, in any language.
+        (r"^[^\W\d]+\.?, ?(?=\d\d? [^\W\d])", " "),
         (r"(\d+) ?[时時点點] ?(\d+) ?分? ?(\d+) ?秒", r"\1:\2:\3"),
         (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
         (r"(\d+) ?[时時点點]半", r"\1:30"),
@@ -100,6 +101,8 @@ class DateReader:
     def __call__(self, value: object, *, in_chinese: bool = False) -> datetime:
         try:
             moment = self._read(value, in_chinese)
+            if moment.tzinfo and moment.year in (MINYEAR, MAXYEAR):
+                moment = moment.astimezone(UTC)  # or else it overflows here, with a message
         except (AmbiguousDateError, AmbiguousZoneError):
             raise
         except (ValueError, ArithmeticError):
@@ -109,7 +112,7 @@ class DateReader:
         return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
 
     def _read(self, value: object, in_chinese: bool) -> datetime:
-        if not isinstance(value, str | int | float | date):
+        if not isinstance(value, (str, int, float, date)):
             raise ValueError
         text = str(value).strip()
         if len(text) > 100:

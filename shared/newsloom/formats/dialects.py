@@ -15,7 +15,9 @@ _MOST_DEPTH = 4
 _INNER = ("_source", "fields", "data")
 # Where a value lies inside an object: ninjs, WordPress, the New York Times, Feedly, MongoDB.
 _VALUES = ("value", "rendered", "main", "content", "$date")
-_MARKS = frozenset(("source-hostname", "screen_name", "uri"))
+_MARKS = frozenset(("source-hostname", "source_hostname", "screen_name", "uri"))
+# The dates of ninjs and of Event Registry, whose `uri` is an id.
+_URI_IS_ID = {"versioncreated", "versionCreated", "dateTime"}
 _NESTED = frozenset((dict, list))
 
 Record = dict[str, Any]
@@ -46,12 +48,12 @@ def translated(record: Record) -> Record:
     for field in ("title", "text", "published"):
         for key in find_fields(tuple(record)).get(field, ()):
             record[key] = _plain_value(record[key])
-    if "source-hostname" in record and "url" not in record:  # trafilatura
-        record["url"] = record.pop("source", None)
-        record["source"] = record.pop("source-hostname")
+    for key in ("source-hostname", "source_hostname"):  # trafilatura's source is the address
+        if key in record and "url" not in record:
+            record["url"], record["source"] = record.get("source"), record.pop(key)
     if "screen_name" in record and "source" in record:  # Weibo's source is the author's phone
         record["client"], record["source"] = record["source"], record["screen_name"]
-    if "uri" in record and record.keys() & {"versioncreated", "dateTime"}:  # ninjs, Event Registry
+    if "uri" in record and record.keys() & _URI_IS_ID:
         record.setdefault("id", record["uri"])
     return record
 
@@ -71,28 +73,33 @@ def _stories_in(reply: Record, depth: int) -> list[object] | None:
     """None if this is no wrapper of stories."""
     if table := _pandas_rows(reply):
         return table
-    texts = [key for key in find_fields(tuple(reply)).get("text", ()) if _is_text(reply[key])]
+    fields = find_fields(tuple(reply))
+    texts = [key for key in fields.get("text", ()) if isinstance(_plain_value(reply[key]), str)]
     if not depth or any(plain_name(key) not in _SUMMARIES for key in texts):
         return None
-    found: dict[str, list[object]] = {}
-    for key, inner in reply.items():
-        if isinstance(inner, list) and (
-            any(map(_is_story, inner[:10])) or (key in _LISTS and not inner)
-        ):
-            found[key] = inner
-        elif isinstance(inner, dict) and (stories := _stories_in(inner, depth - 1)) is not None:
-            found[key] = stories
-    is_story = bool(texts) or "title" in find_fields(tuple(reply))
-    listed = [
-        stories for key, stories in found.items() if key in _LISTS and (stories or not is_story)
-    ]
-    # A story's own lists, such as its pictures, have titles too.
-    if not listed and not (is_story and find_fields(tuple(reply)).keys() & {"published", "url"}):
-        listed = [] if texts else [stories for stories in found.values() if stories]
-    if listed:
-        return [story for stories in listed for story in stories]
-    if len(reply) > 1 and not is_story and all(map(_is_story, reply.values())):
+    lists = {
+        key: stories
+        for key, inner in reply.items()
+        if (stories := _listed(key, inner, depth)) is not None
+    }
+    chosen = [stories for key, stories in lists.items() if key in _LISTS]
+    if texts or "title" in fields:
+        # This may be a story, whose pictures and related links have titles too.
+        is_story = fields.keys() & {"id", "published", "url"}
+        dated = [stories for stories in lists.values() if any(map(_is_dated, stories))]
+        chosen = [*filter(None, chosen)] or ([] if is_story else dated)
+    elif len(reply) > 1 and not lists and all(map(_is_story, reply.values())):
         return [*reply.values()]
+    elif not any(chosen):
+        chosen = [*lists.values()]
+    return [story for stories in chosen for story in stories] if chosen else None
+
+
+def _listed(key: str, value: object, depth: int) -> list[object] | None:
+    if isinstance(value, dict):
+        return _stories_in(value, depth - 1)
+    if isinstance(value, list) and (any(map(_is_story, value[:10])) if value else key in _LISTS):
+        return value
     return None
 
 
@@ -101,21 +108,18 @@ def _pandas_rows(frame: Record) -> list[object]:
     match frame:
         case {"columns": list(names), "data": list(rows)} if all(isinstance(r, list) for r in rows):
             return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    columns = [*frame.values()]
-    if not find_fields(tuple(frame)).keys() & {"title", "text"}:
+    if not _is_story(frame) or [*map(type, frame.values())] == [list]:
         return []
-    if all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns):
-        if columns[0].keys().isdisjoint(_VALUES):
-            return [{name: frame[name][index] for name in frame} for index in columns[0]]
-    elif len(columns) > 1 and all(
-        isinstance(c, list) and len(c) == len(columns[0]) for c in columns
-    ):
-        return [dict(zip(frame, row, strict=True)) for row in zip(*columns, strict=True)]
-    return []
+    columns = [dict(enumerate(one)) if isinstance(one, list) else one for one in frame.values()]
+    first = columns[0]
+    if not all(isinstance(one, dict) and one.keys() == first.keys() for one in columns):
+        return []
+    indexes = first if first.keys().isdisjoint(_VALUES) else ()
+    return [{name: one[i] for name, one in zip(frame, columns, strict=True)} for i in indexes]
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(_plain_value(value), str)
+def _is_dated(value: object) -> bool:
+    return isinstance(value, dict) and "published" in find_fields(tuple(value))
 
 
 def _is_story(value: object) -> bool:

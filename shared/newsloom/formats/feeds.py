@@ -8,13 +8,16 @@ from typing import Any
 
 import feedparser
 
-from newsloom.errors import InvalidFileError
+from newsloom.errors import InvalidFileError, InvalidStoryError
+from newsloom.formats.dates import AmbiguousDateError, DateReader
 from newsloom.formats.entries import feed_rows
 from newsloom.formats.json_files import stories_in_json
 from newsloom.formats.markup import html_text
 from newsloom.formats.source import Row, Source
 
 _END = re.compile(r"</(\w+:)?(rss|feed|RDF)\s*>")
+# feedparser takes a zone that it does not know for UTC, so it is believed on these alone.
+_PLAIN_ZONE = re.compile(r"(\d ?[-+]\d\d:?\d\d|GMT|\dZ)$")
 # A long entity that is used often can stand for gigabytes.
 _ENTITY = re.compile(r"<!ENTITY([^<>]*)")
 
@@ -53,7 +56,7 @@ def _record(entry: Any, feed: Any) -> dict[str, Any]:
         "id": entry.get("id", ""),
         "title": _text(entry.get("title_detail")),
         "text": next((body.value for body in bodies if body and body.value), ""),
-        "published": entry.get("published") or dict(entry).get("updated", ""),
+        "published": _date(entry),
         "source": entry.get("source", {}).get("title") or _text(feed.get("title_detail")),
         "url": entry.get("link"),
         "keywords": [tag.term for tag in entry.get("tags", ()) if tag.term],
@@ -66,3 +69,17 @@ def _text(detail: Any) -> str:
     if not detail:
         return ""
     return html_text(detail.value) if "html" in detail.type else str(detail.value)
+
+
+def _date(entry: Any) -> str:
+    """The date as written, so that options apply to it, unless only feedparser can read it."""
+    key = "published" if entry.get("published") else "updated"
+    written: str = dict(entry).get(key, "")
+    if _PLAIN_ZONE.search(written) and (parts := entry.get(f"{key}_parsed")):
+        try:
+            DateReader()(written)
+        except AmbiguousDateError:
+            pass
+        except InvalidStoryError:
+            return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*parts)
+    return written

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 # Times that are near the time of publication, and stand in for it.
 STAND_IN_DATES = (
-    "firstcreated createdat createdutc created createtime 创建时间 versioncreated seendate "
+    "firstcreated createdat createdutc created createtime ctime 创建时间 "
+    "versioncreated seendate "
     "datemodified updatedat updated"
 )
 # Where a record has several of a field's names, the earliest here wins.
@@ -23,10 +24,10 @@ STORY_FIELDS = {
     "publicationdate datepublished pubdate pubtime date datetime timestamp 发布时间 發布時間 "
     "發佈時間 发布日期 發布日期 發佈日期 发表时间 發表時間 日期 时间 時間 time datepublish "
     "publishedon publishedutc publicationtime webpublicationdate articledate newsdate postdate "
-    f"posttime postedat releasedate {STAND_IN_DATES}",
+    f"publishingdate posttime postedat releasedate {STAND_IN_DATES}",
     "source": "source sourcename publisher outlet publication 来源 來源 媒体 媒體 medianame "
-    "outletname sitename newspaper newssource feedtitle 文章来源 新闻来源 媒体名称 sourcedomain "
-    "sourcecommonname hostname domain",
+    "outletname sitename newspaper newssource feedtitle 文章来源 新闻来源 媒体名称 来源网站 "
+    "sourcedomain sourcecommonname hostname domain",
     "url": "url link permalink 链接 鏈接 連結 网址 網址 weburl articleurl canonicalurl "
     "externalurl documentidentifier 文章链接 原文链接",
     "lang": "lang language 语言 語言",

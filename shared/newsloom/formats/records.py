@@ -79,54 +79,26 @@ class StoryParser:
             key = keys[0]
             # Feeds leave the body empty and give a summary; joined exports fill either column.
             if len(keys) > 1 and field != "id":
-                key = next((key for key in keys if _is_filled(record[key])), key)
-            if (key != field or type(record[key]) is not str) and _is_foreign(
-                field, key, record[key]
-            ):
+                usable = (key for key in keys if not _is_foreign(field, key, record[key]))
+                key = next((key for key in usable if _is_filled(record[key])), key)
+            is_usual = key == field and type(record[key]) is str
+            if not is_usual and _is_foreign(field, key, record[key]):
                 continue
             value, taken[field] = rest.pop(key), key
             if field == "published" and len(keys) > 1:
                 value = _with_time_of_day(value, [record[other] for other in keys if other != key])
             if value is not None and value == value:  # NaN is pandas' empty cell
-                values[field] = value
+                values[field] = _converted(field, value)
         if self._summary:
             self._summary.layout(names, taken)
         if "id" in values:
             values["id"] = identifier(values["id"])
-        try:
-            self._convert(values)
-            if values.get("published") is not None:
+        if values.get("published") is not None:
+            try:
                 values["published"] = self._date(values, taken["published"], file, is_entry)
-        except InvalidStoryError as error:
-            raise type(error)(about_story(values.get("id"), error)) from None
+            except InvalidStoryError as error:
+                raise type(error)(about_story(values.get("id"), error)) from None
         return Story(**values, metadata=_metadata(rest))
-
-    def _convert(self, values: dict[str, Any]) -> None:
-        """Convert what has a known other form. `Story` refuses what is left of a wrong type."""
-        for field, value in values.items():
-            if isinstance(value, str):
-                value = values[field] = value.strip()
-            match field, value:
-                case "title", str():
-                    values[field] = " ".join(unescaped(value).split())
-                case "text", str():
-                    if "\r" in value:
-                        value = value.replace("\r\n", "\n").replace("\r", "\n")
-                    values[field] = plain_text(value)
-                case "published", str() if value.lower() in _NO_VALUE:
-                    values[field] = None
-                case "lang", str():
-                    name = value.lower()
-                    values[field] = "" if name in _NO_VALUE else _LANGUAGES.get(name, value)
-                case "source", {"name": str(name)} | {"title": str(name)}:
-                    values[field] = name
-                case "source", int():
-                    values[field] = str(value)
-                case "entities" | "keywords" | "topics", str():
-                    items = (
-                        item.strip(" '\"") for item in _LIST_SEPARATOR.split(value.strip("[]"))
-                    )
-                    values[field] = tuple(filter(None, items))
 
     def _date(self, values: dict[str, Any], key: str, file: str, is_entry: bool) -> datetime | None:
         written = values["published"]
@@ -154,6 +126,33 @@ class StoryParser:
                 cause = str(error).partition("; write")[0]
                 self._summary.mended(outcome, f"{file}: {cause}; {outcome}")
             return likeliest
+
+
+def _converted(field: str, value: Any) -> Any:
+    """Convert what has a known other form. `Story` refuses what is left of a wrong type."""
+    if not isinstance(value, str):
+        match field, value:
+            case "source", {"name": str(name)} | {"title": str(name)}:
+                return name
+            case "source", int():
+                return str(value)
+        return value
+    text = value.strip()
+    match field:
+        case "title":
+            return " ".join(unescaped(text).split())
+        case "text":
+            return plain_text(
+                text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+            )
+        case "published" if text.lower() in _NO_VALUE:
+            return None
+        case "lang":
+            return "" if text.lower() in _NO_VALUE else _LANGUAGES.get(text.lower(), text)
+        case "entities" | "keywords" | "topics":
+            items = (item.strip(" '\"") for item in _LIST_SEPARATOR.split(text.strip("[]")))
+            return tuple(filter(None, items))
+    return text
 
 
 def identifier(value: object) -> str:

@@ -71,7 +71,7 @@ _FOREIGN_ZIPS = {
     "Index/Document.iwa": "a Numbers or Pages file",
     "mimetype": "an OpenDocument or EPUB file",
 }
-_FIRST_TAG = re.compile(rb"<([a-z][\w:.-]*)")
+_TAG = re.compile(rb"<!--.*?-->|<([a-z][\w:.-]*)", re.DOTALL)
 
 
 def format_named(name: str) -> Format | None:
@@ -123,11 +123,12 @@ def format_of(source: Source) -> Format:
 
 
 def _markup_format(head: bytes, named: Format | None) -> Format | None:
-    tags = [tag.decode() for tag in _FIRST_TAG.findall(head)] or [""]
+    tags = [tag.decode() for tag in _TAG.findall(head) if tag] or [""]
     root = tags[0].rpartition(":")[2]
     if root in ("docset", "w", "x", "boundary"):
         return FORMATS["tdt"]
-    if root in ("rss", "feed", "rdf"):
+    # A server's warnings may come before its feed.
+    if root in ("feed", "rdf") or "rss" in tags:
         return FORMATS["feed"]
     if root == "opml":
         return FORMATS["feed-list"]

@@ -64,6 +64,7 @@ class _Stories(HTMLParser):
             self.handle_data("\n\n")
         elif self.line and (not self._open or tag in _ASIDES or find_fields((tag,))):
             self._open.append(tag)
+            self.handle_data("\n")
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self.story_tag and self.line:
