@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from newsloom.errors import NewsloomError
 from newsloom.formats.identity import Found
@@ -24,9 +25,8 @@ _MOST_AT_ONCE = 64
 class Health:
     # The address without its query, which may be a secret.
     name: str
-    # Seconds since the epoch, or 0 for never.
-    last_success: float = 0.0
-    last_story: float = 0.0
+    last_success: datetime | None = None
+    last_story: datetime | None = None
     stories: int = 0
     # Since the last success.
     failures: int = 0
@@ -57,6 +57,7 @@ class Poller:
         while True:
             due = time.monotonic() + interval
             self._ask()
+            yield self._gather(min(interval, _GRACE_SECONDS))
             while self._asked and (left := due - time.monotonic()) > 0:
                 yield self._gather(min(left, _GRACE_SECONDS))
             time.sleep(max(0, due - time.monotonic()))
@@ -101,7 +102,7 @@ class Poller:
             health.error = str(error).removeprefix(f"{feed.name}: ")
             self._refuse(error)
             return []
-        health.last_success, health.failures, health.error = time.time(), 0, ""
+        health.last_success, health.failures, health.error = datetime.now(UTC), 0, ""
         if fresh:
             health.last_story = health.last_success
             health.stories += len(fresh)

@@ -70,7 +70,9 @@ def _numbered(top: list[str], header: Header) -> tuple[Cells, int, str] | None:
         return None
     candidates: list[tuple[int, str, list[Cells]]] = []
     for separator in "\t,;|":
-        rows = [row for _, row in _rows(top, separator, 0, 1) if not isinstance(row, Exception)]
+        rows: list[Cells] = [
+            row for _, row in _rows(top, separator, 0, 1) if not isinstance(row, Exception)
+        ]
         widths = Counter(len(row) for row in rows if len(row) >= max(2, header.numbered))
         for width, count in widths.most_common(1):
             candidates.append((count, separator, [row for row in rows if len(row) == width]))
