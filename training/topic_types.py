@@ -3,11 +3,13 @@
 import gzip
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.svm import LinearSVC
 
 from newsloom.analysed import TOPIC_TYPES, Analysed, Kind
@@ -29,6 +31,7 @@ from newsloom.topic_types.training import (
 )
 from training import type_teacher
 from training.corpora import SETS, Split
+from training.type_examples import ROUTINE_HEADLINES, TYPE_WORDS
 from training.type_labels import types_of
 
 # The settings were chosen by cross-validation on `dense/train`, with whole outlets held out.
@@ -39,6 +42,7 @@ _COST_FACTOR = 2.0
 _FLOOR = -0.7
 
 _ROUTINE_KIND_WEIGHTS = KIND_WEIGHTS | {Kind.NUMBER: 0.7, Kind.PAIR: 0.6}
+_ROUTINE_LABELLED_WEIGHT, _ROUTINE_HEADLINE_WEIGHT = 7.0, 3.0
 _ROUTINE_FEATURES = 60_000
 _ROUTINE_COST_FACTOR = 4.0
 
@@ -47,7 +51,7 @@ class Stream(NamedTuple):
     """`dense/train`, a few of whose stories are labelled."""
 
     stories: list[Analysed]
-    embedded: Floats
+    embedded: list[Floats]
     labelled: Flags
     # Of the labelled stories, in order.
     labels: list[dict[str, Any]]
@@ -55,10 +59,10 @@ class Stream(NamedTuple):
     @classmethod
     def of(cls, split: Split, analyser: Analyser) -> "Stream":
         labels, ids = story_labels(split), [story.id for story in split.stories]
-        embeddings = type_teacher.embeddings(split.folder / "stories.jsonl")
+        encoders = type_teacher.MULTILINGUAL, type_teacher.ENGLISH
         return cls(
             list(map(analyser, split.stories)),
-            np.array([embeddings[id] for id in ids]),
+            [type_teacher.embeddings(split.folder / "stories.jsonl", each) for each in encoders],
             np.array([id in labels for id in ids]),
             [labels[id] for id in ids if id in labels],
         )
@@ -84,12 +88,19 @@ def section_examples(corpora: Path, analyser: Analyser) -> Iterator[Example]:
                 yield Example(analyser(story), types, _SECTION_WEIGHT)
 
 
+def word_examples(analyser: Analyser) -> Iterator[Example]:
+    for name, words in TYPE_WORDS.items():
+        for word in words.split():
+            story = Story(text=word, lang="en")
+            yield Example(analyser(story), frozenset({name}), _LABELLED_WEIGHT)
+
+
 def _opening(text: str) -> str:
     return "".join(text[:160].split())
 
 
-def train_types(stream: Stream, sections: list[Example]) -> model.TypeModel:
-    """From the labelled stories, the rest as the teacher labels them, and the sections."""
+def train_types(stream: Stream, sections: list[Example], words: list[Example]) -> model.TypeModel:
+    """From the labelled stories, the rest as the teacher labels them, sections and words."""
     stories = stream.stories + [example.analysed for example in sections]
     terms = by_rarity(TermMatrix.of(stories, KIND_WEIGHTS).matrix)[0].astype(np.float32)
     own, others = terms[: len(stream.stories)], terms[len(stream.stories) :]
@@ -107,30 +118,49 @@ def train_types(stream: Stream, sections: list[Example]) -> model.TypeModel:
         Example(story, frozenset({name} - {NO_TYPE}), weight)
         for story, name, weight in zip(stream.stories, types.tolist(), weights, strict=True)
     ]
-    return train(examples + sections, _FEATURES, [_COST_FACTOR], _FLOOR)
+    examples = _evened(examples, 0.3) + _evened(sections, 0.5) + words
+    return train(examples, _FEATURES, [_COST_FACTOR], _FLOOR)
 
 
-def train_routine(stream: Stream) -> Svms:
-    """One SVM for both languages. Unlabelled stories whose title has a set phrase are routine."""
-    terms, labelled = TermMatrix.of(stream.stories, _ROUTINE_KIND_WEIGHTS), stream.labelled
-    truth = np.array([routine.has_set_phrase(s.story.title, s.language) for s in stream.stories])
+def _evened(examples: list[Example], power: float) -> list[Example]:
+    """With more weight on the rarer types, which would otherwise seldom be given."""
+    counts = Counter(example.types for example in examples)
+    mean = len(examples) / len(counts)
+    return [e._replace(weight=e.weight * (mean / counts[e.types]) ** power) for e in examples]
+
+
+def train_routine(stream: Stream, headlines: list[Analysed]) -> Svms:
+    """One SVM for both languages, from the stream and from headlines that are all routine."""
+    truth, weights = _routine_labels(stream)
+    truth = np.append(truth, np.ones(len(headlines), bool))
+    weights = np.append(weights, np.full(len(headlines), _ROUTINE_HEADLINE_WEIGHT))
+    terms = TermMatrix.of(stream.stories + headlines, _ROUTINE_KIND_WEIGHTS)
+    trainer = Trainer(np.ones_like(truth), weights, tuning=np.zeros_like(truth))
+    return trainer.fit(terms, truth[:, None], _ROUTINE_FEATURES, [_ROUTINE_COST_FACTOR])
+
+
+def _routine_labels(stream: Stream) -> tuple[Flags, NDArray[np.float64]]:
+    """Each story's label and weight. The teacher also learns from the titles with a set phrase."""
+    labelled = stream.labelled
+    phrased = np.array([routine.has_set_phrase(s.story.title, s.language) for s in stream.stories])
+    truth = phrased.copy()
     truth[labelled] = [record["routine"] for record in stream.labels]
     weights = np.where(labelled, np.where(truth, _ROUTINE_COST_FACTOR, 1), 0.3 * truth)
-    rows = by_rarity(terms.matrix)[0]
-    margins = type_teacher.routine_scores(rows, stream.embedded, truth, weights)
-    truth |= ~labelled & (margins > -0.1)
-    # The stories that the teacher is unsure of are left out.
-    weights = np.where(labelled, 7.0, truth | (margins < -0.5))
-    trainer = Trainer(labelled, weights, tuning=np.zeros_like(labelled))
-    return trainer.fit(terms, truth[:, None], _ROUTINE_FEATURES, [_ROUTINE_COST_FACTOR])
+    terms = by_rarity(TermMatrix.of(stream.stories, _ROUTINE_KIND_WEIGHTS).matrix)[0]
+    margins = type_teacher.routine_scores(terms, stream.embedded, truth, weights)
+    truth |= ~labelled & (margins > 0.1)
+    # The stories that the teacher is unsure of are left out. So are those with a set phrase, from
+    # which the SVM would learn that any "recipe" or "briefing" is routine.
+    return truth, np.where(labelled, _ROUTINE_LABELLED_WEIGHT, truth | (margins < -0.5)) * ~phrased
 
 
 def main(corpora: Path) -> None:
     analyser = Analyser(Config().changed({"topic_types": {"enabled": False}}))
     stream = Stream.of(Split(corpora, "dense", "train"), analyser)
-    save_table(routine.SHIPPED, **train_routine(stream)._asdict())
+    headlines = [analyser(Story(title=title, text="", lang="en")) for title in ROUTINE_HEADLINES]
+    save_table(routine.SHIPPED, **train_routine(stream, headlines)._asdict())
     sections = list(section_examples(corpora, analyser))
-    train_types(stream, sections).save(model.SHIPPED)
+    train_types(stream, sections, list(word_examples(analyser))).save(model.SHIPPED)
     print(f"Trained on {len(stream.stories):,} stories and {len(sections):,} texts by section.")
 
 

@@ -1,12 +1,13 @@
 """Labels for a stream's unlabelled stories, by classifiers too slow to ship.
 
-They see each story through a multilingual sentence encoder as well as by its terms.
+They see each story through sentence encoders as well as by its terms.
 """
 
 import json
 from hashlib import sha256
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,57 +19,68 @@ from sklearn.svm import LinearSVC
 from newsloom.topic_types.svms import Floats
 from newsloom.topic_types.training import Flags
 
-_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_TOKENS = 64
 _BATCH = 32
 _CACHE = Path(__file__).parents[1] / ".cache" / "training"
 
 
-def embeddings(stories: Path) -> dict[str, Floats]:
-    """A centred unit vector for each story of a JSON Lines file, by id. They are kept on disk."""
-    content = stories.read_bytes()
+class Encoder(NamedTuple):
+    name: str
+    tokens: int
+    languages: tuple[str, ...]
+
+
+MULTILINGUAL = Encoder("paraphrase-multilingual-MiniLM-L12-v2", 64, ("en", "zh"))
+ENGLISH = Encoder("all-MiniLM-L6-v2", 44, ("en",))
+
+
+def embeddings(stories: Path, encoder: Encoder) -> Floats:
+    """A centred unit vector for each line of a JSON Lines file, or zeros in another language."""
+    content, name = stories.read_bytes(), f"sentence-transformers/{encoder.name}"
     records = [json.loads(line) for line in content.splitlines()]
-    key = sha256(f"{_ENCODER} {_TOKENS} ".encode() + content).hexdigest()[:12]
+    known = np.array([record["lang"] in encoder.languages for record in records])
+    key = sha256(f"{name} {encoder.tokens} ".encode() + content).hexdigest()[:12]
     if not (path := _CACHE / f"{key}-embeddings.npy").exists():
-        openings = [" ".join(f"{r['title']}. {r['text'][:400]}".split()) for r in records]
+        openings = [f"{r['title']}. {r['text'][:400]}" for r in compress(records, known)]
         _CACHE.mkdir(parents=True, exist_ok=True)
-        np.save(path, _encode(openings))
+        np.save(path, _encode([" ".join(text.split()) for text in openings], name, encoder.tokens))
     vectors = np.load(path).astype(np.float32)
-    centred = normalize(vectors - vectors.mean(axis=0))
-    return {record["id"]: vector for record, vector in zip(records, centred, strict=True)}
+    rows = np.zeros((len(records), vectors.shape[1]), np.float32)
+    rows[known] = normalize(vectors - vectors.mean(axis=0))
+    return rows
 
 
 def type_scores(
-    terms: Any, embedded: Floats, by_section: Floats, labelled: Flags, truth: Flags
+    terms: Any, embedded: list[Floats], by_section: Floats, labelled: Flags, truth: Flags
 ) -> Floats:
     """Each story's score for each column of `truth`, which has a row a labelled story.
 
     `by_section` holds the scores of a classifier that learned from newspapers' sections.
     """
-    kernel = np.exp(2 * (embedded @ embedded[labelled].T - 1))
-    kernel += (terms @ terms[labelled].T).toarray()
+    kernel = (terms @ terms[labelled].T).toarray()
+    for vectors in embedded:
+        kernel += np.exp(2 * (vectors @ vectors[labelled].T - 1))
     kernel += 0.05 * (by_section + 1) @ (by_section[labelled] + 1).T
     ridge = KernelRidge(kernel="precomputed").fit(kernel[labelled], truth.astype(np.float32))
     return np.asarray(ridge.predict(kernel))
 
 
 def routine_scores(
-    terms: Any, embedded: Floats, truth: Flags, weights: NDArray[np.float64]
+    terms: Any, embedded: list[Floats], truth: Flags, weights: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Each story's margin, by an SVM that learns from the stories that have a weight."""
-    inputs, known = hstack([terms, embedded / 2], format="csr"), weights > 0
+    inputs, known = hstack([terms, np.hstack(embedded) * 0.4], format="csr"), weights > 0
     svm = LinearSVC(dual=True, tol=0.05, random_state=0)
     svm.fit(inputs[known], truth[known], sample_weight=weights[known])
     return np.asarray(svm.decision_function(inputs))
 
 
-def _encode(texts: list[str]) -> NDArray[np.float16]:
+def _encode(texts: list[str], name: str, length: int) -> NDArray[np.float16]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    tokeniser = AutoTokenizer.from_pretrained(_ENCODER)
-    model = AutoModel.from_pretrained(_ENCODER, dtype=torch.bfloat16).eval()
-    tokens = tokeniser(texts, truncation=True, max_length=_TOKENS)["input_ids"]
+    tokeniser = AutoTokenizer.from_pretrained(name)
+    model = AutoModel.from_pretrained(name, dtype=torch.bfloat16).eval()
+    tokens = tokeniser(texts, truncation=True, max_length=length)["input_ids"]
     order = np.argsort([len(ids) for ids in tokens], kind="stable")
     vectors = np.empty((len(texts), model.config.hidden_size), np.float16)
     for rows in np.split(order, range(_BATCH, len(order), _BATCH)):

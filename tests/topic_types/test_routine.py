@@ -7,7 +7,7 @@ from newsloom.story import Story
 from newsloom.topic_types.routine import has_set_phrase
 
 TICKS_AND_FORECASTS = [
-    ("Stocks end mixed", "The Dow fell 0.2%, while the S&P 500 and the Nasdaq rose 0.1%."),
+    ("Copper Edges Lower", "Copper futures fell 0.3% in early Asian trade as the dollar rose."),
     ("恒指半日升120點", "恒生指數中午報18200點，升120點，升幅0.7%。"),
     ("北部明天轉涼 東半部有雨", "氣象署表示，明天東北季風增強，北部低溫18度，東半部有局部短暫雨。"),
 ]
@@ -20,6 +20,7 @@ SET_PHRASES = [
 NEWS = [
     ("Bank collapses after a run on deposits", "Regulators seized the lender on Friday."),
     ("Storm kills twelve on the coast", "Rescuers are searching flooded villages."),
+    ("Tax cuts are a recipe for disaster, says union", ""),
     ("Scientists find bacteria that digest plastic", ""),
     ("央行行长因受贿被捕", "检方指控他收受巨额贿赂。"),
 ]
@@ -45,6 +46,11 @@ def test_a_set_phrase_in_the_title_is_enough(analyse, title):
 @pytest.mark.parametrize(("title", "text"), NEWS)
 def test_news_is_not_routine(analyse, title, text):
     assert not analyse(Story(title=title, text=text)).routine
+
+
+@pytest.mark.parametrize("title", ["Envoy gives press briefing", "Best Buy shuts ten stores"])
+def test_a_word_of_a_set_phrase_is_not_the_phrase(title):
+    assert not has_set_phrase(title, Language.ENGLISH)
 
 
 def test_a_story_in_a_third_language_is_not_routine(analyse):

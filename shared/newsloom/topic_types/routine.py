@@ -12,31 +12,44 @@ SHIPPED = Path(__file__).with_name("routine.npz")
 
 # The set phrases by which editors mark such items. Many are made of stop words, which no SVM sees.
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_FEW = r"(?:\d\d?|five|six|seven|eight|nine|ten)"
 _ENGLISH = (
     # Digests
-    "round-?up|newsletter|digest(?! )|news (?:wrap|summary|bulletin|in brief|briefs?|headlines)"
-    f"|(?:morning|evening|daily|weekly|weekend|live|war|{_DAY}) (?:news )?(?:brief|briefing|update)"
-    "|top (?:stories|headlines)|front pages|the papers|week ahead|at a glance"
-    "|key events|(?:full|news) (?:broadcast|episode)|and more(?:$| from)|on this day|this day in"
-    "|the week in|(?:photos?|pictures?|quote|word) of the (?:day|week)|letters to the editor"
-    "|corrections and",
+    "round-?up|newsletter|digest(?! )|news (?:wrap|summary|bulletin|in brief|briefs?|headlines)",
+    f"(?:morning|evening|daily|weekly|weekend|live|war|{_DAY}) (?:news )?(?:brief|briefing|update)",
+    "(?:morning|evening) (?:report|mail|edition|news)|top (?:stories|headlines|news)|front pages",
+    "the papers|headlines (?:at|for)|week ahead|the week in|at a glance|key events",
+    "(?:full|news) (?:broadcast|episode)|transcript:|and more(?:$| from)|on this day|this day in",
+    "today in (?:\\w+ )?history|(?:photos?|pictures?|quote|word) of the (?:day|week)|best photos",
+    "letters to the editor|corrections and|(?<=: )\\w+ briefing$",
     # Listings and guides
-    "how to (?:watch|stream|listen|buy|get tickets)|(?:where|what) to (?:watch|stream|see|buy)"
-    "|live ?stream(?:ing|s)?(?:,|:|$| info| details)"
-    "|tv (?:guide|channel(?:,| and)|schedule|tonight|listings)"
-    "|(?:start|kick-?off) time|what time|full (?:schedule|list)|fixtures|standings|box score"
-    "|(?:predicted|probable|confirmed) (?:line-?ups?|xi|playing)|odds,|odds and|picks,|best bets"
-    "|betting tips|racing tips|predictions?,|things to do|gift guide|(?<!a )recipes?(?: for|$|:)",
+    "how to (?:watch|stream|listen|buy|get tickets)",
+    "(?:where|what) to (?:watch|stream|see|buy|read)|release date(?:,| and)",
+    "live ?stream(?:ing|s)?(?:,|:|$| info| details)|what (?:time|channel)|(?:start|kick-?off) time",
+    "tv (?:guide|channel(?:,| and)|schedule|tonight|listings)|full (?:schedule|list)|fixtures",
+    "standings|box score|(?:predicted|probable|confirmed) (?:line-?ups?|xi|playing)|cheat sheet",
+    "(?:odds|picks|predictions?)(?:,| and)|best bets|(?:betting|racing) tips",
+    "things to do|(?:gift|complete|ultimate) guide|(?<!a )recipes?(?: for|$|:)|ranked$",
+    f"(?:top|best) {_FEW}(?= )(?! (?:per|years|months))|{_FEW} (?:of the )?(?:best|easy|simple)",
+    f"{_FEW} (?:\\w+ )?(?:ways|tips|habits|foods|places|books|movies|shows) (?:to|for|that|you)",
     # Puzzles, draws and other daily features
-    "crossword|sudoku|wordle|quordle|hints?,? (?:and|clues|answers?)|answers? (?:for|today)"
-    "|quiz(?::|$| of)|horoscopes?|tarot reading|numerology|cartoon$|winning numbers"
-    "|(?:lottery|lotto|powerball|euromillions) (?:results?|numbers|draw)|wishes,",
+    "crossword|sudoku|wordle|quordle|hints?,? (?:and|clues|answers?)|answers? (?:for|today)",
+    "quiz(?::|$| of)|brain ?teaser|optical illusion|can you (?:solve|spot|guess)|cartoon$",
+    "horoscopes?|zodiac signs?|tarot reading|numerology|wishes,|winning numbers",
+    "(?:lottery|lotto|powerball|euromillions|mega millions) (?:results?|numbers|draw)",
     # Shopping
-    "(?:promo|coupon|discount|bonus|redeem) codes?|\\d+% off|\\$\\d+ off|on sale (?:for|at)"
-    "|(?:best|top|early|day|friday) (?:\\w+ ){0,3}deals|lowest price",
+    r"(?:promo|coupon|discount|bonus|redeem) codes?|\d+% off|\d+ off(?:$| at| on| for| right)",
+    r"on sale (?:for|at)|(?:best|top|early|day|friday) (?:\w+ ){0,3}deals|(?:lowest|best) price",
     # Forecasts and prices
-    "weather(?::| forecast| today| update| outlook)|(?:prices?|rates?|markets?) today"
-    "|markets? (?:wrap|talk|close|open)|closing bell|stocks to (?:watch|buy)|business live",
+    "weather(?::| forecast| today| update| outlook)|(?:prices?|rates?|markets?) today",
+    "markets? (?:wrap|talk|close|open)|closing bell|stocks to (?:watch|buy)|business live",
+    "(?:shares|stocks) (?:open|close|end|edge)s?",
+)
+# Lists and columns, which a title announces in its first words.
+_ENGLISH_STARTS = (
+    f"(?:the )?(?:{_FEW} )?best (?!buy|friend|way|thing|of)|how to (?:make|use|cook) (?:an?|your) "
+    r"|\d\d? (?:\S+ ){0,4}to (?:try|add|watch|read|visit|buy|make|know|avoid)\b"
+    r"|what.s news|first thing:|dear \w+:|ask \w+:"
 )
 _CHINESE = (
     "[早晚晨]报[：:|｜丨]|[早晚晨]報[：:|｜丨]|快[讯訊]$|摘要|文摘|速[览覽]"
@@ -45,7 +58,7 @@ _CHINESE = (
     "|[节節]目表|收[盘盤]|[开開][盘盤]|[收午早][评評]|中[间間][价價]|[历歷]史上的今天"
 )
 _LONGEST_TITLE = 300
-_IN_ENGLISH = re.compile(rf"\b(?:{'|'.join(_ENGLISH)})(?!\w)")
+_IN_ENGLISH = re.compile(rf"\b(?:{'|'.join(_ENGLISH)})(?!\w)|^(?:{_ENGLISH_STARTS})")
 _IN_CHINESE = re.compile(_CHINESE)
 
 
