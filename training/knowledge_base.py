@@ -20,7 +20,7 @@ from newsloom.analysed import Kind
 from newsloom.entities.facts import Fact, Says
 from newsloom.entities.forms import form_key
 from newsloom.entities.regions import jurisdiction
-from newsloom.entities.store import BUILTIN, write
+from newsloom.entities.store import BUILTIN, WELL_KNOWN, write
 from newsloom.gloss.readings import has_chinese, unaccented
 from newsloom.story import Story
 from training.corpora import Split
@@ -36,7 +36,7 @@ _NOT_PLACES = {"001", "EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 _DIVISION = re.compile("(..+?)(?:[省市县州府区邦]|自治区)")
 _LOCAL_BODY = re.compile(".{1,3}[部局署处院府厅]")
 # Standings, which are on the scale of the binary logarithm of a population.
-_LISTED, _WELL_KNOWN, _IN_DICTIONARY, _SITE, _CAPITAL_BONUS = 24, 20, 17, 14, 3
+_LISTED, _IN_DICTIONARY, _SITE, _CAPITAL_BONUS = 24, 17, 14, 3
 # A place needs this lead over its namesakes to be meant where a story gives no hint.
 _CLEAR_LEAD = 2
 
@@ -250,7 +250,7 @@ class Builder:
         )
         known = self._find(english, kind) or self._find(bare, Kind.PLACE) * (kind == Kind.PLACE)
         if home:
-            known = [e for e in known if e.lies_in(home) or e.standing >= _WELL_KNOWN]
+            known = [e for e in known if e.lies_in(home) or e.standing >= WELL_KNOWN]
         if doubtful:
             known = [entity for entity in known if entity.parent is home]
         elif kind != Kind.PLACE:
@@ -291,7 +291,7 @@ class Builder:
             for name in (" ".join(words[start:end]) for start in range(max(0, end - 3), end)):
                 found = self._find(name, Kind.PLACE) if name[0].isupper() else []
                 found = [
-                    e for e in found if (e.lies_in(region) if region else e.standing >= _WELL_KNOWN)
+                    e for e in found if (e.lies_in(region) if region else e.standing >= WELL_KNOWN)
                 ]
                 if found and name.lower() not in ("central", "north", "south", "east", "west"):
                     region = max(found, key=lambda entity: entity.standing)
@@ -359,7 +359,7 @@ def _precedence(noun: ProperNoun) -> tuple[bool, bool, bool, int]:
 
 def _is_variant(noun: ProperNoun, entity: Entity) -> bool:
     """Whether a sense that starts with one of an entity's English names means that entity."""
-    if entity.kind == Kind.PLACE and entity.description is None and entity.standing < _WELL_KNOWN:
+    if entity.kind == Kind.PLACE and entity.description is None and entity.standing < WELL_KNOWN:
         return False  # Any word is the name of some town.
     if noun.english[0] != entity.name and len(noun.chinese) < 5:
         return False  # Any country has a "Department of Justice".

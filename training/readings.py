@@ -21,6 +21,7 @@ from newsloom.analysed import Kind
 from newsloom.arrays.lines import join_lines
 from newsloom.arrays.tables import save_table
 from newsloom.config import Config
+from newsloom.entities.regions import OPENING
 from newsloom.gloss.dictionary import cedict_entries
 from newsloom.gloss.readings import CHINA, HONG_KONG, KOREA, READINGS_FILE, TAIWAN, unaccented
 from newsloom.text.characters import plain_text, spelling
@@ -232,7 +233,7 @@ def _local_words(split: Split) -> Table:
     for story in split.stories:
         if home := OUTLET_HOMES.get(story.source):
             stories[home] += 1
-            counts[home].update(plain_text(segment(story).words[:600]).split("\n"))
+            counts[home].update(segment(story).words[:OPENING].split("\n"))
     taiwan, hong_kong = counts[TAIWAN], counts[HONG_KONG]
     odds = {
         word: log(

@@ -12,7 +12,7 @@ from newsloom.arrays.keys import term_ids
 from newsloom.config import Config
 from newsloom.entities.store import Candidate
 from newsloom.gloss.translator import Translator
-from newsloom.story import Story
+from newsloom.story import Excerpt
 from newsloom.text.segmented import Segmented
 from newsloom.text.segmenter import Segmenter
 
@@ -37,7 +37,7 @@ class Describer:
 
     def __call__(self, entity: Candidate, name: str) -> Description:
         """Without the words of the name itself, which every candidate would match."""
-        text = self._segment(Story(text=f"{name}\n{entity.label}: {entity.description}"))
+        text = self._segment(Excerpt("", f"{name}\n{entity.label}: {entity.description}"))
         ids, weights = self._terms(text, text.sentences > 0)
         # The label's other words are evidence, but not if the name is the label in Chinese.
         own, _ = self._terms(text, text.sentences == 0)
@@ -46,7 +46,7 @@ class Describer:
 
     def term_ids(self, english: str) -> tuple[int, ...]:
         """The terms that an English story would have for a name."""
-        return tuple(term_ids(self._segment(Story(text=english, lang="en")).keys).tolist())
+        return tuple(term_ids(self._segment(Excerpt("", english, lang="en")).keys).tolist())
 
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
         counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)

@@ -17,6 +17,8 @@ class Directory:
         self._own = [KnowledgeBase(path) for path in settings.knowledge_bases]
         self._builtin = KnowledgeBase()
         self.has_builtin = settings.builtin
+        # Most new names are unknown, and a set says so sooner than a query.
+        self._builtin_keys = self._builtin.keys() if settings.builtin else frozenset()
         self._aliases: dict[str, Candidate] = {}
         self._alias_forms: list[str] = []
         aliases: dict[str, Candidate] = {}
@@ -38,7 +40,7 @@ class Directory:
     def candidates(self, form: str) -> list[Candidate]:
         """The entities that a name may stand for, the likeliest first."""
         key = form_key(form)
-        shipped = self._builtin.candidates(key) if self.has_builtin else []
+        shipped = self._builtin.candidates(key) if key in self._builtin_keys else []
         if not (self._own or self._aliases):
             return shipped
         found = self._in_own(key)

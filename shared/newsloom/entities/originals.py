@@ -2,16 +2,17 @@
 
 import re
 
-from newsloom.analysed import Kind, Name
+from newsloom.analysed import MAX_NAME, Kind, Name
+from newsloom.gloss.readings import has_chinese
 
 _LATIN = r"(?:al-|de |van )?[A-ZÀ-Þ][A-Za-zÀ-ž0-9 .&'’-]{1,80}"
-_ORIGINAL = re.compile(rf"(?<=[\u3400-\u9fff])[」”』》]? ?[（(]({_LATIN})[）)，,；;]")
+_ORIGINAL = re.compile(rf"[（(]({_LATIN})[）)，,；;]")
 # AAPL.US, Q3
 _CODE = re.compile(r"[A-Z]+\.[A-Z]{1,2}|.*\d.*")
 
 
 def gives_originals(text: str) -> bool:
-    return not text.isascii() and bool(_ORIGINAL.search(text))
+    return has_chinese(text) and bool(_ORIGINAL.search(text))
 
 
 def find_originals(text: str, names: list[Name]) -> dict[str, str]:
@@ -19,7 +20,8 @@ def find_originals(text: str, names: list[Name]) -> dict[str, str]:
     originals: dict[str, str] = {}
     for found in _ORIGINAL.finditer(text):
         original = found[1].strip()
-        before = [name for name in names if text.endswith(name.text, 0, found.start())]
+        lead = text[max(0, found.start() - MAX_NAME) : found.start()].rstrip(" 」”』》")
+        before = [name for name in names if lead.endswith(name.text) and has_chinese(name.text)]
         if before and not _CODE.fullmatch(original):
             name = max(before, key=lambda name: len(name.text))
             # Capitals after a person or a place are a party, an agency or a code.

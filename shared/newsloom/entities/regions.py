@@ -1,20 +1,22 @@
 """Where a story is set, which tells one Cambridge from another, and whose ministry is meant."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from newsloom.analysed import Kind, Language
 from newsloom.entities.store import Candidate
 from newsloom.gloss.readings import CHINA, HONG_KONG, MACAU, TAIWAN, readings
-from newsloom.text.characters import plain_text
 from newsloom.text.segmented import Segmented
 
-# What a story adds to a place's standing: by naming its country, or a smaller region that it is
-# in, or by naming that region straight after it, as in "Paris, Texas".
-_COUNTRY, _REGION, _ADDRESS = 2, 5, 20
+# What a story adds to a place's standing by naming its country, or a smaller region around it;
+# and to a body's by being set in its country.
+_COUNTRY, _REGION, _DECISIVE = 2, 5, 20
 # A writer's own region goes without saying, so it counts for more than one that is named.
-_LOCAL_VOTE = 1.25
+# Simplified characters are used the world over, and say much less.
+_LOCAL_VOTE, _TIE_BREAK = 1.25, 0.25
+# The characters of a story's words that are read for its origin.
+OPENING = 400
 # The log odds beyond which a story's words show it to be from Taiwan, or from Hong Kong.
 _TELLING = 2.0
 
@@ -28,26 +30,35 @@ def _places(entity: Candidate) -> tuple[str, ...]:
     return (entity.label, *entity.within) if entity.kind == Kind.PLACE else entity.within
 
 
+def is_out_of_reach(rival: Candidate, usual: Candidate) -> bool:
+    """Whether only its address could make a story mean this place, and not the usual one."""
+    return rival.kind == Kind.PLACE and rival.standing + _REGION <= usual.standing
+
+
 class Regions:
-    """`entities` are what the story's names usually mean, the most prominent first."""
+    """`entities` are what the story's names usually mean. The rest is worked out on demand."""
 
-    def __init__(self, entities: Iterable[Candidate], story: Segmented | None) -> None:
-        self._entities = [
-            entity for entity in entities if entity.within or entity.kind == Kind.PLACE
-        ]
-        self._story = story
+    def __init__(self, entities: list[Candidate], story: Segmented | None) -> None:
+        self._entities, self._story = entities, story
 
-    def choose(self, candidates: Sequence[Candidate], text: str) -> Candidate | None:
+    def addressed(self, places: Sequence[Candidate], text: str) -> Candidate | None:
+        """The place whose region the story names straight after it, as in "Paris, Texas"."""
+        words = self._story.words if self._story else ""
+        last = f"{text.rpartition(' ')[2]}\n"
+        start = words.find(last) + len(last)
+        after = words[start : start + 30].replace("\n", " ") if start >= len(last) else ""
+        return next((p for p in places if p.within and after.startswith(f"{p.within[0]} ")), None)
+
+    def choose(self, candidates: Sequence[Candidate]) -> Candidate | None:
         """The one of a name's meanings that the story's other names point to, if there is one."""
-        ids = {candidate.id for candidate in candidates}
-        others = [_places(entity) for entity in self._entities if entity.id not in ids]
+        others = [_places(entity) for entity in self._entities if entity not in candidates]
         around = {places[at:] for places in others for at in range(len(places))}
         # Among equals the story decides, and standing only breaks a tie.
-        weight = _ADDRESS if all(candidate.doubtful for candidate in candidates) else 1
+        weight = _DECISIVE if all(candidate.doubtful for candidate in candidates) else 1
         scores = [
             (candidate.standing + weight * support, support, candidate)
             for candidate in candidates
-            if (support := self._support(candidate, text, around)) or not candidate.doubtful
+            if (support := self._support(candidate, around)) or not candidate.doubtful
         ]
         if not scores:
             return None
@@ -58,27 +69,27 @@ class Regions:
     @cached_property
     def home(self) -> str:
         """The country that the story is mostly about, or else is from; empty if none leads."""
-        votes = self.votes.copy()
-        if self.origin:
-            votes[self.origin] += _LOCAL_VOTE if self.origin != CHINA else 0.25
-        (first, most), (_, next_most), *_ = *votes.most_common(2), ("", 0), ("", 0)
-        return first if most > next_most else ""
+        votes = dict[str, float](self.votes)
+        if origin := self.origin:
+            votes[origin] = votes.get(origin, 0) + (_LOCAL_VOTE if origin != CHINA else _TIE_BREAK)
+        most = max(votes.values(), default=0)
+        leaders = [country for country, count in votes.items() if count == most]
+        return leaders[0] if len(leaders) == 1 else ""
 
     @cached_property
     def votes(self) -> Counter[str]:
         """How many of the story's names belong to each country."""
-        return Counter(jurisdiction(_places(entity)) for entity in self._entities)
+        return Counter([jurisdiction(places) for places in map(_places, self._entities) if places])
 
     @cached_property
     def origin(self) -> str:
         """Whose Chinese the story is in, by its script and its words; empty if that is unclear."""
         if not self._story or self._story.language != Language.CHINESE:
             return ""
-        words = self._story.words[:600]
+        words = self._story.words[:OPENING]
         if len(words.encode("gb2312", "ignore")) > len(words.encode("big5hkscs", "ignore")):
             return CHINA
-        odds = readings().local_words
-        total = sum([odds.get(word, 0) for word in plain_text(words).split("\n")])
+        total = sum(filter(None, map(readings().local_words.get, words.split("\n"))))
         return "" if abs(total) < _TELLING else TAIWAN if total > 0 else HONG_KONG
 
     @cached_property
@@ -91,19 +102,14 @@ class Regions:
                 shared = shared[1:]
         return (HONG_KONG, CHINA) if shared == (HONG_KONG,) else shared
 
-    def _support(self, candidate: Candidate, text: str, around: set[tuple[str, ...]]) -> int:
-        within = candidate.within
+    def _support(self, candidate: Candidate, around: set[tuple[str, ...]]) -> int:
+        if not (places := _places(candidate)):
+            return 0
+        country = jurisdiction(places)
         if candidate.kind != Kind.PLACE:
-            return _ADDRESS if within and jurisdiction(within) == self.home else 0
-        if within and f"{text} {within[0]} " in self._running_words:
-            return _ADDRESS
-        places = _places(candidate)
-        if any(places[at:] in around for at in range(max(len(places) - 1, 1))):
+            return _DECISIVE * (country == self.home)
+        if not around.isdisjoint([places[at:] for at in range(max(len(places) - 1, 1))]):
             return _REGION
-        if self.origin in (TAIWAN, HONG_KONG) and jurisdiction(places) == self.home:
+        if country in (TAIWAN, HONG_KONG) and country == self.origin == self.home:
             return _REGION
-        return _COUNTRY if places[-1:] in around else 0
-
-    @cached_property
-    def _running_words(self) -> str:
-        return self._story.words.replace("\n", " ") if self._story else ""
+        return _COUNTRY * (places[-1:] in around)

@@ -12,13 +12,13 @@ from newsloom.analysed import Kind, Language, Name
 from newsloom.arrays.compiled import Table
 from newsloom.config import Config
 from newsloom.entities.composition import Composer, is_site
-from newsloom.entities.context import Describer, similarity
+from newsloom.entities.context import Describer, Description, similarity
 from newsloom.entities.directory import Directory
 from newsloom.entities.forms import form_key, plainer_form, short_forms
 from newsloom.entities.originals import find_originals
 from newsloom.entities.people import person_in_english
-from newsloom.entities.regions import Regions
-from newsloom.entities.store import Candidate
+from newsloom.entities.regions import Regions, is_out_of_reach
+from newsloom.entities.store import WELL_KNOWN, Candidate
 from newsloom.gloss.readings import has_chinese
 from newsloom.text.characters import plain_text
 from newsloom.text.segmented import Segmented
@@ -32,9 +32,13 @@ class _Reading(msgspec.Struct, frozen=True, gc=False):
     # Unless the story points to one of the rivals.
     usual: Name
     entity: Candidate | None = None
-    rivals: tuple[Candidate, ...] = ()
     # Whether a longer name in the story could decide what it means.
     may_be_short: bool = True
+    # All of its meanings, if it has a choice; then those that the story's places could decide
+    # between, and those that its words could.
+    rivals: tuple[Candidate, ...] = ()
+    near_rivals: tuple[Candidate, ...] = ()
+    described: tuple[tuple[Candidate, Description], ...] = ()
 
 
 class Resolver:
@@ -47,7 +51,6 @@ class Resolver:
         self.directory = Directory(config.entities)
         self.describer = Describer(config, rarity)
         remember = lru_cache(_REMEMBERED)
-        self._describe = remember(self.describer)
         self._read = remember(self._read_anew)
         self._compose = remember(Composer(lambda form: self._read(form, None).entity))
 
@@ -114,28 +117,25 @@ class Resolver:
 
     def _choose(self, reading: _Reading, terms: Table, regions: Regions) -> Name:
         usual = reading.usual
-        if best := regions.choose(reading.rivals, usual.text):
-            return _named(usual, best)
-        least = self._settings.min_similarity
-        for rival in reading.rivals:
-            # Where a town or a ministry is was all that could speak for it.
-            if rival.within and not _is_described(rival):
-                continue
-            if (fit := similarity(terms, self._rarity, *self._describe(rival, usual.text))) > least:
-                best, least = rival, fit
-        return _named(usual, best) if best else usual
+        best = regions.addressed(reading.rivals, usual.text)
+        if not best and reading.near_rivals:
+            best = regions.choose(reading.near_rivals)
+        if not best:
+            least = self._settings.min_similarity
+            for rival, description in reading.described:
+                if (fit := similarity(terms, self._rarity, *description)) > least:
+                    best, least = rival, fit
+        return _named(usual, best) if best and best is not reading.entity else usual
 
     def _in_english(self, names: list[Name], story: Segmented, regions: Regions) -> list[Name]:
         text = f"{story.excerpt.title}\n{story.excerpt.text[: self._max_characters]}"
         originals = find_originals(text, names)
-        return [
-            self._as_original(name, originals[name.text])
-            if name.text in originals
-            else name
-            if name.label
-            else self._translated(name, regions)
-            for name in names
-        ]
+        for at, name in enumerate(names):
+            if name.text in originals:
+                names[at] = self._as_original(name, originals[name.text])
+            elif not name.label:
+                names[at] = self._translated(name, regions)
+        return names
 
     def _as_original(self, name: Name, original: str) -> Name:
         """The story knows best which 盖茨 it means, but a body's usual name beats its initials."""
@@ -179,14 +179,24 @@ class Resolver:
             # Chinese keeps a famous surname for its bearer, and calls the family by given names.
             lone_word = text.isascii() and text.isalpha() and not text.isupper()
             may_be_short = lone_word and not self.directory.is_alias(text)
-            return _Reading(_named(usual, sure), sure, (), may_be_short)
+            return _Reading(_named(usual, sure), sure, may_be_short)
         labels = {entry.label for entry in candidates}
         if sure:
             usual = _named(usual, sure)
         elif kind == Kind.PLACE == candidates[0].kind and len(labels) == 1:
             # Whichever 剑桥 is meant, it is Cambridge.
             usual = replace(usual, label=labels.pop())
-        return _Reading(usual, sure, tuple(candidates))
+        near = [entry for entry in candidates if not (sure and is_out_of_reach(entry, sure))]
+        described = [entry for entry in near if _has_telling_description(entry)]
+        return _Reading(
+            usual,
+            sure,
+            rivals=tuple(candidates),
+            near_rivals=tuple(near) if near != [sure] else (),
+            described=tuple(
+                (entry, self.describer(entry, text)) for entry in described if described != [sure]
+            ),
+        )
 
     def _agreeing(
         self, candidates: list[Candidate], text: str, kind: Kind | None
@@ -211,12 +221,13 @@ class Resolver:
         ]
 
 
-def _is_described(entity: Candidate) -> bool:
-    return bool(entity.description) and not _is_minor(entity)
+def _has_telling_description(entity: Candidate) -> bool:
+    """Only where it is can speak for a town, or for one country's ministry."""
+    return not entity.within or (bool(entity.description) and not _is_minor(entity))
 
 
 def _is_minor(entity: Candidate) -> bool:
-    return entity.kind == Kind.PLACE and entity.standing < 20
+    return entity.kind == Kind.PLACE and entity.standing < WELL_KNOWN
 
 
 def _located(name: Name, regions: Regions) -> Name:

@@ -17,6 +17,8 @@ _APPLICATION = int.from_bytes(b"NLKB")
 _FORMAT = 1
 # Bounds the cost of a name such as "Springfield".
 _MAX_CANDIDATES = 32
+# The standing of a city of a million people.
+WELL_KNOWN = 20
 
 
 class Candidate(NamedTuple):
@@ -70,6 +72,10 @@ class KnowledgeBase:
             (Says.DOUBTFUL_ALIAS, id),
         )
         return [key for (key,) in rows]
+
+    def keys(self) -> frozenset[str]:
+        (keys,) = self._query("SELECT group_concat(key, char(10)) FROM forms")[0]
+        return frozenset(keys.split("\n"))
 
     def chinese_forms(self, limit: int) -> Iterator[tuple[str, Kind | None]]:
         """Forms that start with a Chinese character and are not doubtful, with their kinds."""
