@@ -26,7 +26,7 @@ from newsloom.story import Story
 from training.corpora import Split
 from training.gazetteer import Place, country_populations, provinces_and_towns
 from training.name_pairs import Labelled, english_names, labelled_stories, titles
-from training.proper_nouns import ProperNoun, ordinary_words, proper_nouns
+from training.proper_nouns import ProperNoun, ordinary_chinese, ordinary_words, proper_nouns
 from training.readings import OUTLET_HOMES
 
 _LISTS = {"people": Kind.PERSON, "places": Kind.PLACE, "organisations": Kind.ORGANISATION}
@@ -126,8 +126,7 @@ class Builder:
             region = self._region(noun.description) if noun.kind == Kind.PLACE else None
             entity = self._same_place(noun, region) or self._same_as(noun)
             if not entity and noun.kind is not None and noun.english:
-                label = re.sub("^United States ", "US ", unaccented(noun.english[0]))
-                entity = self._create(Entity(label, noun.kind, parent=region))
+                entity = self._create(Entity(unaccented(noun.english[0]), noun.kind, parent=region))
                 entity.native, entity.description = _is_native(noun), noun.description
                 entity.standing = _IN_DICTIONARY * (noun.kind == Kind.PLACE)
                 for form in noun.english:
@@ -157,6 +156,10 @@ class Builder:
                     self._add_pair(key, english, kind, home, doubtful=True)
             elif not self._is_sure(key, kind):
                 self._add_pair(key, english, kind, home if kind == Kind.PLACE else None)
+            elif kind == Kind.PLACE and (dated := self._only_in_dictionary(key, home)):
+                # The news writes Beimen, where the dictionary has Peimen.
+                dated.label = _without_division(english)
+                self._name(dated, dated.label)
             elif kind == Kind.PLACE and home and self._lacks_namesake(key, home):
                 self._add_pair(key, english, kind, home, doubtful=True)
 
@@ -171,6 +174,7 @@ class Builder:
             for key in list(entity.forms) if entity.kind == Kind.PLACE else ():
                 if bare := _DIVISION.fullmatch(key):
                     from_gazetteer = entity.description is None and not self._by_key[bare[1]]
+                    from_gazetteer &= bare[1] not in ordinary_chinese()
                     self._name(entity, bare[1], doubtful=not from_gazetteer)
 
     def doubt_namesakes(self) -> None:
@@ -233,7 +237,7 @@ class Builder:
                 self._name(entity, form)
                 entity.label = form if entity.label.startswith(f"{form} de") else entity.label
         for form in place.chinese:
-            self._name(entity, form)
+            self._name(entity, form, doubtful=form_key(form) in ordinary_chinese())
         return entity
 
     def _add_pair(
@@ -245,9 +249,7 @@ class Builder:
         *,
         doubtful: bool = False,
     ) -> None:
-        bare = re.sub(
-            r" (?:City|County|District|Prefecture|Province|Oblast|Township)$", "", english
-        )
+        bare = _without_division(english)
         known = self._find(english, kind) or self._find(bare, Kind.PLACE) * (kind == Kind.PLACE)
         if home:
             known = [e for e in known if e.lies_in(home) or e.standing >= WELL_KNOWN]
@@ -273,6 +275,11 @@ class Builder:
         labels = {jurisdiction([p.name for p in (place, *place.ancestors)]) for place in best}
         labels = labels or {OUTLET_HOMES.get(story.source, "")}
         return {country for country in self._countries.values() if country.name in labels}
+
+    def _only_in_dictionary(self, key: str, home: Entity | None) -> Entity | None:
+        places = self._find(key, Kind.PLACE)
+        dated = len(places) == 1 and places[0].standing == _IN_DICTIONARY and places[0].description
+        return places[0] if dated and home and places[0].lies_in(home) else None
 
     def _lacks_namesake(self, key: str, home: Entity) -> bool:
         """西貢 is Saigon, but Hong Kong has one too."""
@@ -331,6 +338,7 @@ class Builder:
         return [entity for entity in self._by_key[form_key(form)] if kind in (None, entity.kind)]
 
     def _create(self, entity: Entity) -> Entity:
+        entity.label = re.sub("^United States ", "US ", entity.label)
         self.entities.append(entity)
         return entity
 
@@ -343,6 +351,10 @@ class Builder:
         if (key := form_key(form)) not in entity.forms:
             entity.forms[key] = doubtful
             self._by_key[key].append(entity)
+
+
+def _without_division(name: str) -> str:
+    return re.sub(r" (?:City|County|District|Prefecture|Province|Oblast|Township)$", "", name)
 
 
 def _standing(population: int) -> int:

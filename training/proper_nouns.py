@@ -62,6 +62,18 @@ def ordinary_words() -> set[str]:
 
 
 @cache
+def ordinary_chinese() -> set[str]:
+    """Common short words that the dictionary does not have as names."""
+    words = {word for word, pinyin, _ in _entries() if pinyin.islower() and 1 < len(word) < 4}
+    words -= {word for word, pinyin, _ in _entries() if not pinyin.islower()}
+    return {word for word, count, _ in _jieba_rows() if word in words and int(count) > 300}
+
+
+def _jieba_rows() -> Iterator[list[str]]:
+    return map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
+
+
+@cache
 def chinese_surnames() -> set[str]:
     return {word for word, _, senses in _entries() if len(word) == 1 and "surname" in senses}
 
@@ -97,8 +109,7 @@ def proper_nouns() -> Iterator[ProperNoun]:
 def _jieba_kinds() -> dict[str, Kind]:
     """For senses such as "Atlanta" that give no hint. jieba's tag for people is too loose."""
     kinds = {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
-    rows = map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
-    return {word: kinds[tag] for word, _, tag in rows if tag in kinds}
+    return {word: kinds[tag] for word, _, tag in _jieba_rows() if tag in kinds}
 
 
 def _read(chinese: str, sense: str) -> tuple[tuple[str, ...], Kind | None, str]:

@@ -22,13 +22,12 @@ from newsloom.arrays.lines import join_lines
 from newsloom.arrays.tables import save_table
 from newsloom.config import Config
 from newsloom.entities.regions import OPENING
-from newsloom.gloss.dictionary import cedict_entries
 from newsloom.gloss.readings import CHINA, HONG_KONG, KOREA, READINGS_FILE, TAIWAN, unaccented
 from newsloom.text.characters import plain_text, spelling
 from newsloom.text.segmenter import Segmenter
 from training.corpora import Split
 from training.name_pairs import Labelled, english_names, labelled_stories, read_list
-from training.proper_nouns import chinese_surnames
+from training.proper_nouns import chinese_surnames, ordinary_chinese
 
 OUTLET_HOMES = {"CNA": TAIWAN, "RTHK": HONG_KONG}
 Table = dict[str, str]
@@ -99,7 +98,7 @@ def main(corpora: Path) -> None:
     tables["known in pinyin"] = _known_in_pinyin(
         corpora, tables[CHINA], tables[f"{CHINA} surnames"]
     )
-    tables["ordinary words"] = _ordinary_words()
+    tables["ordinary words"] = dict.fromkeys(ordinary_chinese(), "")
     tables["local words"] = _local_words(split)
     columns = {
         name: join_lines(cell for row in sorted(table.items()) for cell in row)
@@ -135,8 +134,10 @@ def _commonest(pairs: Iterable[tuple[str, str]]) -> Table:
 
 def _alike(spelt: str, by_rule: str) -> bool:
     """Whether a spelling is a variant of the rule's, and not another region's or a translation."""
+    if not re.fullmatch("[^aeiou]*(?:[aeiou]+(?:ng|[hkmnpt])?|z)", spelt):
+        return False
     spelt, by_rule = (re.sub("^(ts|ch)", "C", word) for word in (spelt, by_rule))
-    return spelt[:1] == by_rule[:1] and SequenceMatcher(None, spelt, by_rule).ratio() >= 0.5
+    return spelt[:1] == by_rule[:1] and SequenceMatcher(None, spelt, by_rule).ratio() > 0.6
 
 
 def _surnames(names: list[tuple[str, Labelled]], by_rule: Table) -> Iterator[tuple[str, str]]:
@@ -167,15 +168,6 @@ def _known_in_pinyin(corpora: Path, syllables: Table, surnames: Table) -> Table:
     name = re.compile(f"(?:{surname}) (?:{syllable}){{2}}")
     pairs = (" ".join(run.split()[-2:]) for run in english_names(corpora))
     return {pair: "" for pair in pairs if name.fullmatch(pair.lower())}
-
-
-def _ordinary_words() -> Table:
-    """Common words that the dictionary does not have as names."""
-    entries = list(cedict_entries())
-    words = {entry.word for entry in entries if entry.pinyin.islower() and 1 < len(entry.word) < 4}
-    words -= {entry.word for entry in entries if not entry.pinyin.islower()}
-    rows = map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
-    return {word: "" for word, count, _ in rows if word in words and int(count) > 300}
 
 
 def _japanese() -> dict[str, Table]:

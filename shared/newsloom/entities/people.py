@@ -7,7 +7,7 @@ from newsloom.entities.regions import Regions
 from newsloom.gloss.readings import CHINA, HONG_KONG, JAPAN, KOREA, TAIWAN, readings
 from newsloom.gloss.romanisation import foreign_name, sounds_foreign
 
-_PARTS = re.compile("[·•‧・．.-]")
+_PARTS = re.compile("[·•‧・.-]")
 
 
 def person_in_english(name: str, regions: Regions, *, is_byline: bool) -> str:

@@ -19,7 +19,7 @@ from newsloom.entities.originals import find_originals
 from newsloom.entities.people import person_in_english
 from newsloom.entities.regions import Regions, is_out_of_reach
 from newsloom.entities.store import WELL_KNOWN, Candidate
-from newsloom.gloss.readings import has_chinese
+from newsloom.gloss.readings import CHINA, HONG_KONG, has_chinese
 from newsloom.text.characters import plain_text
 from newsloom.text.segmented import Segmented
 
@@ -155,7 +155,15 @@ class Resolver:
         if name.kind == Kind.PERSON:
             english, base = person_in_english(plain, regions, is_byline=name.credit), None
         else:
-            english, base = self._compose(plain, name.kind, regions.home)
+            home = regions.home
+            # A mainland story names Hong Kong when a mainland firm lists there.
+            if (
+                name.kind == Kind.ORGANISATION
+                and regions.origin == CHINA
+                and home in ("", HONG_KONG)
+            ):
+                home = CHINA
+            english, base = self._compose(plain, name.kind, home)
         if base and base.label == english:
             return _named(name, base)
         known = self._read(english, name.kind).entity if english else None
