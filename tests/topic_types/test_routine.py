@@ -22,6 +22,7 @@ NEWS = [
     ("Storm kills twelve on the coast", "Rescuers are searching flooded villages."),
     ("Tax cuts are a recipe for disaster, says union", ""),
     ("Scientists find bacteria that digest plastic", ""),
+    ("Qwfp zxcv", ""),
     ("央行行长因受贿被捕", "检方指控他收受巨额贿赂。"),
 ]
 

@@ -9,6 +9,8 @@ from newsloom.arrays.tables import load_table
 from newsloom.topic_types.svms import Scorer, Svms
 
 SHIPPED = Path(__file__).with_name("routine.npz")
+# The best in cross-validation with the set phrases withheld, as for an outlet that has others.
+_THRESHOLD = -0.1
 
 # The set phrases by which editors mark such items. Many are made of stop words, which no SVM sees.
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -66,7 +68,11 @@ def is_routine(title: str, vector: Vector, language: Language) -> bool:
     """By the title's wording, or else by an SVM. A story in a third language never is."""
     if language == Language.OTHER:
         return False
-    return has_set_phrase(title, language) or _scorer()(vector)[0] > 0
+    if has_set_phrase(title, language):
+        return True
+    # A story with no known term scores 0.
+    score = _scorer()(vector)[0]
+    return score > _THRESHOLD and score != 0
 
 
 def has_set_phrase(title: str, language: Language) -> bool:

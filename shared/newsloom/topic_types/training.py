@@ -172,7 +172,7 @@ class Trainer(NamedTuple):
             if (related := truth & (scores > 0)).any():
                 norms[column] = np.average(scores[related], weights=self.weights[related])
         # Finer steps change no decision, and would treble the size of the file.
-        coefficients = np.round(coefficients * 64) / 64
+        coefficients[:] = np.round(coefficients * 64) / 64
         floats = (rarity, coefficients, intercepts, norms, terms.kind_weights)
         return Svms(terms.ids[kept], *(array.astype(np.float32) for array in floats))
 
