@@ -136,6 +136,11 @@ def test_a_pipe_takes_any_format(content):
         assert sorted(stories, key=lambda story: story.published) == CLEAN
 
 
+def test_standard_input_keeps_its_order():
+    stories = StoryReader().stream("input", io.BytesIO(FILES["newest-first.csv"].encode()))
+    assert list(stories) == CLEAN[::-1]
+
+
 def test_a_faulty_row_costs_that_row_alone(read):
     content = 'id,text\n1,"two\nlines"\n2,"never closed\n3,fine\n4,a,b\n5.0,"also, fine"\n'
     stories, refusals = read("a.csv", content)

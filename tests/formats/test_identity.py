@@ -87,6 +87,16 @@ def test_look_alikes_stay_apart_once_two_files_have_shown_their_own_numbering(sa
     assert len({story.id for story in read_stories(save(a, b))}) == 4
 
 
+def test_a_guid_that_a_feed_once_shared_is_not_trusted_again(save):
+    polls = (
+        rss(guid(FERRY | LIVE), guid(STRIKE | LIVE)),
+        rss(guid(STRIKE | LIVE)),
+        rss(guid(SLIDE | LIVE)),
+    )
+    ferry, strike, again, slide = (story.id for story in read_stories(save(*polls)))
+    assert (strike, len({ferry, strike, slide})) == (again, 3)
+
+
 def test_both_places_are_named(save):
     a, b = save(row(1, FERRY), "\n" + row(1, STRIKE))
     reader = StoryReader()

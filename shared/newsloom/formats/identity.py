@@ -77,9 +77,10 @@ class Identities:
             story.title, opening, story.source, story.url, story.published, found.file, found.place
         )
         rivals = []
+        kind = IdKind.SHARED if self._was_shared(found, new) else found.id_kind
         for story_id in _candidate_ids(story):
-            old = self._holders.get(story_id) or (self._recall(story_id) if ask else None)
-            if not old or self._is_revision(old, new, story.id, found.id_kind):
+            old = self._holder(story_id, ask)
+            if not old or self._is_revision(old, new, story.id, kind):
                 break
             rivals.append(old)
             self._unrelated.add(frozenset((old.file, new.file)))
@@ -94,6 +95,18 @@ class Identities:
         """Bound the memory of a stream that never ends."""
         if len(self._holders) > _REMEMBERED_IN_A_STREAM:
             self._holders = dict(islice(self._holders.items(), len(self._holders) // 2, None))
+
+    def _holder(self, story_id: str, ask: bool) -> Version | None:
+        return self._holders.get(story_id) or (self._recall(story_id) if ask else None)
+
+    def _was_shared(self, found: Found, new: Version) -> bool:
+        """Whether the entry's feed gave its id to several entries at an earlier poll."""
+        if found.id_kind is IdKind.FIELD:
+            return False
+        own, suffixed = islice(_candidate_ids(found.story), 2)
+        other = self._holder(suffixed, ask=True)
+        first = other and self._holder(own, ask=True)
+        return bool(first and (first.source, first.url) == (new.source, new.url))
 
     def _worth_asking(self, found: Found) -> bool:
         if not self._stored:

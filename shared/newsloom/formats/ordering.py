@@ -21,7 +21,8 @@ _decode = msgspec.json.Decoder(Found).decode
 class Backlog:
     """Ties keep the order in which they were added, and undated stories their place in a file."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, by_date: bool) -> None:
+        self._by_date = by_date
         self._held: list[Found | None] = []
         self._bytes = 0
         self._overflow: IO[bytes] | None = None
@@ -37,7 +38,7 @@ class Backlog:
     def add_file(self, stories: Iterable[Found]) -> None:
         first, rows, times = len(self), array("q"), array("d")
         for found in stories:
-            published = found.story.published
+            published = self._by_date and found.story.published
             rows.append(found.row)
             times.append(published.timestamp() if published else math.nan)
             self._keep(found)

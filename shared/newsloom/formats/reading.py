@@ -78,12 +78,14 @@ class StoryReader:
             (self._refuse if records else stop)(error)
         return list(self._stories(records))
 
-    def merge(self, files: Iterable[Iterable[Found]], *, last: bool = True) -> Iterator[Story]:
+    def merge(
+        self, files: Iterable[Iterable[Found]], *, last: bool = True, by_date: bool = True
+    ) -> Iterator[Story]:
         """Read the files now, and give their stories in order of publication.
 
         Unless this is the `last` input, every story is remembered, in case its id comes again.
         """
-        backlog = Backlog()
+        backlog = Backlog(by_date=by_date)
         for stories in files:
             backlog.add_file(map(self._counted, stories))
         recurring = backlog.recurring_id_hashes()
@@ -105,7 +107,7 @@ class StoryReader:
                     yield self._identities.settle(self._counted(found))
                 return
             with open_stream(name, file, self._options, head=head) as source:
-                stories = self.merge([self._stories(self._records(source))])
+                stories = self.merge([self._stories(self._records(source))], by_date=False)
             yield from stories
 
     def _starts_json_lines(self, first: Row) -> bool:
