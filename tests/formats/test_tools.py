@@ -46,6 +46,11 @@ SAVED = {
         "items": [{"id": 1, "title": TITLE, "content_text": TEXT, "date_published": TIME}]},
     "newsdata.json": {"results": [{"title": TITLE, "content": "ONLY AVAILABLE IN PAID PLANS",
         "description": TEXT, "pubDate": TIME, "source_name": SITE}]},
+    "newsapi.json": {"articles": [{"source": {"id": None, "name": SITE}, "title": TITLE,
+        "description": TEXT, "content": None, "publishedAt": TIME}]},
+    "scrapy.jl": PLAIN | {"title": [TITLE], "text": [TEXT]},
+    "weibo.json": {"user": {"description": "-"}, "weibo": [{"title": TITLE, "text": TEXT,
+        "screen_name": SITE, "source": "iPhone", "created_at": TIME}]},
     "wordpress.json": [PLAIN | {"title": {"rendered": TITLE}, "text": {"rendered": TEXT}}],
     "guardian.json": {"response": {"results": [{"webTitle": TITLE, "webPublicationDate": TIME,
         "fields": {"bodyText": TEXT, "publication": SITE}}]}},
@@ -129,6 +134,19 @@ def test_ldc_sgml(read):
     assert early.published == datetime(1998, 1, 2, 10, 11, tzinfo=UTC)
     assert (late.title, late.text) == ("港口关闭", "港口因台风关闭。\n\nAT&T said so.")
     assert "cut off" in refusal
+
+
+def test_sogou(read):
+    content = "<doc><docno>d0</docno><contenttitle>云岭县发生山体滑坡</contenttitle><content>"
+    (story,), _ = read("a.dat", f"{content}造成五人失踪。</content></doc>".encode("gbk"))
+    assert (story.id, story.title, story.text) == ("d0", "云岭县发生山体滑坡", "造成五人失踪。")
+
+
+def test_wet(read):
+    text = f"{TITLE}\n{TEXT}"
+    head = f"WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Target-URI: {URL}\r\n"
+    (story,), _ = read("a.wet", f"{head}Content-Length: {len(text)}\r\n\r\n{text}\r\n\r\n")
+    assert (story.title, story.text, story.url) == (TITLE, TEXT, URL)
 
 
 def test_a_crawl_uses_the_servers_encoding_and_says_where_it_is_cut(read):
