@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from newsloom.story import Story
+from training.corpora import Split
 
 
 def background(corpora: Path, language: str) -> Iterator[Story]:
@@ -23,6 +24,13 @@ def background(corpora: Path, language: str) -> Iterator[Story]:
                         yield Story(
                             title=record.get("title", ""), text=record["text"], lang=language
                         )
+
+
+def news(corpora: Path, language: str) -> Iterator[Story]:
+    """The background's articles, then the items of real feeds."""
+    yield from background(corpora, language)
+    feeds = Split(corpora, "dense", "train").stories
+    yield from (story for story in feeds if story.lang == language)
 
 
 def sentence_pairs(corpora: Path) -> Iterator[tuple[str, str]]:

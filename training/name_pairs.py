@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from newsloom.analysed import Kind
 from newsloom.story import Story
-from training.background import background
+from training.background import news
 from training.corpora import Split
 
 _CAPITALISED = r"[A-ZÀ-Þ][\w'’&-]*"
@@ -47,9 +47,8 @@ def read_list(corpora: Path, name: str) -> Iterator[Any]:
 @cache
 def english_names(corpora: Path) -> Counter[str]:
     """Runs of capitalised words in English news, and in how many stories each stands."""
-    feeds = (story for story in Split(corpora, "dense", "train").stories if story.lang == "en")
     counts: Counter[str] = Counter()
-    for story in chain(background(corpora, "en"), feeds):
+    for story in news(corpora, "en"):
         counts.update(set(_RUN.findall(story.text)))
     return counts
 

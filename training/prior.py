@@ -1,4 +1,4 @@
-"""Count the document frequencies that ship. It needs the lexicon and the gloss."""
+"""Count the document frequencies that ship. It needs the lexicon, the gloss and the names."""
 
 import sys
 from pathlib import Path
@@ -10,7 +10,7 @@ from newsloom.analyser import Analyser
 from newsloom.arrays.tables import save_table
 from newsloom.config import Config
 from newsloom.vectors.prior import STEPS, prior_file
-from training.background import background
+from training.background import news
 
 _LEAST_STORIES = 3
 # A one-sentence item counts for part of a story, or the many of them would make all words rare.
@@ -21,9 +21,9 @@ def main(corpora: Path) -> None:
     analyser = Analyser(Config().changed({"vectors": {"alpha": 0, "saturation": 1}}))
     for language in (Language.ENGLISH, Language.CHINESE):
         stories, weight, total = np.zeros(TERM_IDS, np.int32), np.zeros(TERM_IDS), 0.0
-        for story in background(corpora, language):
+        for story in news(corpora, language):
             segmented = analyser.segment(story)
-            terms, _ = analyser.vectorize.all_terms(analyser.translate(segmented))
+            _, terms, _ = analyser.vectorize.names_and_terms(analyser.translate(segmented))
             stories[terms["id"]] += 1
             # A doubtful sense is only part of an occurrence.
             weight[terms["id"]] += np.minimum(1, terms["weight"] / 0.4)

@@ -94,7 +94,9 @@ def main(corpora: Path) -> None:
     tables[f"{CHINA} surnames"] |= _SURNAME_PINYIN
     tables[f"{KOREA} surnames"] = _KOREAN_SURNAMES
     tables |= _japanese()
-    tables["foreign"] = _foreign(corpora, people)
+    foreign = _foreign(corpora, people)
+    tables["foreign"] = {part: word for part, (word, _) in foreign.items()}
+    tables["common foreign"] = {part: word for part, (word, use) in foreign.items() if use > 30}
     tables["known in pinyin"] = _known_in_pinyin(
         corpora, tables[CHINA], tables[f"{CHINA} surnames"]
     )
@@ -194,8 +196,8 @@ def _hepburn(katakana: str) -> str:
     return _respelt(letters.lower(), _HEPBURN)
 
 
-def _foreign(corpora: Path, people: set[tuple[str, str]]) -> Table:
-    """The usual original of each transliterated part of a name, where one clearly leads."""
+def _foreign(corpora: Path, people: set[tuple[str, str]]) -> dict[str, tuple[str, float]]:
+    """Each transliterated part of a name: its original, if one clearly leads, and its use."""
     in_news: Counter[str] = Counter()
     for name, count in english_names(corpora).items():
         in_news.update(dict.fromkeys(name.lower().split(), count))
@@ -211,10 +213,11 @@ def _foreign(corpora: Path, people: set[tuple[str, str]]) -> Table:
             for part, word in zip(parts, words, strict=True):
                 counts[part][word] += 20
     return {
-        chinese: best
+        chinese: (best, seen[best])
         for chinese, seen in counts.items()
         if re.fullmatch("[\u4e00-\u9fff]+", chinese)
         and seen[best := max(sorted(seen), key=seen.__getitem__)] > 0.5 * sum(seen.values())
+        and (len(chinese) > 1 or seen[best] > 15)
     }
 
 

@@ -1,7 +1,5 @@
 """Learn how Chinese syllables are spelt in English names, and list the names to choose from."""
 
-import gzip
-import json
 import re
 import sys
 from collections import Counter, defaultdict
@@ -18,8 +16,9 @@ from newsloom.arrays.tables import save_table
 from newsloom.gloss.dictionary import cedict_entries, read_dictionary
 from newsloom.gloss.romanisation import FIRST_CHARACTER, SOUNDS_FILE
 from newsloom.text.characters import plain_text, spelling
-from training.background import background, sentence_pairs
+from training.background import news, sentence_pairs
 from training.lexicon_entry import rarity
+from training.name_pairs import read_list
 
 Example = tuple[list[str], str]
 Model = dict[str, dict[str, float]]
@@ -46,7 +45,7 @@ def main(corpora: Path) -> None:
     characters = map(chr, range(FIRST_CHARACTER, 0xA000))
     readings = [_syllable(character) for character in characters]
     syllables, numbers = np.unique(readings, return_inverse=True)
-    model = learn_spellings(list(_examples(corpora).values()))
+    model = learn_spellings([*_examples(corpora).values(), *_name_parts(corpora)])
     names = _english_names(corpora)
     save_table(
         SOUNDS_FILE,
@@ -103,6 +102,20 @@ def _examples(corpora: Path) -> dict[tuple[str, str], Example]:
     }
 
 
+def _name_parts(corpora: Path) -> list[Example]:
+    """An even sample of the parts of people's names in Wikidata."""
+    pairs = (
+        (plain_text(row["zh"]), spelling(row["en"])) for row in read_list(corpora, "name-tokens")
+    )
+    return [
+        ([*map(_syllable, chinese)], name)
+        for chinese, name in pairs
+        if re.fullmatch("[\u4e00-\u9fff]{2,7} [a-z]+", f"{chinese} {name}")
+        and len(chinese) <= len(name) <= 4 * len(chinese)
+        and name not in "".join(map(_syllable, chinese))
+    ][::4]
+
+
 def _full_names(corpora: Path) -> Iterator[tuple[str, str]]:
     proper = (entry for entry in cedict_entries() if entry.pinyin[0].isupper())
     for chinese, translations in read_dictionary(
@@ -111,10 +124,9 @@ def _full_names(corpora: Path) -> Iterator[tuple[str, str]]:
         yield from (
             (chinese, name) for name in translations if name.istitle() and name.count(" ") < 2
         )
-    with gzip.open(corpora / "entities" / "knowledge-base.jsonl.gz") as lines:
-        for record in map(json.loads, lines):
-            if record["label_zh"] and "·" in record["label_zh"]:
-                yield plain_text(record["label_zh"]), record["label"]
+    for record in read_list(corpora, "knowledge-base"):
+        if record["label_zh"] and "·" in record["label_zh"]:
+            yield plain_text(record["label_zh"]), record["label"]
 
 
 def learn_spellings(examples: list[Example]) -> Model:
@@ -170,7 +182,7 @@ def _english_names(corpora: Path) -> dict[str, int]:
     """Words that nearly always have a capital. The commoner ones cost less."""
     stories: Counter[str] = Counter()
     english = (sentence for _, sentence in sentence_pairs(corpora))
-    for text in chain(english, (story.text for story in background(corpora, "en"))):
+    for text in chain(english, (story.text for story in news(corpora, "en"))):
         stories.update(set(re.findall(r"[^\W\d_]{3,}", text)))
     names: Counter[str] = Counter()
     for word, count in stories.items():

@@ -60,8 +60,8 @@ def _read(name: str, home: str, in_japan: bool, abroad: bool) -> str:
 
 def _run_together(name: str) -> str:
     """Hong Kong and Taiwan put nothing between a foreigner's names."""
-    listed = readings().column("foreign")
-    for at in range(2, len(name) - 1):
-        if name[:at] in listed and name[at:] in listed:
-            return f"{listed[name[:at]]} {listed[name[at:]]}"
+    common = readings().column("common foreign")
+    for at in range(len(name) - 2, 1, -1) if len(name) > 4 else ():
+        if name[:at] in common and (surname := foreign_name(name[at:])):
+            return f"{common[name[:at]]} {surname}"
     return ""

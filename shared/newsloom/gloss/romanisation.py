@@ -29,7 +29,8 @@ _SLACK = 24
 # Characters rarer than this in transliterations, on average, are no transliteration.
 _LEAST_FOREIGN = 70
 _CANDIDATES = 3
-_LIKELY = 0.6
+# Four guesses in five that are this likely are right.
+_LIKELY = 0.8
 
 
 class Guess(NamedTuple):

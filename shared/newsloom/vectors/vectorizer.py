@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from newsloom.analysed import Analysis, Vector
+from newsloom.analysed import Analysis, Name, Vector
 from newsloom.arrays.compiled import compiled
 from newsloom.arrays.lines import Indices, decode, encode, line_spans, spans_as_lines
 from newsloom.config import Config
@@ -25,16 +25,20 @@ class Vectorizer:
 
     def __call__(self, translated: Translated) -> Analysis:
         segmented = translated.segmented
-        terms, words = self.all_terms(translated)
-        names = segmented.names
-        if self._entities:
-            names, terms, words = self._entities(segmented, terms, words)
+        names, terms, words = self.names_and_terms(translated)
         rows = best_terms(terms, rarities(segmented.language), self._settings.max_terms)
         ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
         vector = Vector(ids, weights, kinds, sentences, decode(labels[:-1]))
         types = self._types(vector, segmented.language) if self._types else ()
         routine = is_routine(segmented.excerpt.title, vector, segmented.language)
         return Analysis(segmented.language, vector, names, types, routine)
+
+    def names_and_terms(self, translated: Translated) -> tuple[tuple[Name, ...], Terms, Words]:
+        """The resolved names, and `all_terms` with the terms that they add."""
+        story, (terms, words) = translated.segmented, self.all_terms(translated)
+        if self._entities:
+            return self._entities(story, terms, words)
+        return story.names, terms, words
 
     def all_terms(self, translated: Translated) -> tuple[Terms, Words]:
         """Every term of the story, before the best are chosen, and the words that label them."""
