@@ -30,6 +30,7 @@ Entries = NDArray[np.uint32]
 # For each story number, how well it matches: under 1, and 0 if it does not.
 Weights = NDArray[np.float32]
 
+_ENTRY_BYTES = 4
 _POSITION_BITS = 18
 _PLACE_SHIFT = _POSITION_BITS + FLAG_BITS
 _LAST_POSITION = (1 << _POSITION_BITS) - 1
@@ -84,14 +85,16 @@ class IndexWriter:
         ).fetchall()
         self._connection.execute(f"DELETE FROM {touched}", parameters)
         entries = np.frombuffer(b"".join([packed for _, packed in rows]), np.uint32)
-        sizes = [len(packed) // entries.itemsize for _, packed in rows]
+        sizes = [len(packed) // _ENTRY_BYTES for _, packed in rows]
         keys = np.array([key for key, _ in rows], np.int64).repeat(sizes)
         kept = ~np.isin(entries >> _PLACE_SHIFT, [number - first for number in stories])
         keys, entries = np.append(keys[kept], new.keys), np.append(entries[kept], new.entries)
         self._write(first, _Occurrences(keys, entries))
 
     def _store(self, stories: Mapping[int, Tokens]) -> None:
-        rows = [(number, keys.data, flags.data) for number, (keys, flags) in stories.items()]
+        rows = [
+            (number, keys.tobytes(), flags.tobytes()) for number, (keys, flags) in stories.items()
+        ]
         insert(self._connection, "OR REPLACE INTO story_tokens", rows)
 
     def _write(self, segment: int, occurrences: _Occurrences) -> None:
@@ -105,8 +108,8 @@ class IndexWriter:
         ranked = (np.arange(len(distinct)) << 32).repeat(np.diff(bounds))
         ranked |= occurrences.entries[order]
         ranked.sort()
-        entries = ranked.astype(np.uint32).data
-        parts = [entries[start:end] for start, end in pairwise(bounds.tolist())]
+        packed, ends = ranked.astype(np.uint32).tobytes(), (bounds * _ENTRY_BYTES).tolist()
+        parts = [packed[start:end] for start, end in pairwise(ends)]
         insert(self._connection, "INTO postings", list(zip(repeat(segment), distinct, parts)))
 
 

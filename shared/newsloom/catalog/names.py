@@ -19,6 +19,7 @@ from newsloom.analysed import Kind, Name
 from newsloom.catalog.columns import Codes, Ids
 from newsloom.entities.forms import form_key
 
+_LISTED = (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION)
 # In place of a kind: the name is a credit, or the story has another spelling of it.
 _UNLISTED = 9
 _decode = msgspec.msgpack.Decoder(list[str]).decode
@@ -42,10 +43,10 @@ def pack_names(names: Sequence[Name]) -> bytes:
     lines, seen = [], set()
     for name in names:
         shown = name.label or name.text
-        listed = name.kind < Kind.CONTENT and not name.credit and shown not in seen
+        listed = name.kind in _LISTED and not name.credit and shown not in seen
         seen.add(shown)
         label = name.label.replace("\t", " ")
-        lines.append(f"{name.kind.value if listed else _UNLISTED}{label}\t{name.text}")
+        lines.append(f"{int(name.kind) if listed else _UNLISTED}{label}\t{name.text}")
     return msgspec.msgpack.encode(lines)
 
 
@@ -145,7 +146,7 @@ class Names:
     def _main_kinds(self) -> Ids:
         by_kind = [
             np.bincount(self._meaning, self._counts * (self._kind == kind), len(self._forms))
-            for kind in range(Kind.CONTENT)
+            for kind in _LISTED
         ]
         return np.asarray(np.argmax(by_kind, axis=0))
 

@@ -16,7 +16,7 @@ from newsloom.catalog.filters import InvalidQueryError
 from newsloom.catalog.index import IndexReader, Weights
 from newsloom.catalog.names import Names
 from newsloom.catalog.syntax import And, Expression, Not, Or, Phrase, Words, parse
-from newsloom.catalog.tokens import CAPITALS, tokenize, word_key
+from newsloom.catalog.tokens import CAPITALS, chinese_word_keys, tokenize
 from newsloom.config import Config
 
 if TYPE_CHECKING:
@@ -144,7 +144,9 @@ class Search:
         if not (self._is_name(word) or _is_acronym(word)):
             found = np.maximum(found, self._inflected(word))
         if chinese := self._glossary.chinese_for(word):
-            shares = {word_key(one): share for one, share in chinese.items()}
+            shares = dict(
+                zip(chinese_word_keys(list(chinese)).tolist(), chinese.values(), strict=True)
+            )
             found = np.maximum(found, self._index.chinese_words(shares))
             # The model keeps only a story's most telling words, so the usual one is sought too.
             for usual in self._glossary.usual_chinese(word)[:1]:

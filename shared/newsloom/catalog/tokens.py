@@ -5,9 +5,9 @@ written can be found. Many texts at once cost least.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from hashlib import blake2b
-from itertools import compress, pairwise
+from collections.abc import Sequence
+from hashlib import blake2b, shake_128
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -16,7 +16,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Kind, Language, Vector
-from newsloom.text.character_table import CODE_POINTS, character_table, plain_form
+from newsloom.text.character_table import CODE_POINTS, character_table
 
 Keys = NDArray[np.int64]
 Flags = NDArray[np.uint8]
@@ -40,6 +40,7 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 # A full stop after a word this short may end an abbreviation, as in "St. Louis".
 _ABBREVIATION = 3
 _REMEMBERED = 60_000
+_MULTIPLIERS = np.frombuffer(shake_128(b"").digest(8 * 64), "<i8")
 
 
 class Tokens(NamedTuple):
@@ -50,58 +51,66 @@ class Tokens(NamedTuple):
 NO_TOKENS = Tokens(np.zeros(0, np.int64), np.zeros(0, np.uint8))
 
 
-class _Remembered(dict[str, int]):
-    """Quicker to map over than a function with `lru_cache`."""
-
-    def __init__(self, compute: Callable[[str], int]) -> None:
-        self._compute = compute
+class _WordKeys(dict[str, int]):
+    """For words in plain form. It is quicker to map over than a function with `lru_cache`."""
 
     def __missing__(self, word: str) -> int:
         if len(self) >= _REMEMBERED:
             self.clear()
-        key = self[word] = self._compute(word)
+        stem = Stemmer.Stemmer("english", 0).stemWord(word)
+        digest = int.from_bytes(blake2b(stem.encode(), digest_size=8).digest(), signed=True)
+        ending = 0 if stem == word else 1 + crc32(word.removeprefix(stem).encode()) % ENDINGS
+        key = self[word] = digest & ~ENDINGS | ending
         return key
 
-    def of(self, words: list[str]) -> Keys:
-        return np.fromiter(map(self.__getitem__, words), np.int64, len(words))
 
-
-def word_key(word: str) -> int:
-    """Of a word in plain form."""
-    stem = Stemmer.Stemmer("english", 0).stemWord(word)
-    digest = int.from_bytes(blake2b(stem.encode(), digest_size=8).digest(), signed=True)
-    ending = 0 if stem == word else 1 + crc32(word.removeprefix(stem).encode()) % ENDINGS
-    return digest & ~ENDINGS | ending
-
-
-_word_keys = _Remembered(word_key)
-_chinese_word_keys = _Remembered(lambda word: word_key("".join(map(plain_form, word))))
+_word_keys = _WordKeys()
 
 
 def tokens_of_stories(stories: Sequence[Analysed]) -> list[Tokens]:
     """Each story's title and text, followed by the words that the model found in its Chinese."""
-    written = tokenize([f"{one.story.title}!{one.story.text}" for one in stories])
-    for at, story in enumerate(stories):
-        if story.language is not Language.OTHER and (words := _chinese_words(story.vector)):
-            keys, flags = written[at]
-            written[at] = Tokens(np.append(keys, words.keys), np.append(flags, words.flags))
-    return written
+    tokens = tokenize([f"{one.story.title}!{one.story.text}" for one in stories])
+    glossed = {
+        at: one.vector
+        for at, one in enumerate(stories)
+        if one.language is not Language.OTHER and not one.vector.labels.isascii()
+    }
+    for at, words in zip(glossed, _chinese_words(list(glossed.values())), strict=True):
+        keys, flags = tokens[at]
+        tokens[at] = Tokens(
+            np.concatenate([keys, words.keys]), np.concatenate([flags, words.flags])
+        )
+    return tokens
 
 
-def _chinese_words(vector: Vector) -> Tokens | None:
+def _chinese_words(vectors: list[Vector]) -> list[Tokens]:
     """English finds a story through these. The flags of each hold its weight in the story."""
-    native = (vector.kinds == Kind.NATIVE.value) | (vector.kinds == Kind.NATIVE_NAME.value)
-    if not native.any():
-        return None
-    keys = _chinese_word_keys.of(list(compress(vector.labels.split("\n"), native.tobytes())))
-    weights = vector.weights[native]
-    return Tokens(keys, (weights * (ALL_FLAGS / max(weights.max(), 1e-9))).astype(np.uint8))
+    if not vectors:
+        return []
+    starts = np.cumsum([0, *(len(vector.ids) for vector in vectors)])
+    kinds = np.concatenate([vector.kinds for vector in vectors])
+    weights = np.concatenate([vector.weights for vector in vectors])
+    native = np.flatnonzero((kinds == Kind.NATIVE.value) | (kinds == Kind.NATIVE_NAME.value))
+    keys = chinese_word_keys([vector.labels for vector in vectors], native)
+    greatest = np.maximum.reduceat(weights, starts[:-1]).repeat(np.diff(starts))
+    flags = (ALL_FLAGS * weights[native] / greatest[native].clip(1e-9)).astype(np.uint8)
+    return _cut(keys, flags, native.searchsorted(starts))
+
+
+def chinese_word_keys(lines: list[str], chosen: NDArray[np.intp] | slice = slice(None)) -> Keys:
+    """A multilinear hash of the characters of each chosen line."""
+    codes = _code_points("\n".join(["", *lines, ""]))
+    breaks = np.flatnonzero(codes == ord("\n"))
+    starts, sizes = breaks[:-1][chosen] + 1, np.diff(breaks)[chosen]
+    firsts = sizes.cumsum() - sizes
+    places = np.arange(sizes.sum()) - firsts.repeat(sizes)
+    plain = character_table()[0].take(codes[starts.repeat(sizes) + places])
+    return np.add.reduceat(plain * _MULTIPLIERS.take(places, mode="wrap"), firsts) & ~ENDINGS
 
 
 def tokenize(texts: Sequence[str]) -> list[Tokens]:
     texts = [_THOUSANDS.sub("", _WITHIN_A_WORD.sub("", text)) for text in texts]
-    joined = "!".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass")
-    codes = np.minimum(np.frombuffer(joined, np.uint32), CODE_POINTS - 1).astype(np.intp)
+    codes = _code_points("!".join(["", *texts, ""]))
     bounds = np.cumsum([0, *(len(text) + 1 for text in texts)])
     forms, kinds = character_table()
     plain, classes = forms.take(codes), kinds.take(codes)
@@ -116,14 +125,22 @@ def tokenize(texts: Sequence[str]) -> list[Tokens]:
     is_word = in_word[starts]
     keys = plain[starts].astype(np.int64) << ENDING_BITS
     words = np.where(in_word, plain, np.uint32(ord(" "))).tobytes().decode("utf-32-le").split()
-    keys[is_word] = _word_keys.of(words)
+    keys[is_word] = np.fromiter(map(_word_keys.__getitem__, words), np.int64, len(words))
 
     capitalised = classes[starts] == _UPPER
     capitals = capitalised & (classes[starts + 1] != _LOWER)
     flags = capitalised * np.uint8(CAPITALISED) | capitals * np.uint8(CAPITALS)
     flags[_after_breaks(classes, starts, is_word)] |= AFTER_BREAK
-    spans = pairwise(starts.searchsorted(bounds).tolist())
-    return [Tokens(keys[start:end], flags[start:end]) for start, end in spans]
+    return _cut(keys, flags, starts.searchsorted(bounds))
+
+
+def _code_points(text: str) -> NDArray[np.intp]:
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.minimum(codes, CODE_POINTS - 1, dtype=np.intp)
+
+
+def _cut(keys: Keys, flags: Flags, bounds: NDArray[np.intp]) -> list[Tokens]:
+    return [Tokens(keys[start:end], flags[start:end]) for start, end in pairwise(bounds.tolist())]
 
 
 def _written_without_spaces(
