@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
 from newsloom.catalog.index import IndexReader, Weights
@@ -73,15 +74,19 @@ class EntitySearch:
         is_person = example.kind == Kind.PERSON if example else self._glossary.is_person(name)
 
         self._recognised(weights, [*ours, *self._names.containing(typed)])
-        for form, text in forms.items():
+        # The forms that are found wherever written, which makes it needless to seek longer ones.
+        covered = [typed] * (_case(name) != CAPITALS)
+        for form, text in sorted(forms.items(), key=lambda item: len(item[0])):
             # One character stands for a country, and is part of any number of words.
-            if len(form) > 1 and not (form == typed or _holds(form, typed)):
+            if len(form) > 1 and not any(form == one or _holds(form, one) for one in covered):
                 # Knowledge bases give their forms in lower case.
-                found = self._written(text, _case(text) or _case(form.title()))
-                may_be_surname = is_person and " " not in form
+                case = _case(text) or _case(form.title())
+                found = self._written(text, case, among=weights == 0)
+                may_be_surname = is_person and " " not in form and found.any()
                 rivals = self._bearers(form) if may_be_surname else spellings
-                self._exclude(found, _others(form, forms, rivals, may_be_surname))
-                np.maximum(weights, found, out=weights)
+                if not self._exclude(found, _others(form, forms, rivals, bool(may_be_surname))):
+                    covered += [form] * (case != CAPITALS)
+                weights += found
         texts = [*forms.values(), *(one.text for one in ours.values())]
         for surname in self._surnames(texts, forms) if is_person else ():
             np.maximum(weights, self._by_surname(surname, forms, weights), out=weights)
@@ -131,7 +136,7 @@ class EntitySearch:
             found = np.zeros_like(in_full)
             self._recognised(found, [code for code, one in bearers.items() if one.form == surname])
         else:
-            found = self._index.phrase(tokens, case)
+            found = self._index.phrase(tokens, case, among=in_full == 0)
         self._exclude(found, others)
         if case:
             doubtful = np.flatnonzero((found > 0) & (in_full == 0))[-_MOST_READ:]
@@ -153,12 +158,15 @@ class EntitySearch:
                     if verdicts[full]:
                         yield story
 
-    def _exclude(self, found: Weights, others: Spellings) -> None:
+    def _exclude(self, found: Weights, others: Spellings) -> bool:
+        """Whether any story was taken out."""
+        before = np.count_nonzero(found)
         found[self._names.stories(list(others))] = 0
         # A story may name a namesake in passing, and not among its main names.
         texts = dict.fromkeys(one.text for one in others.values() if " " in one.form)
         for text in list(texts)[:_MOST_FORMS]:
-            found[self._written(text, 0) > 0] = 0
+            found[self._written(text, 0, among=found > 0) > 0] = 0
+        return bool(np.count_nonzero(found) < before)
 
     def _spellings(self, forms: Iterable[str]) -> Spellings:
         return self._names.describe(self._names.equal_to(forms))
@@ -166,8 +174,8 @@ class EntitySearch:
     def _bearers(self, surname: str) -> Spellings:
         return self._names.describe(self._names.containing(surname))
 
-    def _written(self, text: str, case: int) -> Weights:
-        return self._index.phrase(tokenize([text])[0], case)
+    def _written(self, text: str, case: int, among: NDArray[np.bool_] | None = None) -> Weights:
+        return self._index.phrase(tokenize([text])[0], case, among)
 
     def _recognised(self, weights: Weights, spellings: list[int]) -> None:
         stories = self._names.stories(spellings)

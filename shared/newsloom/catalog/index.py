@@ -36,9 +36,12 @@ _PLACE_SHIFT = _POSITION_BITS + FLAG_BITS
 _LAST_POSITION = (1 << _POSITION_BITS) - 1
 SEGMENT_STORIES = 1 << 32 - _PLACE_SHIFT
 # This bounds the memory of sealing a segment, and the time of scanning the open one.
-_SEGMENT_TOKENS = 1 << 20
+_SEGMENT_TOKENS = 1 << 21
 # An occurrence this far into a story counts for half as much as one that opens the title.
 _HALF_WEIGHT = 30
+_SAMPLED = 4
+_NO_FLAGS = ~np.uint32(ALL_FLAGS)
+_NO_ENTRIES = np.zeros(0, np.uint32)
 
 
 class _Occurrences(NamedTuple):
@@ -113,46 +116,83 @@ class IndexWriter:
         insert(self._connection, "INTO postings", list(zip(repeat(segment), distinct, parts)))
 
 
-class IndexReader:
-    """The index as it stands, for story numbers under `size`. Make another after a write."""
+class OpenSegment:
+    """The latest stories, which have no postings yet, in memory."""
 
-    def __init__(self, connection: sqlite3.Connection, size: int) -> None:
+    def __init__(self) -> None:
+        self._revision = 0
+        self._start(0)
+
+    def refresh(self, connection: sqlite3.Connection, revision: int, size: int) -> None:
+        if revision == self._revision:
+            return
+        first, _ = _open_segment(connection)
+        # The plus keeps SQLite to the index of revisions.
+        edited = "SELECT 1 FROM stories WHERE revision > ? AND +number BETWEEN ? AND ? LIMIT 1"
+        parameters = self._revision, first, self._end - 1
+        if first != self.first or connection.execute(edited, parameters).fetchall():
+            self._start(first)
+        new = _of_stories(connection, first, range(self._end, size))
+        self._keys = np.append(self._keys, new.keys)
+        self._entries = np.append(self._entries, new.entries)
+        self._digests = np.append(self._digests, (new.keys >> ENDING_BITS).astype(np.uint16))
+        self._revision, self._end = revision, size
+
+    def _start(self, first: int) -> None:
+        self.first = self._end = first
+        self._keys: Keys = np.zeros(0, np.int64)
+        self._entries: Entries = _NO_ENTRIES
+        # A quarter of each key is that much quicker to scan.
+        self._digests: NDArray[np.uint16] = np.zeros(0, np.uint16)
+
+    def between(self, low: int, high: int) -> Entries:
+        """The entries of some keys of one stem."""
+        near = np.flatnonzero(self._digests == low >> ENDING_BITS & 0xFFFF)
+        return self._entries[near[(self._keys[near] >= low) & (self._keys[near] <= high)]]
+
+
+class IndexReader:
+    """For one search, of story numbers under `size`. It keeps the postings that it has read."""
+
+    def __init__(self, connection: sqlite3.Connection, size: int, latest: OpenSegment) -> None:
         self._connection = connection
         self._size = size
-        self._open, _ = _open_segment(connection)
-        self._latest = _of_stories(connection, self._open, range(self._open, size))
-        self._digests = _digest(self._latest.keys)
+        self._latest = latest
+        self._segments = [first for (first,) in connection.execute("SELECT first FROM segments")]
+        self._postings: dict[int, dict[int, Entries]] = {}
 
     def stem(self, key: int) -> Weights:
         """The stories that have this word in any inflection."""
-        return self._weights(self._between(key & ~ENDINGS, key | ENDINGS))
-
-    def phrase(self, tokens: Tokens, case: int = 0) -> Weights:
-        """The stories that have these very tokens in a row, the first with the flags of `case`."""
-        keys, flags = tokens.keys.tolist(), tokens.flags.tolist()
-        postings = {key: dict(self._between(key, key)) for key in set(keys)}
-        rarest_first = sorted(
-            range(len(keys)), key=lambda at: sum(map(len, postings[keys[at]].values()))
+        low, high = key & ~ENDINGS, key | ENDINGS
+        rows = self._connection.execute(
+            "SELECT first, entries FROM segments"
+            " CROSS JOIN postings ON segment = first AND key BETWEEN ? AND ?",
+            (low, high),
         )
-        # Where the phrase may start, by segment.
+        found = [(first, np.frombuffer(packed, np.uint32)) for first, packed in rows]
+        return self._weights([*found, (self._latest.first, self._latest.between(low, high))])
+
+    def phrase(
+        self, tokens: Tokens, case: int = 0, among: NDArray[np.bool_] | None = None
+    ) -> Weights:
+        """The stories that have these very tokens in a row, the first with the flags of `case`."""
+        keys = tokens.keys.tolist()
+        # The flags that count for each token. The text may have a break only where the phrase has.
+        judged = [case, *(AFTER_BREAK & ~flags for flags in tokens.flags[1:].tolist())]
+        # Where the phrase may start, by segment. Few are left after the rarest token.
         starts: dict[int, Entries] | None = None
-        for at in rarest_first:
-            # The text may have a break only where the phrase has one.
-            judged, wanted = (AFTER_BREAK & ~flags[at], 0) if at else (case, case)
-            step, segments = np.uint32(at << FLAG_BITS), postings[keys[at]]
-            mask = np.uint32(~ALL_FLAGS & 0xFFFFFFFF)
+        for at in sorted(range(len(keys)), key=lambda at: self._frequency(keys[at])):
+            step, wanted = np.uint32(at << FLAG_BITS), np.uint32(0 if at else case)
+            postings = self._read(keys[at], self._segments if starts is None else list(starts))
             if starts is None:
-                starts = {
-                    segment: (entries[entries & judged == wanted] & mask) - step
-                    for segment, entries in segments.items()
-                }
+                starts = self._candidates(postings, judged[at], wanted, step, among)
                 continue
-            for segment in list(starts):
-                places = starts.pop(segment)
-                if len(places) and (entries := segments.get(segment)) is not None:
-                    sought = places + step
-                    found = entries.take(entries.searchsorted(sought), mode="clip")
-                    starts[segment] = places[found & (mask | judged) == sought | wanted]
+            mask, earlier, starts = _NO_FLAGS | np.uint32(judged[at]), starts, {}
+            for segment, entries in postings:
+                sought = earlier[segment] + step
+                found = entries.take(entries.searchsorted(sought), mode="clip") & mask
+                if len(places := earlier[segment][found == sought | wanted]):
+                    starts[segment] = places
         return self._weights(list((starts or {}).items()))
 
     def chinese_words(self, shares: Mapping[int, float]) -> Weights:
@@ -163,31 +203,52 @@ class IndexReader:
             listed(list(shares)),
         )
         found = [(first, key, np.frombuffer(packed, np.uint32)) for first, key, packed in rows]
-        found += [(self._open, key, self._in_open_segment(key, key)) for key in shares]
+        found += [(self._latest.first, key, self._latest.between(key, key)) for key in shares]
         stories, entries = _joined([(first, entries) for first, _, entries in found])
         share = np.repeat([shares[key] for _, key, _ in found], [len(row[2]) for row in found])
         return self._saturated(stories, share * ((entries & ALL_FLAGS) + 1) / (ALL_FLAGS + 1))
 
     def share_capitalised(self, key: int, case: int) -> float:
         """How often a word is written with these flags; 1 if it is never written."""
-        _, entries = _joined(self._between(key, key))
+        _, entries = _joined(self._read(key, self._segments))
         return float(np.mean(entries & case == case)) if len(entries) else 1
 
-    def _between(self, low: int, high: int) -> list[tuple[int, Entries]]:
-        """The entries of each key of one stem, with their segment."""
-        rows = self._connection.execute(
-            "SELECT first, entries FROM segments"
-            " CROSS JOIN postings ON segment = first AND key BETWEEN ? AND ?",
-            (low, high),
-        )
-        found = [(first, np.frombuffer(packed, np.uint32)) for first, packed in rows]
-        latest = self._in_open_segment(low, high)
-        return [*found, (self._open, latest)] if len(latest) else found
+    def _candidates(
+        self,
+        postings: list[tuple[int, Entries]],
+        judged: int,
+        wanted: np.uint32,
+        step: np.uint32,
+        among: NDArray[np.bool_] | None,
+    ) -> dict[int, Entries]:
+        """By segment, the places that lie `step` before a token which has the wanted flags."""
+        stories, entries = _joined(postings)
+        fits = entries & judged == wanted
+        kept = np.flatnonzero(fits if among is None else fits & among[stories])
+        places = (entries[kept] & _NO_FLAGS) - step
+        bounds = kept.searchsorted(np.cumsum([0, *(len(part) for _, part in postings)])).tolist()
+        spans = zip(postings, pairwise(bounds), strict=True)
+        return {segment: places[start:end] for (segment, _), (start, end) in spans if start < end}
 
-    def _in_open_segment(self, low: int, high: int) -> Entries:
-        near = np.flatnonzero(self._digests == _digest(np.array([low])))
-        keys = self._latest.keys[near]
-        return self._latest.entries[near[(keys >= low) & (keys <= high)]]
+    def _frequency(self, key: int) -> int:
+        """In a few segments, which tells a rare token from a common one."""
+        sample = self._segments[:: len(self._segments) // _SAMPLED + 1]
+        return sum(len(entries) for _, entries in self._read(key, sample))
+
+    def _read(self, key: int, segments: list[int]) -> list[tuple[int, Entries]]:
+        """A key's entries in those of the segments that have any."""
+        known = self._postings.setdefault(key, {})
+        if unread := [segment for segment in segments if segment not in known]:
+            known |= dict.fromkeys(unread, _NO_ENTRIES)
+            rows = self._connection.execute(
+                "SELECT segment, entries FROM json_each(?)"
+                " CROSS JOIN postings ON segment = value AND postings.key = ?",
+                (*listed(unread), key),
+            )
+            known |= {segment: np.frombuffer(packed, np.uint32) for segment, packed in rows}
+            if self._latest.first in unread:
+                known[self._latest.first] = self._latest.between(key, key)
+        return [(segment, known[segment]) for segment in segments if len(known[segment])]
 
     def _weights(self, found: list[tuple[int, Entries]]) -> Weights:
         stories, entries = _joined(found)
@@ -201,16 +262,11 @@ class IndexReader:
 
 def _joined(found: Iterable[tuple[int, Entries]]) -> tuple[Ids, Entries]:
     """The story number of each entry, and the entries."""
-    firsts, parts = zip((0, np.zeros(0, np.uint32)), *found, strict=True)
+    firsts, parts = zip((0, _NO_ENTRIES), *found, strict=True)
     entries = np.concatenate(parts)
     stories = np.repeat(firsts, list(map(len, parts)))
     stories += entries >> _PLACE_SHIFT
     return stories, entries
-
-
-def _digest(keys: Keys) -> NDArray[np.uint16]:
-    """A quarter of each key, which is that much quicker to scan."""
-    return (keys >> ENDING_BITS).astype(np.uint16)
 
 
 def _open_segment(connection: sqlite3.Connection) -> tuple[int, int]:

@@ -97,8 +97,10 @@ class Names:
 
     def containing(self, form: str, *, whole_words: bool = True) -> Ids:
         """The spellings whose text or label holds this form."""
-        sought = f" {form} " if whole_words and form.isascii() else form
-        places = [hit.start() for hit in re.finditer(re.escape(sought.encode()), self._searchable)]
+        sought = re.escape(form.encode())
+        # A pattern that starts with a space would be tried at every word.
+        pattern = b"%b(?<= %b) " % (sought, sought) if whole_words and form.isascii() else sought
+        places = [hit.start() for hit in re.finditer(pattern, self._searchable)]
         return self._having(np.searchsorted(self._starts, places, "right") - 1)
 
     def describe(self, spellings: Ids) -> dict[int, Spelling]:

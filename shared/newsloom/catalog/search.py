@@ -13,7 +13,7 @@ from newsloom.catalog.columns import Columns
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.entity_search import EntitySearch
 from newsloom.catalog.filters import InvalidQueryError
-from newsloom.catalog.index import IndexReader, Weights
+from newsloom.catalog.index import IndexReader, OpenSegment, Weights
 from newsloom.catalog.names import Names
 from newsloom.catalog.syntax import And, Expression, Not, Or, Phrase, Words, parse
 from newsloom.catalog.tokens import CAPITALS, chinese_word_keys, tokenize
@@ -44,19 +44,19 @@ class Search:
         self._columns = columns
         self._config = config or Config()
         self._names = Names()
-        self._indexed: tuple[int, IndexReader] | None = None
+        self._latest = OpenSegment()
 
     def entity(self, name: str) -> Weights:
         """The stories that name a person, place or organisation, in any of its forms."""
-        return self._entities.find(name)
+        return self._entity_search(self._index()).find(name)
 
     def query(self, query: str) -> Weights:
-        expression = parse(query)
+        expression, index = parse(query), self._index()
         if sum(map(self._glossary.count_words, _leaves(expression))) > _MOST_WORDS:
             raise InvalidQueryError(
                 f"a search has at most {_MOST_WORDS} words; for a longer text, find linked stories"
             )
-        weights = self._match(expression)
+        weights = _Matcher(index, self._entity_search(index), self._glossary).match(expression)
         return np.zeros(len(self._columns.event), np.float32) if weights is None else weights
 
     @property
@@ -64,16 +64,13 @@ class Search:
         self._names.refresh(self._connection, self._columns.revision)
         return self._names
 
-    @property
     def _index(self) -> IndexReader:
-        columns = self._columns
-        if not self._indexed or self._indexed[0] != columns.revision:
-            self._indexed = columns.revision, IndexReader(self._connection, len(columns.event))
-        return self._indexed[1]
+        size = len(self._columns.event)
+        self._latest.refresh(self._connection, self._columns.revision, size)
+        return IndexReader(self._connection, size, self._latest)
 
-    @property
-    def _entities(self) -> EntitySearch:
-        return EntitySearch(self._index, self.names, self._resolver, self._glossary, self._texts)
+    def _entity_search(self, index: IndexReader) -> EntitySearch:
+        return EntitySearch(index, self.names, self._resolver, self._glossary, self._texts)
 
     @cached_property
     def _glossary(self) -> "Glossary":
@@ -92,7 +89,14 @@ class Search:
         query = f"SELECT number, CAST(text AS TEXT) FROM {CONTENTS_OF_STORIES}"
         return self._connection.execute(query, listed(stories)).fetchall()
 
-    def _match(self, expression: Expression) -> Weights | None:
+
+class _Matcher:
+    def __init__(self, index: IndexReader, entities: EntitySearch, glossary: "Glossary") -> None:
+        self._index = index
+        self._entities = entities
+        self._glossary = glossary
+
+    def match(self, expression: Expression) -> Weights | None:
         """None if the expression is nothing but punctuation."""
         match expression:
             case Words(words):
@@ -100,12 +104,12 @@ class Search:
             case Phrase(text):
                 return self._phrase(text) if _has_tokens(text) else None
             case Not(part):
-                found = self._match(part)
+                found = self.match(part)
                 return None if found is None else (found == 0) * np.float32(_ABSENT)
             case And(parts):
-                return _all([found for found in map(self._match, parts) if found is not None])
+                return _all([found for found in map(self.match, parts) if found is not None])
             case Or(parts):
-                options = [found for found in map(self._match, parts) if found is not None]
+                options = [found for found in map(self.match, parts) if found is not None]
                 return reduce(np.add, options) if options else None
 
     def _words(self, words: list[str]) -> Weights | None:
@@ -115,14 +119,21 @@ class Search:
             ends = range(min(start + _LONGEST_NAME, len(words)), start + 1, -1)
             named = (end for end in ends if self._entities.knows(" ".join(words[start:end])))
             span = words[start : next(named, start + 1)]
-            found = _all([self._word(word) for word in span if self._is_telling(word)])
             if len(span) > 1:
-                by_name = self.entity(" ".join(span))
-                found = by_name if found is None else np.maximum(by_name, found / np.float32(4))
-            if found is not None:
-                parts.append(found)
+                parts.append(self._name(span))
+            elif self._is_telling(span[0]):
+                parts.append(self._word(span[0]))
             start += len(span)
         return _all(parts or list(map(self._phrase, words)))
+
+    def _name(self, words: list[str]) -> Weights:
+        """A story that has the words apart matches too, though less well."""
+        name = " ".join(words)
+        found = self._entities.find(name)
+        # The stream may have taken any words for a name, so those keep their glosses.
+        find = self._inflected if self._entities.is_listed(name) else self._word
+        apart = _all([find(word) for word in words if self._is_telling(word)])
+        return found if apart is None else np.maximum(found, apart / np.float32(4))
 
     def _is_telling(self, word: str) -> bool:
         return self._glossary.count_words(word) > 0 or _is_acronym(word) or _is_chinese(word)
@@ -130,16 +141,16 @@ class Search:
     def _phrase(self, text: str) -> Weights:
         # Only its capitals tell "WHO" or "IT" from a stop word.
         acronym = _is_acronym(text) and not self._glossary.count_words(text.lower())
-        found = self._index.phrase(tokenize([text])[0], CAPITALS if acronym else 0)
-        stop_word = not acronym and not self._glossary.count_words(text)
-        if not stop_word and self._entities.knows(text):
-            return np.maximum(found, self.entity(text))
-        return found
+        tokens, case = tokenize([text])[0], CAPITALS if acronym else 0
+        if (acronym or self._glossary.count_words(text)) and self._entities.knows(text):
+            found = self._entities.find(text)
+            return found + self._index.phrase(tokens, case, among=found == 0)
+        return self._index.phrase(tokens, case)
 
     def _word(self, word: str) -> Weights:
         found = self._phrase(word)
         if _is_chinese(word):
-            return self._with_english(word, found)
+            return found if self._is_name(word) else self._with_english(word, found)
         # "Boeing" and "BoE" have one stem.
         if not (self._is_name(word) or _is_acronym(word)):
             found = np.maximum(found, self._inflected(word))
@@ -150,7 +161,7 @@ class Search:
             found = np.maximum(found, self._index.chinese_words(shares))
             # The model keeps only a story's most telling words, so the usual one is sought too.
             for usual in self._glossary.usual_chinese(word)[:1]:
-                written = self._index.phrase(tokenize([usual])[0])
+                written = self._index.phrase(tokenize([usual])[0], among=found == 0)
                 found = np.maximum(found, written * np.float32(chinese[usual] / 2))
         return found
 
