@@ -66,6 +66,7 @@ bench: .venv/installed-dev .venv/compiled nats-server ## time everything on CORP
 	$(BIN)/python -m benchmarks $(CORPORA) $(ARGS)
 
 train: .venv/installed-dev .venv/compiled ## retrain every shipped weight from CORPORA
+	$(PIP) --editable '.[bench]'
 	$(BIN)/python -m training $(CORPORA) $(ARGS)
 
 clean: ## remove what make installed, and the caches; data and .env stay

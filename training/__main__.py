@@ -11,6 +11,7 @@ STEPS = (
     "knowledge_base",
     "sounds",
     "lexicon",
+    "names",
     "readings",
     "gloss",
     "prior",

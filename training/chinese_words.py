@@ -38,7 +38,7 @@ def chinese_entries(
     for text in map(plain_text, texts):
         counts.update(rjieba.cut(text, False))
         guessed.update(word for word, tag in rjieba.tag(text) if tag == "nr")
-    tagged = _jieba_dictionary()
+    tagged = jieba_dictionary()
     # Characters that were only the pieces of a much reported name are no commoner for that.
     for name, count in guessed.items():
         for character in name if len(name) > 2 and name not in tagged else "":
@@ -112,7 +112,7 @@ def _add_closed_classes(entries: dict[str, Entry]) -> None:
         entries.setdefault(word, Entry(word)).unit = True
 
 
-def _jieba_dictionary() -> dict[str, tuple[int, str]]:
+def jieba_dictionary() -> dict[str, tuple[int, str]]:
     rows = map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
     return {word: (int(count), tag) for word, count, tag in rows if HAN_WORD.fullmatch(word)}
 

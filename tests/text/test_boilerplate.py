@@ -25,7 +25,7 @@ def test_what_surrounds_a_story_goes(before, body, after):
 
 
 def test_a_dateline_loses_its_agency_and_keeps_its_place():
-    _, body = without_boilerplate("", "QUILLPORT (Coast Wire) - The ferry left.", "")
+    body = without_boilerplate("", "QUILLPORT (Coast Wire) - The ferry left.", "").body
     assert body.split() == ["QUILLPORT", "-", "The", "ferry", "left."]
 
 

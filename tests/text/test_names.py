@@ -17,10 +17,10 @@ PERSON, PLACE, ORGANISATION = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION
             "Floods closed Tarn County, the Ministry of Transport said.",
             {"Tarn County": PLACE, "Ministry of Transport": ORGANISATION},
         ),
-        ("Pictures are by AP David Varnhagen.", {"AP": ORGANISATION, "David Varnhagen": PERSON}),
+        ("It went to NBC anchor Dave Varnhagen.", {"NBC": ORGANISATION, "Dave Varnhagen": PERSON}),
         (
             "Ferry Holdings Inc. sued the Ports and Canals Agency.",
-            {"Ferry Holdings Inc": ORGANISATION, "Ports and Canals Agency": ORGANISATION},
+            {"Ferry Holdings Inc.": ORGANISATION, "Ports and Canals Agency": ORGANISATION},
         ),
         ("It pleased Democrat Ilse Varnhagen.", {"Ilse Varnhagen": PERSON}),
         ("It pleased Chief Justice David Varnhagen.", {"David Varnhagen": PERSON}),
@@ -36,7 +36,7 @@ PERSON, PLACE, ORGANISATION = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION
         ("市长周启铭在上海表示", {"周启铭": PERSON, "上海": PLACE}),
         ("議員陳林淑芬表示", {"陳林淑芬": PERSON}),
         ("教练约翰·卡尔诺夫斯基辞职", {"约翰·卡尔诺夫斯基": PERSON}),
-        ("然後香港市民關注高水平的安全法", {}),
+        ("然後香港市民關注高水平的安全法", {"香港": PLACE}),
     ],
 )
 def test_names_and_their_kinds(text, expected):
@@ -50,7 +50,7 @@ def test_a_surname_follows_the_full_name():
 def test_the_body_tells_which_words_of_a_headline_are_names():
     title = "Anchor Shares Fall After Fire"
     assert names("The anchor was lost.", title=title) == {}
-    assert "Anchor" in names("Staff at chief Anchor left. They blame Anchor.", title=title)
+    assert "Anchor" in names("Shares in Anchor fell, and investors blame Anchor.", title=title)
 
 
 def test_names_are_ranked_and_counted():

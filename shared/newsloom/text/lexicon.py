@@ -59,6 +59,8 @@ TRAITS = [
 # `key` is that of the normal form; `value` belongs to numbers and months.
 ENTRY = record_type([("spelling", "u8"), ("key", "u8"), ("value", "f8"), *TRAITS])
 RAREST = 160
+# The rarity of the user's own words, which no shipped word has.
+OWN_WORD = 0
 
 
 class Lexicon(NamedTuple):
@@ -77,7 +79,7 @@ def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
     lines = join_lines(map(spelling, own_words))
     own = np.zeros(len(own_words), ENTRY)
     own["spelling"] = own["key"] = keys_of(lines)
-    own["role"], own["compound"] = Role.WORD, True
+    own["role"], own["compound"], own["rarity"] = Role.WORD, True, OWN_WORD
     own["kind"] = [Kind[kind.upper()] for kind in own_words.values()]
     own["capitalised"] = np.where(own["kind"] == Kind.CONTENT, 0, 90)
     shipped, compounds = _shipped_entries()

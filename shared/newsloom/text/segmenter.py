@@ -1,7 +1,7 @@
 """The first stage: a story's language, sentences, words and names."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import Stemmer
@@ -16,19 +16,29 @@ from newsloom.config import Config
 from newsloom.story import Excerpt, Story
 from newsloom.text.boilerplate import without_boilerplate
 from newsloom.text.characters import Char, Classes, read_characters, spelling
-from newsloom.text.chinese_names import NameCharacters, join_unknown_names, name_characters
 from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
 from newsloom.text.language import declared_language, detect_language, mark_function_words
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
-from newsloom.text.mentions import find_mentions
+from newsloom.text.mentions import agree_on_kinds, cut_at_names, mark_kinds, ranked_names
 from newsloom.text.numbers import join_dates, join_numbers
 from newsloom.text.segmented import Segmented
 from newsloom.text.sentences import Styles, number_sentences, read_acronyms, sentence_styles
+from newsloom.text.tagger import Tagger, load_tagger, tag
 from newsloom.text.tokens import Shape, Text, Tokens, join_compounds, scan
 
 _HAN = int(Char.HAN)
 _KINDS = tuple(Kind)
 _NO_CUTS = np.zeros(0, np.bool_)
+
+
+class Tokenised(NamedTuple):
+    """A story's title and body, and after them its credits, which give names but no words."""
+
+    codes: Codes
+    text: Text
+    tokens: Tokens
+    styles: Styles
+    story_length: int
 
 
 class Segmenter:
@@ -42,25 +52,19 @@ class Segmenter:
         self._lexicon = load_lexicon(self._own_words)
 
     def __call__(self, story: Story | Excerpt) -> Segmented:
-        excerpt = Excerpt.of(story, self._settings.max_characters)
-        title, body = story.title, _opening(story.text, self._settings.max_characters)
-        if self._settings.remove_boilerplate:
-            title, body = without_boilerplate(title, body, story.source)
-        codes = encode(f"{title}\n{body}")
-        plain, classes = read_characters(codes)
-        has_chinese = _HAN in classes.tobytes()
-        text = Text(plain, classes, self._cuts(plain) if has_chinese else _NO_CUTS)
-        tokens, styles = _read_tokens(text, len(title), self._lexicon, name_characters())
+        codes, text, tokens, styles, story_length = self.tokenise(story)
+        tokens, names = _read_names(
+            tokens, styles, text, codes, story_length, self._lexicon, load_tagger()
+        )
+        plain, classes = text.plain, text.classes[:story_length]
         language = declared_language(story.lang) or detect_language(classes, tokens)
         _stem_unknown_words(tokens, plain, classes)
-
-        texts, kinds, name_counts = _distinct_names(tokens, styles, codes)
-        names = map(Name, decode(texts).split("\n"), map(_KINDS.__getitem__, kinds.tobytes()))
         if language is Language.OTHER:
             mark_function_words(tokens, plain)
         words, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
+        texts, name_kinds, name_counts, credits = names
         return Segmented(
-            excerpt=excerpt,
+            excerpt=Excerpt.of(story, self._settings.max_characters),
             language=language,
             words=decode(words),
             keys=keys,
@@ -69,9 +73,25 @@ class Segmenter:
             sentences=sentences,
             kinds=kinds,
             capitals=capitals,
-            names=tuple(names),
+            names=tuple(
+                Name(name, _KINDS[kind], credit=credit)
+                for name, kind, credit in zip(
+                    split_lines(decode(texts)), name_kinds.tolist(), credits.tolist(), strict=True
+                )
+            ),
             name_counts=name_counts,
         )
+
+    def tokenise(self, story: Story | Excerpt) -> Tokenised:
+        """The story as the tagger is given it."""
+        title, body, credits = story.title, _opening(story.text, self._settings.max_characters), ""
+        if self._settings.remove_boilerplate:
+            title, body, credits = without_boilerplate(title, body, story.source)
+        codes = encode(f"{title}\n{body}\n{credits}")
+        plain, classes = read_characters(codes)
+        text = Text(plain, classes, self._cuts(plain) if _HAN in classes.tobytes() else _NO_CUTS)
+        tokens, styles = _read_tokens(text, len(title), self._lexicon)
+        return Tokenised(codes, text, tokens, styles, len(title) + 1 + len(body))
 
     def _cuts(self, plain: Codes) -> NDArray[np.bool_]:
         return word_starts(plain, self._dictionary)
@@ -88,16 +108,36 @@ def _opening(text: str, limit: int) -> str:
 
 
 @compiled
-def _read_tokens(
-    text: Text, title_length: int, lexicon: Lexicon, characters: NameCharacters
-) -> tuple[Tokens, Styles]:
+def _read_tokens(text: Text, title_length: int, lexicon: Lexicon) -> tuple[Tokens, Styles]:
     tokens = join_compounds(scan(text, lexicon), text, lexicon)
     tokens = join_dates(join_numbers(tokens, text.plain), text.plain)
-    if len(text.cuts):
-        tokens = join_unknown_names(tokens, text.plain, characters)
     styles = sentence_styles(tokens, number_sentences(tokens, title_length))
     read_acronyms(tokens, styles, lexicon)
     return tokens, styles
+
+
+@compiled
+def _read_names(
+    tokens: Tokens,
+    styles: Styles,
+    text: Text,
+    codes: Codes,
+    story_length: int,
+    lexicon: Lexicon,
+    tagger: Tagger,
+) -> tuple[Tokens, tuple[Any, ...]]:
+    """The story's own words; and its names' texts, kinds, counts, and which are credits."""
+    mentions = tag(tokens, styles, text, tagger)
+    names = ranked_names(tokens, mentions, agree_on_kinds(mentions, text), text.plain, story_length)
+    count = len(tokens)
+    while count and tokens[count - 1].end > story_length:
+        count -= 1
+    tokens = tokens[:count]
+    if len(text.cuts):
+        tokens = cut_at_names(tokens, mentions, text.plain, lexicon, tagger.characters)
+    mark_kinds(tokens, mentions)
+    texts = spans_as_lines(codes, names["start"].copy(), names["end"].copy())
+    return tokens, (texts, names["kind"].copy(), names["count"].copy(), names["credit"].copy())
 
 
 def _stem_unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> None:
@@ -145,21 +185,3 @@ def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
         native[word] = token.shape == Shape.HAN and token.kind != Kind.NUMBER
     words = spans_as_lines(codes, starts, ends), keys[: len(firsts)], native
     return (*words, order.astype(np.uint32), sentences[:size], kinds[:size], capitals[:size])
-
-
-@compiled
-def _distinct_names(tokens: Tokens, styles: Styles, codes: Codes) -> tuple[Any, ...]:
-    """Their texts, kinds and counts. Those mentioned early and often come first."""
-    mentions = find_mentions(tokens, styles)
-    numbers, firsts = number_distinct(mentions["key"].copy())
-    totals, obscurity = np.zeros(len(firsts), np.int64), np.zeros(len(firsts))
-    for at in range(len(mentions) - 1, -1, -1):
-        totals[numbers[at]] += 1
-        obscurity[numbers[at]] -= 1 + 4 / (1 + mentions[at].sentence)
-    starts, ends = np.empty_like(firsts), np.empty_like(firsts)
-    kinds, counts = np.empty(len(firsts), np.uint8), np.empty(len(firsts), np.uint16)
-    for rank, name in enumerate(np.argsort(obscurity, kind="mergesort")):
-        mention = mentions[firsts[name]]
-        starts[rank], ends[rank], kinds[rank] = mention.start, mention.end, mention.kind
-        counts[rank] = min(totals[name], 65535)
-    return spans_as_lines(codes, starts, ends), kinds, counts
