@@ -80,7 +80,7 @@ def _copy(originals: list[Update], number: int, count: int) -> Update:
 def ask(path: Path) -> Iterator[Figure]:
     queries = Queries(Reader(connect(path)))
     start = time.process_time()
-    queries.stories(Filter(query=("news",)), Order.TOP, Paging())
+    queries.stories(Filter(query=("news 新闻",)), Order.TOP, Paging())
     yield Figure("The first search", time.process_time() - start, "s")
     for name, call in _calls(queries).items():
         times = []

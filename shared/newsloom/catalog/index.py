@@ -123,6 +123,13 @@ class OpenSegment:
         self._revision = 0
         self._start(0)
 
+    def _start(self, first: int) -> None:
+        self.first = self._end = first
+        self._keys: Keys = np.zeros(0, np.int64)
+        self._entries: Entries = _NO_ENTRIES
+        # A quarter of each key is that much quicker to scan.
+        self._digests: NDArray[np.uint16] = np.zeros(0, np.uint16)
+
     def refresh(self, connection: sqlite3.Connection, revision: int, size: int) -> None:
         if revision == self._revision:
             return
@@ -138,17 +145,18 @@ class OpenSegment:
         self._digests = np.append(self._digests, (new.keys >> ENDING_BITS).astype(np.uint16))
         self._revision, self._end = revision, size
 
-    def _start(self, first: int) -> None:
-        self.first = self._end = first
-        self._keys: Keys = np.zeros(0, np.int64)
-        self._entries: Entries = _NO_ENTRIES
-        # A quarter of each key is that much quicker to scan.
-        self._digests: NDArray[np.uint16] = np.zeros(0, np.uint16)
-
     def between(self, low: int, high: int) -> Entries:
         """The entries of some keys of one stem."""
         near = np.flatnonzero(self._digests == low >> ENDING_BITS & 0xFFFF)
         return self._entries[near[(self._keys[near] >= low) & (self._keys[near] <= high)]]
+
+    def each(self, keys: list[int]) -> list[tuple[int, Entries]]:
+        """The entries of many keys, in one scan."""
+        wanted = np.zeros(1 << 16, np.bool_)
+        wanted[[key >> ENDING_BITS & 0xFFFF for key in keys]] = True
+        near = np.flatnonzero(wanted[self._digests])
+        near_keys, entries = self._keys[near], self._entries[near]
+        return [(key, entries[near_keys == key]) for key in keys]
 
 
 class IndexReader:
@@ -203,7 +211,7 @@ class IndexReader:
             listed(list(shares)),
         )
         found = [(first, key, np.frombuffer(packed, np.uint32)) for first, key, packed in rows]
-        found += [(self._latest.first, key, self._latest.between(key, key)) for key in shares]
+        found += [(self._latest.first, *row) for row in self._latest.each(list(shares))]
         stories, entries = _joined([(first, entries) for first, _, entries in found])
         share = np.repeat([shares[key] for _, key, _ in found], [len(row[2]) for row in found])
         return self._saturated(stories, share * ((entries & ALL_FLAGS) + 1) / (ALL_FLAGS + 1))
