@@ -185,6 +185,14 @@ def test_forms_are_learned_from_the_stream_and_forgotten_with_it(stored):
     assert found(stored.queries, entity="Anna Zorblat") == ["s3", "s4"]
 
 
+def test_a_transliteration_that_is_labelled_with_the_surname_alone(stored):
+    stored.add("Anna Zorblat lands", names=person("Anna Zorblat"))
+    stored.add("佐布拉特抵达", names=person("佐布拉特", "Zorblat"))
+    stored.add("彭沛奥抵达", names=person("彭沛奥", "Pompeo"))
+    assert found(stored.queries, entity="Anna Zorblat") == ["s1", "s2"]
+    assert found(stored.queries, entity="Mike Pompeo") == ["s3"]
+
+
 def test_only_a_proper_noun_is_translated_as_a_name(stored):
     stored.add("Amy Cooper speaks", names=person("Amy Cooper"))
     stored.add("两国加强合作", names=())

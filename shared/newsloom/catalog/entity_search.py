@@ -82,14 +82,17 @@ class EntitySearch:
                 # Knowledge bases give their forms in lower case.
                 case = _case(text) or _case(form.title())
                 found = self._written(text, case, among=weights == 0)
+                self._recognised(found, _labelled(form, spellings))
                 may_be_surname = is_person and " " not in form and found.any()
                 rivals = self._bearers(form) if may_be_surname else spellings
                 if not self._exclude(found, _others(form, forms, rivals, bool(may_be_surname))):
                     covered += [form] * (case != CAPITALS)
-                weights += found
+                np.maximum(weights, found, out=weights)
         texts = [*forms.values(), *(one.text for one in ours.values())]
-        for surname in self._surnames(texts, forms) if is_person else ():
-            np.maximum(weights, self._by_surname(surname, forms, weights), out=weights)
+        surnames = self._surnames(texts, forms) if is_person else []
+        for surname in surnames:
+            found = self._by_surname(surname, forms | {one: one for one in surnames}, weights)
+            np.maximum(weights, found, out=weights)
         return weights
 
     def _forms(self, name: str) -> tuple[Forms, str]:
@@ -134,9 +137,9 @@ class EntitySearch:
         tokens, case = tokenize([surname])[0], _case(surname.title())
         if case and self._index.share_capitalised(tokens.keys.item(0), case) < _PROPER:
             found = np.zeros_like(in_full)
-            self._recognised(found, [code for code, one in bearers.items() if one.form == surname])
         else:
             found = self._index.phrase(tokens, case, among=in_full == 0)
+        self._recognised(found, _labelled(surname, bearers))
         self._exclude(found, others)
         if case:
             doubtful = np.flatnonzero((found > 0) & (in_full == 0))[-_MOST_READ:]
@@ -180,6 +183,11 @@ class EntitySearch:
     def _recognised(self, weights: Weights, spellings: list[int]) -> None:
         stories = self._names.stories(spellings)
         weights[stories] = np.maximum(weights[stories], _RECOGNISED)
+
+
+def _labelled(form: str, spellings: Spellings) -> list[int]:
+    """Those that mean just this form, as a transliteration may be labelled with a bare surname."""
+    return [code for code, one in spellings.items() if one.meaning == form]
 
 
 def _others(form: str, forms: Forms, spellings: Spellings, may_be_surname: bool) -> Spellings:

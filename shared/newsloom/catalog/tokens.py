@@ -163,4 +163,5 @@ def _after_breaks(
     after, kind = starts.searchsorted(marks), classes[marks]
     abbreviated = is_word[after - 1] & (marks - starts[after - 1] <= _ABBREVIATION)
     ends_sentence = (kind == _STOP) | ((kind == _PERIOD) & ~abbreviated)
-    return after.compress(ends_sentence | ~(is_word[after] | is_word[after - 1]))
+    breaks: NDArray[np.intp] = after[ends_sentence | ~(is_word[after] | is_word[after - 1])]
+    return breaks
