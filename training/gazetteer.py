@@ -61,6 +61,11 @@ def provinces_and_towns(in_news: Counter[str]) -> tuple[list[Place], list[Place]
     populations: Counter[tuple[str, str]] = Counter()
     towns = []
     for city in cities:
+        # Baku lies in no other place called Baki.
+        code, name = (city["countrycode"], city["admin1code"]), _plain_name(city["name"])
+        if (code[0], city["name"]) in capitals and _likeness(names.get(code, ""), name) >= 0.75:
+            names[code] = name
+    for city in cities:
         country, name = city["countrycode"], _plain_name(city["name"])
         province = names.get((country, city["admin1code"]), "")
         populations[country, province] += city["population"]
@@ -81,8 +86,12 @@ def provinces_and_towns(in_news: Counter[str]) -> tuple[list[Place], list[Place]
     return provinces, towns
 
 
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one, other).ratio()
+
+
 def _is_spelling_of(other: str, name: str) -> bool:
-    alike = SequenceMatcher(None, other, name).ratio() > 0.7
+    alike = _likeness(other, name) > 0.7
     return len(other) > 5 and (alike or name.startswith(f"{other} de"))
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from babel import Locale
 
 from newsloom.analysed import Kind
+from newsloom.entities.composition import is_generic
 from newsloom.entities.facts import Fact, Says
 from newsloom.entities.forms import form_key
 from newsloom.entities.regions import jurisdiction
@@ -39,6 +40,8 @@ _LOCAL_BODY = re.compile(".{1,3}[部局署处院府厅]")
 _LISTED, _IN_DICTIONARY, _SITE, _CAPITAL_BONUS = 24, 17, 14, 3
 # A place needs this lead over its namesakes to be meant where a story gives no hint.
 _CLEAR_LEAD = 2
+# A smaller town is meant only where a story points to it: its namesakes may not be listed.
+_SMALL_TOWN = 15_000
 
 
 @dataclass(eq=False)
@@ -122,11 +125,14 @@ class Builder:
         listed = [entity for entity in self.entities if entity.standing == _LISTED]
         settled = {key for entity in listed for key in entity.forms}
         nouns = [noun for noun in nouns if form_key(noun.chinese) not in settled]
+        nouns = [noun for noun in nouns if not is_generic(noun.chinese)]
         for noun in sorted(nouns, key=_precedence):
             region = self._region(noun.description) if noun.kind == Kind.PLACE else None
             entity = self._same_place(noun, region) or self._same_as(noun)
             if not entity and noun.kind is not None and noun.english:
                 entity = self._create(Entity(unaccented(noun.english[0]), noun.kind, parent=region))
+                if entity.kind == Kind.PERSON and " " in entity.label:
+                    self._name(entity, entity.label)
                 entity.native, entity.description = _is_native(noun), noun.description
                 entity.standing = _IN_DICTIONARY * (noun.kind == Kind.PLACE)
                 for form in noun.english:
@@ -150,7 +156,8 @@ class Builder:
             home = homes[key].pop() if len(homes[key]) == 1 else None
             if kind == Kind.PERSON and " " not in english:
                 continue  # A surname is no entity, and is left to the table of readings.
-            if kind == Kind.ORGANISATION and _LOCAL_BODY.fullmatch(key):
+            generic = _LOCAL_BODY.fullmatch(key) or key in ordinary_chinese() or is_generic(key)
+            if kind == Kind.ORGANISATION and generic:
                 # Many governments have a 衛生局, and each has its own English for it.
                 if home and all(entity.parent is not home for entity in self._by_key[key]):
                     self._add_pair(key, english, kind, home, doubtful=True)
@@ -165,7 +172,8 @@ class Builder:
 
     def add_titles(self, pairs: Iterable[tuple[str, str]]) -> None:
         for chinese, english in pairs:
-            if not self._by_key[form_key(chinese)] and english.lower() not in ordinary_words():
+            taken = self._by_key[form_key(chinese)] or is_generic(form_key(chinese))
+            if not taken and english.lower() not in ordinary_words():
                 self._add_pair(chinese, english, Kind.PERSON if "·" in chinese else None, None)
 
     def add_bare_forms(self) -> None:
@@ -230,7 +238,8 @@ class Builder:
         else:
             entity = self._create(Entity(place.name, Kind.PLACE, None, standing, parent))
             ordinary = place.name.lower() in ordinary_words() and place.population < 300_000
-            self._name(entity, place.name, doubtful=ordinary or len(place.name) < 3)
+            obscure = place.population < _SMALL_TOWN or len(place.name) < 3
+            self._name(entity, place.name, doubtful=ordinary or obscure)
         entity.standing = max(entity.standing, standing)
         for form in place.english:
             if not self._by_key[form_key(form)]:
@@ -338,7 +347,7 @@ class Builder:
         return [entity for entity in self._by_key[form_key(form)] if kind in (None, entity.kind)]
 
     def _create(self, entity: Entity) -> Entity:
-        entity.label = re.sub("^United States ", "US ", entity.label)
+        entity.label = _as_in_news(entity.label, entity.kind)
         self.entities.append(entity)
         return entity
 
@@ -351,6 +360,13 @@ class Builder:
         if (key := form_key(form)) not in entity.forms:
             entity.forms[key] = doubtful
             self._by_key[key].append(entity)
+
+
+def _as_in_news(label: str, kind: Kind | None) -> str:
+    """The dictionary writes FUKUDA Yasuo, and PRC Ministry of Justice."""
+    if kind == Kind.PERSON and (japanese := re.fullmatch(r"([A-Z]{3,}) ([A-Z][a-z]+)", label)):
+        return f"{japanese[2]} {japanese[1].title()}"
+    return re.sub("^United States ", "US ", label).removeprefix("PRC ")
 
 
 def _without_division(name: str) -> str:

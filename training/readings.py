@@ -92,6 +92,7 @@ def main(corpora: Path) -> None:
         tables[home] = syllables | _commonest(_spelt_syllables(seen, syllables))
         tables[f"{home} surnames"] = surnames | _commonest(_surnames(seen, surnames))
     tables[f"{CHINA} surnames"] |= _SURNAME_PINYIN
+    tables[CHINA] |= _listed("晟sheng 都du 行xing 蔚wei")
     tables[f"{KOREA} surnames"] = _KOREAN_SURNAMES
     tables |= _japanese()
     foreign = _foreign(corpora, people)

@@ -14,6 +14,8 @@ from newsloom.entities.store import KnowledgeBase
         (["Khan Yunis", "汗尤尼斯"], "Khan Younis", ("Gaza", "Palestine")),
         (["Osaka", "Ōsaka", "大阪府"], "Osaka", ("Japan",)),
         (["Seattle", "西雅图"], "Seattle", ("Washington", "United States")),
+        (["Yorkshire"], "Yorkshire", ("England", "United Kingdom")),
+        (["Korea", "南韓"], "South Korea", ()),
         (["Peru", "秘魯"], "Peru", ()),
     ],
 )
@@ -57,6 +59,7 @@ def test_with_no_hint_and_no_clear_leader_a_place_stays_unresolved(resolve):
         ),
         ("[organisation 外交部]在[place 北京]举行记者会。", "Chinese Foreign Ministry"),
         ("[organisation 外交部]在[place 巴黎]举行记者会。", "Foreign Ministry"),
+        ("[organisation 國會]在[place 台北]審議，民主黨派反對。", "Parliament"),
     ],
 )
 def test_the_storys_places_decide_whose_body_is_meant(resolve, text, label):

@@ -37,6 +37,7 @@ _SILENT = re.compile(f"(..+?)(?:{'|'.join(_LEGAL_FORMS)}|(?:中文|新闻)?网|[
 _SEAT = re.compile(r"(?<=.)\([^()]{2,4}\)")
 _MISSION = re.compile("(.+)驻(.+?)(大使馆|使馆|总?领事?馆)")
 _READ_LOCALLY = (CHINA, TAIWAN, HONG_KONG, MACAU, JAPAN, KOREA)
+_TOWN = 16
 # Beyond this, a name is a description, and would not be translated word for word.
 _LONGEST, _MOST_WORDS = 20, 5
 
@@ -50,6 +51,11 @@ class Composed(NamedTuple):
 def is_site(name: str) -> bool:
     """Whether a name, in English or in plain form, is that of a street or a building."""
     return name.endswith(_SITE_ENDINGS)
+
+
+def is_generic(name: str) -> bool:
+    """Whether any country has a body that is called this, in plain form."""
+    return name in _NATIONAL
 
 
 class Composer:
@@ -99,18 +105,23 @@ class Composer:
     def _after(self, base: Candidate, rest: str, kind: Kind) -> Composed | None:
         if base.kind not in (Kind.PLACE, Kind.ORGANISATION):
             return None
+        # Two syllables that begin a firm's name are some small town's name too.
+        foreign = base.within and base.within[-1] not in _READ_LOCALLY
+        if kind != base.kind and foreign and base.standing < _TOWN:
+            return None
         if kind == Kind.ORGANISATION and not base.within and rest in _NATIONAL:
             return _national(base.label, rest)
         if base.kind == Kind.PLACE and rest in _DIVISIONS:
             return Composed(base.label, base)
         if heads := _translated(re.sub("^(?:人民)?政府(?=.)", "", rest), _HEADS[kind]):
-            return Composed(f"{base.label} {heads}", base)
+            return Composed(" ".join(dict.fromkeys(f"{base.label} {heads}".split())), base)
         # 美国联邦调查局 is the FBI, and 日本东京 is Tokyo.
         inner = self._known(rest) if base.kind == Kind.PLACE and len(rest) > 1 else None
         if inner and inner.kind == kind and (base.label in inner.within or not inner.within):
             return Composed(inner.label, inner)
         if described := _described(rest, kind):
-            owner = _ADJECTIVES.get(base.label, base.label) if base.label != CHINA else CHINA
+            owner = base.label
+            owner = owner if owner in _READ_LOCALLY else _ADJECTIVES.get(owner, owner)
             return Composed(f"{owner} {described}", base)
         # A mainland firm's registered name begins with its city.
         in_china = base.kind == Kind.PLACE and CHINA in (base.label, *base.within)
@@ -125,9 +136,8 @@ class Composer:
             heads = _translated(name[end:], _HEADS[kind])
             if heads and (proper := self._proper(name[:end], kind, home, heads)):
                 return f"{proper} {heads}"
-        # With no word to say what it is, a longer name is likely one that English translates.
-        is_plain = len(name) == 2 and name[-1] not in _AREAS and name[0] not in _INITIALS
-        if kind == Kind.PLACE and (is_plain or home == JAPAN or sounds_foreign(name)):
+        # With no word to say what it is, a Chinese name is as often translated as spelt out.
+        if kind == Kind.PLACE and (home == JAPAN or (sounds_foreign(name) and len(name) > 2)):
             return self._proper(name, kind, home, "")
         return ""
 

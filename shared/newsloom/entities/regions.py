@@ -49,9 +49,11 @@ class Regions:
         after = words[start : start + 30].replace("\n", " ") if start >= len(last) else ""
         return next((p for p in places if p.within and after.startswith(f"{p.within[0]} ")), None)
 
-    def choose(self, candidates: Sequence[Candidate]) -> Candidate | None:
+    def choose(self, candidates: Sequence[Candidate], usual: Candidate | None) -> Candidate | None:
         """The one of a name's meanings that the story's other names point to, if there is one."""
-        others = [_places(entity) for entity in self._entities if entity not in candidates]
+        others = list(map(_places, self._entities))
+        if usual in self._entities:
+            del others[self._entities.index(usual)]
         around = {places[at:] for places in others for at in range(len(places))}
         # Among equals the story decides, and standing only breaks a tie.
         weight = _DECISIVE if all(candidate.doubtful for candidate in candidates) else 1
@@ -65,6 +67,12 @@ class Regions:
         scores.sort(key=lambda score: -score[0])
         best, support, candidate = scores[0]
         return candidate if support and (len(scores) == 1 or best > scores[1][0]) else None
+
+    def rules_out(self, body: Candidate) -> bool:
+        """Whether the story is set in one country, and names nothing of the body's own."""
+        if body.kind != Kind.ORGANISATION or not body.within or not body.doubtful:
+            return False
+        return bool(self.home) and jurisdiction(body.within) not in self.votes
 
     @cached_property
     def home(self) -> str:

@@ -119,10 +119,12 @@ class Resolver:
         usual = reading.usual
         best = regions.addressed(reading.rivals, usual.text)
         if not best and reading.near_rivals:
-            best = regions.choose(reading.near_rivals)
+            best = regions.choose(reading.near_rivals, reading.entity)
         if not best:
             least = self._settings.min_similarity
             for rival, description in reading.described:
+                if regions.rules_out(rival):
+                    continue
                 if (fit := similarity(terms, self._rarity, *description)) > least:
                     best, least = rival, fit
         return _named(usual, best) if best and best is not reading.entity else usual
