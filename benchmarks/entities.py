@@ -22,11 +22,6 @@ from newsloom.story import Story
 from newsloom.vectors.prior import rarities
 
 _ENGLISH = {"News-Fair": "en-news-fair.jsonl", "Reuters-128": "en-reuters-128.jsonl"}
-_CHINESE = {
-    "People's Daily": ("zh-peoples-daily.bio.gz", 0, 1),
-    "Universal NER (Traditional)": ("zh-traditional-pud.iob2.gz", 1, 2),
-}
-_TAGS = {"PER": Kind.PERSON, "LOC": Kind.PLACE, "ORG": Kind.ORGANISATION}
 # Wikidata's classes. A country is both of the last two.
 _CLASSES = {"Q215627": Kind.PERSON, "Q27096213": Kind.PLACE, "Q43229": Kind.ORGANISATION}
 _WHOLE_TEXT: dict[str, Any] = {
@@ -72,19 +67,6 @@ def read_linked(path: Path) -> Iterator[Labelled]:
         yield Labelled(text[slice(*record["evaluation_span"])], text, mentions, frozenset(unscored))
 
 
-def read_tagged(path: Path, word_column: int, tag_column: int) -> Iterator[Labelled]:
-    for block in gzip.decompress(path.read_bytes()).decode().split("\n\n"):
-        rows = [line.split() for line in block.splitlines() if not line.startswith("# ")]
-        text, mentions = "", list[Mention]()
-        for word, tag in ((row[word_column], row[tag_column]) for row in rows):
-            text += word
-            if tag.startswith("B-") and tag[2:] in _TAGS:
-                mentions.append(Mention(word, frozenset({_TAGS[tag[2:]]})))
-            elif tag.startswith("I-") and tag[2:] in _TAGS:
-                mentions[-1] = mentions[-1]._replace(text=mentions[-1].text + word)
-        yield Labelled(text, text, mentions)
-
-
 def finding(analyser: Analyser, texts: list[Labelled]) -> list[object]:
     """Over each text's distinct names: their number, precision, recall, F1, and kind accuracy."""
     count: Counter[str] = Counter()
@@ -111,7 +93,7 @@ def linking(config: Config, texts: list[Labelled], covered: set[str]) -> list[ob
     for text in (text for text in texts if text.mentions):
         story = analyser.segment(Story(text=text.context))
         terms, _ = analyser.vectorize.all_terms(analyser.translate(story))
-        resolved = zip(story.names, resolver(story.names, terms), strict=True)
+        resolved = zip(story.names, resolver(story.names, terms, story), strict=True)
         answers = {form_key(name.text): answer.entity for name, answer in resolved}
         for mention in text.mentions:
             answer = answers.get(form_key(mention.text))
@@ -130,15 +112,11 @@ def linking(config: Config, texts: list[Labelled], covered: set[str]) -> list[ob
 def report(corpora: Path, scale: float = 1.0) -> None:
     folder, config = corpora / "entities", Config().changed(_WHOLE_TEXT)
     english = {name: list(read_linked(folder / file)) for name, file in _ENGLISH.items()}
-    chinese = {
-        name: list(read_tagged(folder / file, *columns))
-        for name, (file, *columns) in _CHINESE.items()
-    }
     analyser = Analyser(config)
     print_table(
         "Finding names",
         ["Set", "Names", "Precision", "Recall", "F1", "Right kind"],
-        ([name, *finding(analyser, texts)] for name, texts in (english | chinese).items()),
+        ([name, *finding(analyser, texts)] for name, texts in english.items()),
     )
     extract = folder / "knowledge-base.jsonl.gz"
     lines = gzip.decompress(extract.read_bytes()).splitlines()

@@ -22,7 +22,9 @@ from newsloom.arrays.lines import join_lines
 from newsloom.arrays.tables import save_table
 from newsloom.config import Config
 from newsloom.entities.regions import OPENING
+from newsloom.entities.store import known_names
 from newsloom.gloss.readings import CHINA, HONG_KONG, KOREA, READINGS_FILE, TAIWAN, unaccented
+from newsloom.gloss.romanisation import sounds_foreign
 from newsloom.text.characters import plain_text, spelling
 from newsloom.text.segmenter import Segmenter
 from training.corpora import Split
@@ -213,6 +215,12 @@ def _foreign(corpora: Path, people: set[tuple[str, str]]) -> dict[str, tuple[str
         if len(parts) == len(words):
             for part, word in zip(parts, words, strict=True):
                 counts[part][word] += 20
+    # The knowledge base has surnames that are newer than the list: 斯塔默.
+    for form, (kind, label) in known_names().items():
+        surname = re.search(r" ((?:[a-z]+[ -])*[A-Z]\w+)$", label)
+        is_part = len(form) <= 5 and form not in counts and sounds_foreign(form, as_person=True)
+        if kind == Kind.PERSON and surname and is_part:
+            counts[form][surname[1]] = 40
     return {
         chinese: (best, seen[best])
         for chinese, seen in counts.items()

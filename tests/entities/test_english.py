@@ -19,6 +19,7 @@ def first_label(resolve, text):
         ("[person 山本健太]今天在[place 东京]发表讲话。", "Kenta Yamamoto"),
         ("[person 金民俊]今天在[place 首尔]发表讲话。", "Kim Min-joon"),
         ("[person 安娜·彼得森]今天发表讲话。", "Anna Peterson"),
+        ("[person 维多利亚·斯塔默]今天发表讲话。", "Victoria Starmer"),
     ],
 )
 def test_a_person_is_spelt_as_at_home(resolve, text, label):

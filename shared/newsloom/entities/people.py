@@ -62,6 +62,6 @@ def _run_together(name: str) -> str:
     """Hong Kong and Taiwan put nothing between a foreigner's names."""
     common = readings().column("common foreign")
     for at in range(len(name) - 2, 1, -1) if len(name) > 4 else ():
-        if name[:at] in common and (surname := foreign_name(name[at:])):
-            return f"{common[name[:at]]} {surname}"
+        if name[:at] in common and name[at:] in common:
+            return f"{common[name[:at]]} {common[name[at:]]}"
     return ""
