@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from newsloom.analysed import Kind
-from tests.support.terms import keys, names, segmented, words
+from tests.support.terms import analyser, keys, names, segmented, words
 
 PERSON, PLACE, ORGANISATION = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION
 
@@ -41,6 +43,68 @@ PERSON, PLACE, ORGANISATION = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION
 )
 def test_names_and_their_kinds(text, expected):
     assert names(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Brent crude rose as the index fell.", {}),
+        ("A bus overturned on Nathan Road.", {"Nathan Road": PLACE}),
+        ("Shares of NetEase and Geely rose.", {"NetEase": ORGANISATION, "Geely": ORGANISATION}),
+        ("Fans met Ilse K. Varnhagen.", {"Ilse K. Varnhagen": PERSON}),
+        ("這本書有日文和英文版本", {}),
+        ("助理處長陶輝稱，警方會繼續調查。", {"陶輝": PERSON}),
+        ("各界向何鴻燊致敬", {"何鴻燊": PERSON}),
+        ("澜图科技：上半年净利润增长", {"澜图科技": ORGANISATION}),
+        ("澜图科技（苏州）有限公司今日成立", {"澜图科技（苏州）有限公司": ORGANISATION}),
+        ("代表来自广东、江苏", {"广东": PLACE, "江苏": PLACE}),
+        ("警方表示，李男酒後駕車，林女受傷送醫。", {}),
+    ],
+)
+def test_what_looks_like_a_name_and_where_a_name_ends(text, expected):
+    assert names(text) == expected
+
+
+def test_an_unknown_chinese_name_is_one_word():
+    assert words("各界向何鴻燊致敬") == ["各界", "何鴻燊", "致敬"]
+    assert keys("市長周啟銘表示") == keys("市长周启铭表示")
+
+
+def test_own_words_overrule_the_tagger():
+    own = analyser(text={"words": {"Texas": "person", "Ohio": "content", "青石湾渡": "place"}})
+    assert names("It rained in Texas and Ohio.", own) == {"Texas": PERSON}
+    assert names("他们抵达青石湾渡", own) == {"青石湾渡": PLACE}
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "about", "credits"),
+    [
+        ("Storm hits Texas - Reuters", "", {"Texas"}, {"Reuters"}),
+        ("", "HOUSTON (AP) — A storm hit Texas.", {"HOUSTON", "Texas"}, {"AP"}),
+        ("", "By Ann Lee\nA storm hit Texas.", {"Texas"}, {"Ann Lee"}),
+        ("", "（中央社記者周啟銘台北1日電）颱風吹襲日本。", {"日本"}, {"中央社", "周啟銘", "台北"}),
+        ("", "新华社北京6月3日电 台风登陆日本。", {"日本"}, {"新华社", "北京"}),
+        ("Reuters cuts jobs in Texas - Reuters", "", {"Reuters", "Texas"}, set()),
+    ],
+)
+def test_credits_are_marked_and_come_last(title, text, about, credits):
+    found = segmented(text, title=title).names
+    assert {name.text for name in found if name.credit} == credits
+    assert {name.text for name in found[: len(about)]} == about
+    assert credits.isdisjoint(words(text, title=title))
+
+
+def test_an_outlet_is_still_a_credit_where_its_reporter_is_told_something():
+    found = segmented("（中央社1日電）居民告訴中央社記者，颱風吹襲日本。").names
+    assert [(name.text, name.credit) for name in found] == [("日本", False), ("中央社", True)]
+
+
+@given(st.lists(st.sampled_from([*"周启铭向公司市·（）、。 \n.-'1", "Ann", "of", "Inc", "北京"])))
+def test_any_name_is_a_piece_of_its_story(pieces):
+    text = "Ohio " + "".join(pieces)
+    for name in names(text):
+        assert "".join(name.split()) in "".join(text.split())
+        assert name.count("（") == name.count("）")
 
 
 def test_a_surname_follows_the_full_name():

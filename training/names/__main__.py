@@ -19,10 +19,10 @@ from training.names.gazetteer import gazetteer_columns
 # How often each column of features is hidden: those that know the word itself, most.
 _DROPOUT = np.array([0.15, 0.4, 0.3, 0.15, 0.2, 0.05, 0.05, 0.1, 0.15])
 _FEWEST = 3
-_EPOCHS, _LAST_EPOCHS = 5, 2
+_EPOCHS = 6
 # Weights are stored in steps of this size, and a feature with none above the least is left out.
 _STEP = 1 / 32
-_LEAST = 3
+_LEAST = 7
 
 
 def main(corpora: Path) -> None:
@@ -45,10 +45,10 @@ def numbered(texts: Iterable[tuple[Keys, NDArray[np.int8]]]) -> tuple[Keys, Exam
 
 
 def trained(features: Keys, examples: Examples, own: int) -> dict[str, Any]:
-    """The first `own` texts have our own labels. They count double, and have the last word."""
-    trusted, every = np.arange(own), np.arange(len(examples.starts) - 1)
-    epochs = [np.concatenate([trusted, every])] * _EPOCHS + [trusted] * _LAST_EPOCHS
-    weights = np.clip(np.rint(fit(examples, epochs, _DROPOUT) / _STEP), -127, 127).astype(np.int8)
+    """The first `own` texts are labelled by our own definitions, and count double."""
+    texts = np.concatenate([np.arange(own), np.arange(len(examples.starts) - 1)])
+    fitted = fit(examples, texts, _EPOCHS, _DROPOUT)
+    weights = np.clip(np.rint(fitted / _STEP), -127, 127).astype(np.int8)
     counts = np.bincount(examples.features[examples.features >= 0])
     # Common features lie together, where they stay in the processor's cache.
     order = np.argsort(-counts, kind="stable")

@@ -29,21 +29,21 @@ class Examples(NamedTuple):
     starts: Indices
 
 
-def fit(examples: Examples, epochs: list[Indices], dropout: NDArray[np.float64]) -> Floats:
-    """Each epoch lists the texts to learn from. `dropout` is how often a column is hidden."""
+def fit(examples: Examples, texts: Indices, epochs: int, dropout: NDArray[np.float64]) -> Floats:
+    """The mean weights of the later epochs. `dropout` is how often each column is hidden."""
     weights = np.zeros((examples.features.max() + 1, WIDTH), np.float32)
     squares = np.full_like(weights, _INERTIA)
     total, random = np.zeros_like(weights), np.random.default_rng(0)
-    for epoch, texts in enumerate(epochs):
+    for epoch in range(epochs):
         for text in random.permutation(texts):
             units = slice(examples.starts[text], examples.starts[text + 1])
             features = examples.features[units]
             # A word is hidden throughout a text, as if it had never been met.
             shown = random.random(1024)[features % 1024] >= dropout
             _learn(np.where(shown, features, np.int32(-1)), examples.tags[units], weights, squares)
-        if epoch >= len(epochs) // 2:
+        if epoch >= epochs // 2:
             total += weights
-    return total / (len(epochs) - len(epochs) // 2)
+    return total / (epochs - epochs // 2)
 
 
 @compiled

@@ -57,7 +57,8 @@ def gazetteer_columns(corpora: Path) -> dict[str, Any]:
         for word, (count, tag) in dictionary.items()
         if count > 20 or len(word) == 1
     } | english_classes()
-    spellings = sorted(listings.keys() | classes.keys())
+    # Common words lie together, where they stay in the processor's cache.
+    spellings = sorted(classes) + sorted(listings.keys() - classes.keys())
     return {
         "spellings": join_lines(spellings),
         "listings": np.array([listings.get(word, 0) for word in spellings], np.uint8),

@@ -79,11 +79,12 @@ class Inventor:
             "third": self._company()[0],
             "investor": self._brand() + self._any("financial_trades"),
             "backer": self._brand() + self._any("financial_trades"),
-            "foreign": self._random.choice(self._latin),
-            "rival": self._random.choice(self._latin),
+            "foreign": self._foreign_company(),
+            "rival": self._foreign_company(),
             "agency": self._any("agencies"),
             "ministry": self._any("agencies"),
             "local": self._any("cities") + self._any("local_agencies"),
+            "abroad": self._any("countries") + self._any("state_bodies"),
             "outlet": self._any("outlets"),
         }
         slots = {slot: (name, Kind.ORGANISATION) for slot, name in organisations.items()}
@@ -107,6 +108,11 @@ class Inventor:
         stem, form = brand + trade.replace("股份", "").replace("集团", ""), self._any("legal_forms")
         bracketed = f"{stem}（{city}）{form}"
         return short, self._random.choice([city + stem + form] * 2 + [stem + form, bracketed])
+
+    def _foreign_company(self) -> str:
+        one, two = self._random.choices(self._latin, k=2)
+        coined = one[:3] + two[-3:], one[:4] + two[:4], one[0].lower() + two[:3]
+        return self._random.choice([one, one, one, *coined])
 
     def _brand(self) -> str:
         chance = self._random.random()

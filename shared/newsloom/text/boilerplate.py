@@ -29,7 +29,7 @@ _TIMESTAMP = re.compile(
 )
 # Reporters' names on a line of their own, as they stand above a timestamp.
 _BYLINE = re.compile(
-    r"/|[A-Z][\w.'’-]*+(?: [A-Z][\w.'’-]*+){1,3}|.*(?:记者|記者).{0,4}|.*（[A-Z][ -~]+）"
+    r"/|[A-Z][\w.'’-]*+(?: [A-Z][\w.'’-]*+){1,3}|.*(?:记者|記者|编辑|編輯).{0,4}|.*（[A-Z][ -~]+）"
 )
 _CREDIT = (
     r"(?:By|BY|Written by|Posted|Published|Updated|Last [Uu]pdated|Photo|Image|Copyright|©)\b"

@@ -17,10 +17,27 @@ NAME = record_type(
 )
 Names = Table
 
-_PERIOD = ord(".")
+_PERIOD, _OPEN, _CLOSE = map(ord, ".()")
+_LAST_ASCII = 127
+_UNNAMED = tuple(map(ord, "男女妇嫌某姓"))
+_REPORTER = tuple(map(ord, "记者"))
 _VOTE = 1 << 20
 # Plain integers, since compiled code cannot keep a member and a field in one variable.
 _PERSON, _PLACE, _CONTENT = int(Kind.PERSON), int(Kind.PLACE), int(Kind.CONTENT)
+
+
+@compiled
+def presentable(mentions: Indices, plain: Codes) -> Indices:
+    """Without one-character names, people whom a paper will not name (李男), and halves of names."""
+    kept = np.empty(len(mentions), np.bool_)
+    for at in range(len(mentions)):
+        start, end, depth = mentions[at, 0], mentions[at, 1], 0
+        for place in range(start, end):
+            depth += int(plain[place] == _OPEN) - int(plain[place] == _CLOSE)
+        unnamed = end == start + 2 and plain[end - 1] in _UNNAMED
+        abbreviated = end == start + 1 and plain[start] > _LAST_ASCII
+        kept[at] = not (depth or unnamed or abbreviated or end - start >= MAX_NAME)
+    return mentions[kept]
 
 
 @compiled
@@ -116,13 +133,18 @@ def ranked_names(
     """Those mentioned early and often come first. What lies past `story_length` is credits."""
     names = np.zeros(len(mentions), NAME)
     obscurity = np.zeros(len(mentions))
+    credited = np.zeros(len(mentions), np.bool_)
+    for at, number in enumerate(numbers):
+        credited[number] = mentions[at, 1] > story_length
     last = 0
     for at, number in enumerate(numbers):
         start, end, name = mentions[at, 0], mentions[at, 1], names[number]
         while tokens[last].end < end:
             last += 1
+        # An outlet is no subject of its own story where somebody "told its reporter".
+        reports = end + 1 < len(plain) and (plain[end], plain[end + 1]) == _REPORTER
         credit = end > story_length
-        if end - start >= MAX_NAME or (credit and name.count):
+        if (credit and name.count) or (reports and credited[number] and not credit):
             continue
         if not name.count:
             dotted = tokens[last].abbreviation and end < len(plain) and plain[end] == _PERIOD

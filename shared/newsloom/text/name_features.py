@@ -18,7 +18,7 @@ from newsloom.text.chinese_names import NameCharacters
 from newsloom.text.gazetteer import Gazetteer
 from newsloom.text.lexicon import Role
 from newsloom.text.sentences import Style, Styles
-from newsloom.text.tokens import Shape, Text, Tokens
+from newsloom.text.tokens import Shape, Text, Token, Tokens
 
 # A feature bears on the tag of its own unit, and of so many on either side.
 REACH = 2
@@ -27,7 +27,9 @@ _LONGEST_LISTED = 12
 # In so many characters a Chinese name is looked for everywhere. Further on it needs a sign: a known
 # name, a head word, or a character that names have, standing alone, and rarer than `_COMMON`.
 _LEAD, _COMMON = 400, 75
-_PARTING = tuple(map(ord, ",;:、"))
+_PARTING = tuple(map(ord, ",;:|"))
+# The only marks in a Chinese name, but for interpuncts. Brackets hold a place: 澜图（上海）有限公司.
+_JOINING, _BRACKETS = tuple(map(ord, ".&-")), tuple(map(ord, "()"))
 # A pair of characters is repeated if it comes again within so many units.
 _NEARBY = 150
 _REMEMBERED = np.uint64(1024)
@@ -77,7 +79,7 @@ def part_of(at: int, start: int, end: int) -> int:
 def read_units(
     tokens: Tokens, text: Text, gazetteer: Gazetteer, characters: NameCharacters
 ) -> Units:
-    plain = text.plain
+    plain, classes, _ = text
     chosen = _near_possible_names(tokens, text, characters)
     count = 0
     for at in chosen:
@@ -89,7 +91,7 @@ def read_units(
         for place in range(tokens[at - 1].end if at else 0, token.start):
             if plain[place] > SPACE:
                 unit.marks = ((unit.marks >> 20) or int(plain[place])) << 20 | int(plain[place])
-                unit.parted |= plain[place] in _PARTING
+                unit.parted |= _parts(tokens[at - 1], plain[place], classes[place], token)
         if token.shape == Shape.HAN:
             for place in range(token.start, token.end):
                 unit = units[count]
@@ -103,6 +105,16 @@ def read_units(
     _look_up(units, tokens, text, gazetteer)
     _mark_repeated(units)
     return units
+
+
+@compiled
+def _parts(before: Token, mark: int, mark_class: int, after: Token) -> bool:
+    """Whether no name has this mark between these words."""
+    chinese = int(before.shape == Shape.HAN) + int(after.shape == Shape.HAN)
+    if not chinese:
+        return mark in _PARTING
+    joins = mark_class == Char.INTERPUNCT or mark_class == Char.NONE or mark in _JOINING
+    return not (joins or (chinese == 2 and mark in _BRACKETS))
 
 
 @compiled
@@ -135,20 +147,23 @@ def _look_up(units: Units, tokens: Tokens, text: Text, gazetteer: Gazetteer) -> 
     """Give each word its class, and mark the longest listed names."""
     plain, classes, _ = text
     slots, keys, listings, word_classes, prefixes = gazetteer
+    # In a loop of their own, so that the processor waits for many rows at once.
+    rows = np.empty(len(units), np.int64)
+    for at in range(len(units)):
+        rows[at] = find(slots, keys, tokens[units[at].token].spelling)
+    for at, row in enumerate(rows):
+        units[at].word_class = word_classes[row] if row >= 0 else 0
     covered = 0
-    for first in range(len(units)):
+    for first, row in enumerate(rows):
         token = tokens[units[first].token]
-        if units[first].start > token.start:
-            units[first].word_class = units[first - 1].word_class
-            continue
-        row = find(slots, keys, token.spelling)
-        units[first].word_class = word_classes[row] if row >= 0 else 0
-        if first < covered or token.shape == Shape.LOWER:
+        if first < covered or units[first].start > token.start or token.shape == Shape.LOWER:
             continue
         key, end, listing = EMPTY, first, 0
         for at in range(first, min(len(units), first + _LONGEST_LISTED)):
             unit = units[at]
-            if at > first and unit.parted:
+            word = tokens[unit.token]
+            ordinary = word.shape == Shape.LOWER and word.role < Role.FOREIGN
+            if at > first and (unit.parted or ordinary):
                 break
             for place in range(unit.start, unit.end):
                 if classes[place] >= Char.HAN:
@@ -156,9 +171,9 @@ def _look_up(units: Units, tokens: Tokens, text: Text, gazetteer: Gazetteer) -> 
             if unit.part >= Part.LAST:
                 if not may_begin(prefixes, key):
                     break
-                row = find(slots, keys, key)
-                if row >= 0 and listings[row]:
-                    end, listing = at + 1, listings[row]
+                found = row if unit.end == token.end else np.int64(find(slots, keys, key))
+                if found >= 0 and listings[found]:
+                    end, listing = at + 1, listings[found]
         for at in range(first, end):
             units[at].listing, units[at].listed_part = listing, part_of(at, first, end)
             units[at].listed_length = min(end - first, 3)

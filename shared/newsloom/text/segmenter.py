@@ -19,7 +19,13 @@ from newsloom.text.characters import Char, Classes, read_characters, spelling
 from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
 from newsloom.text.language import declared_language, detect_language, mark_function_words
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
-from newsloom.text.mentions import agree_on_kinds, cut_at_names, mark_kinds, ranked_names
+from newsloom.text.mentions import (
+    agree_on_kinds,
+    cut_at_names,
+    mark_kinds,
+    presentable,
+    ranked_names,
+)
 from newsloom.text.numbers import join_dates, join_numbers
 from newsloom.text.segmented import Segmented
 from newsloom.text.sentences import Styles, number_sentences, read_acronyms, sentence_styles
@@ -127,7 +133,7 @@ def _read_names(
     tagger: Tagger,
 ) -> tuple[Tokens, tuple[Any, ...]]:
     """The story's own words; and its names' texts, kinds, counts, and which are credits."""
-    mentions = tag(tokens, styles, text, tagger)
+    mentions = presentable(tag(tokens, styles, text, tagger), text.plain)
     names = ranked_names(tokens, mentions, agree_on_kinds(mentions, text), text.plain, story_length)
     count = len(tokens)
     while count and tokens[count - 1].end > story_length:
