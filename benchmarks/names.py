@@ -17,6 +17,11 @@ from training.names.labels import Labelled, labelled_stories, taught_stories, ti
 from training.names.teacher import MODEL
 
 Names = dict[str, Kind]
+_CASES: dict[str, Callable[[str], str]] = {
+    "as written": str,
+    "Title Case": title_case,
+    "CAPITALS": str.upper,
+}
 
 
 def score(labels: Sequence[Names], found: Sequence[Names]) -> tuple[float, float, float]:
@@ -64,11 +69,7 @@ def _rows(examples: list[Labelled]) -> Iterator[list[object]]:
             yield row(f"{title}, {year}", part)
         yield row(f"{title}, without credits", list(map(_without_credits, own)), credits=False)
     english = [example for example in examples if example.story.lang == "en"]
-    for case, recase in {
-        "as written": str,
-        "Title Case": title_case,
-        "CAPITALS": str.upper,
-    }.items():
+    for case, recase in _CASES.items():
         yield row(f"English headlines alone, {case}", [_headline(e, recase) for e in english])
     if find_spec("transformers"):
         found = [names for _, names in taught_stories([story for story, _ in english])]

@@ -18,8 +18,8 @@ from newsloom.text.lexicon import Role
 from training.lexicon_entry import Entry, rarity, word_lists
 
 HAN_WORD = re.compile(r"[\u3400-\u9fff]+")
-_TAGS = {"nr": Kind.PERSON, "nrt": Kind.PERSON, "nrfg": Kind.PERSON}
-_TAGS |= {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
+JIEBA_KINDS = {"nr": Kind.PERSON, "nrt": Kind.PERSON, "nrfg": Kind.PERSON}
+JIEBA_KINDS |= {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
 # A name's characters are no rarer than this, on average.
 _PLAUSIBLE = 62
 # Peoples, weekdays, money, and pairs of countries have capitals in CC-CEDICT, or tags in jieba.
@@ -60,7 +60,7 @@ def chinese_entries(
 
     names = {form: kind for form, (kind, _) in known_names().items() if HAN_WORD.fullmatch(form)}
     words = {word for word, count in counts.items() if count > 1 and HAN_WORD.fullmatch(word)}
-    words |= {word for word, (count, tag) in tagged.items() if count > 2 and tag in _TAGS}
+    words |= {word for word, (count, tag) in tagged.items() if count > 2 and tag in JIEBA_KINDS}
     total, entries = counts.total(), {}
     for word in words | ordinary | proper | set(names):
         count, tag = tagged.get(word, (0, ""))
@@ -71,8 +71,10 @@ def chinese_entries(
             no_person = names[word] == Kind.PERSON and _NO_NAME.fullmatch(word)
             entry.kind = Kind.CONTENT if no_person else names[word]
         elif len(word) > 1 and word not in ordinary and not _NO_NAME.fullmatch(word):
-            kind = _TAGS.get(tag, Kind.PERSON if word in foreign else Kind.CONTENT)
-            listed = (word in foreign and tag in _TAGS) or (word in proper and kind != Kind.PERSON)
+            kind = JIEBA_KINDS.get(tag, Kind.PERSON if word in foreign else Kind.CONTENT)
+            listed = (word in foreign and tag in JIEBA_KINDS) or (
+                word in proper and kind != Kind.PERSON
+            )
             # 高|水平 only looks like a surname and a given name.
             phrase = len(word) == 3 and word[1:] in ordinary and counts[word[1:]] > 200
             if listed or (not phrase and _is_plausible(word, kind, characters)):

@@ -48,7 +48,7 @@ def test_names_and_their_kinds(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Brent crude rose as the index fell.", {}),
+        ("Brent crude rose as the MSCI index fell.", {}),
         ("A bus overturned on Nathan Road.", {"Nathan Road": PLACE}),
         ("Shares of NetEase and Geely rose.", {"NetEase": ORGANISATION, "Geely": ORGANISATION}),
         ("Fans met Ilse K. Varnhagen.", {"Ilse K. Varnhagen": PERSON}),
@@ -57,6 +57,8 @@ def test_names_and_their_kinds(text, expected):
         ("各界向何鴻燊致敬", {"何鴻燊": PERSON}),
         ("澜图科技：上半年净利润增长", {"澜图科技": ORGANISATION}),
         ("澜图科技（苏州）有限公司今日成立", {"澜图科技（苏州）有限公司": ORGANISATION}),
+        ("渔船在青岛西北约40公里处沉没", {"青岛": PLACE}),
+        ("Critics blamed Wuhan for the delay.", {"Wuhan": PLACE}),
         ("代表来自广东、江苏", {"广东": PLACE, "江苏": PLACE}),
         ("警方表示，李男酒後駕車，林女受傷送醫。", {}),
     ],

@@ -43,7 +43,8 @@ def fit(examples: Examples, texts: Indices, epochs: int, dropout: NDArray[np.flo
             _learn(np.where(shown, features, np.int32(-1)), examples.tags[units], weights, squares)
         if epoch >= epochs // 2:
             total += weights
-    return total / (epochs - epochs // 2)
+    total /= epochs - epochs // 2
+    return total
 
 
 @compiled

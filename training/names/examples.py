@@ -33,7 +33,7 @@ from training.names.labels import (
 
 # The teacher reads so much of a story's text.
 _TAUGHT = 240
-_INVENTED, _RENAMED = 4000, 3000
+_INVENTED, _RENAMED = 5000, 3000
 _PHRASE = re.compile(r"[A-Z]\w+(?: [A-Z]\w+)*")
 
 

@@ -16,11 +16,9 @@ from newsloom.arrays.lines import join_lines
 from newsloom.entities.kinds import kind_of
 from newsloom.entities.store import KnowledgeBase
 from newsloom.text.characters import plain_text, spelling
-from training.chinese_words import HAN_WORD, jieba_dictionary
+from training.chinese_words import HAN_WORD, JIEBA_KINDS, jieba_dictionary
 from training.names.word_classes import english_classes
 
-_JIEBA_KINDS = {"nr": Kind.PERSON, "nrt": Kind.PERSON, "nrfg": Kind.PERSON}
-_JIEBA_KINDS |= {"ns": Kind.PLACE, "nt": Kind.ORGANISATION}
 _TITLE = re.compile(r"[A-Z][\w.'’-]*(?: (?:of |the |and )?[A-Z][\w.'’-]*)*")
 _ENDINGS = {
     Kind.PERSON: re.compile("·"),
@@ -47,10 +45,11 @@ def gazetteer_columns(corpora: Path) -> dict[str, Any]:
     """The arguments of `Gazetteer.of`."""
     dictionary = jieba_dictionary()
     listings: dict[str, int] = {}
-    for name, source, kind in _listed(corpora / "entities", dictionary):
+    listed = _listed(corpora / "entities", dictionary)
+    # A spelling has no spaces, and Wuhan must not be taken for Wu Han.
+    for name, source, kind in sorted(listed, key=lambda entry: (entry[1], " " in entry[0])):
         if 1 < len(spelt := spelling(name)) < 40:
-            listing = 1 + 4 * source + (Kind.CONTENT if kind is None else kind)
-            listings[spelt] = min(listing, listings.get(spelt, listing))
+            listings.setdefault(spelt, 1 + 4 * source + (Kind.CONTENT if kind is None else kind))
     tags = sorted({tag for _, tag in dictionary.values()})
     classes = {
         word: 1 + tags.index(tag)
@@ -91,8 +90,8 @@ def _listed(
             if kind is not None:
                 yield title["en"], Source.TITLES, kind
     for word, (count, tag) in dictionary.items():
-        if tag in _JIEBA_KINDS and count > 3:
-            yield word, Source.JIEBA, _JIEBA_KINDS[tag]
+        if tag in JIEBA_KINDS and count > 3:
+            yield word, Source.JIEBA, JIEBA_KINDS[tag]
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from random import Random
 
 from newsloom.analysed import Kind
+from newsloom.entities.store import known_names
 from newsloom.story import Story
 from training.lexicon_entry import word_lists
 from training.names.labels import Labelled
@@ -31,6 +32,11 @@ class Inventor:
         people = [name for name, kind in names if kind == Kind.PERSON and not name.isascii()]
         self._people = [name for name in people if len(name) == 3]
         self._foreigners = [name for name in people if len(name) > 3 and name.isalpha()]
+        self._places = sorted(
+            label
+            for key, (kind, label) in known_names().items()
+            if kind == Kind.PLACE and key == label.lower() and label.isalpha()
+        )
         self._nouns = [noun for story, _ in known for noun in _NOUN.findall(story.text)]
         self._latin = [
             name
@@ -66,6 +72,9 @@ class Inventor:
             return name.replace(" ", f" {one[0].upper()}. ")
         if not (name.isalpha() and name.istitle()):
             return name
+        if kind == Kind.PLACE and (chance := self._random.random()) < 0.7:
+            place = self._random.choice(self._places)
+            return f"{one[:3]}{two[-3:]}-{place}".title() if chance < 0.1 else place
         # Many a company has an ordinary word for its name.
         ordinary = kind == Kind.ORGANISATION and self._random.random() < 0.5
         return (self._random.choice(self._nouns) if ordinary else one[:3] + two[-3:]).title()
@@ -85,21 +94,25 @@ class Inventor:
             "ministry": self._any("agencies"),
             "local": self._any("cities") + self._any("local_agencies"),
             "abroad": self._any("countries") + self._any("state_bodies"),
+            "body": self._any("affairs") + self._any("bodies"),
             "outlet": self._any("outlets"),
         }
         slots = {slot: (name, Kind.ORGANISATION) for slot, name in organisations.items()}
         slots |= {slot: (self._person(), Kind.PERSON) for slot in ("person", "colleague")}
+        slots["foreigner"] = self._any("namesakes"), Kind.PERSON
         slots["city"] = self._any("cities"), Kind.PLACE
         names = {name: Kind.ORGANISATION for name in self._lists["agencies"] if name in sentence}
 
         def fill(slot: re.Match[str]) -> str:
+            if slot[1] == "number":
+                return str(self._random.randrange(99))
             if slot[1] not in slots:
-                return self._any("goods") if slot[1] == "goods" else str(self._random.randrange(99))
+                return self._any(slot[1])
             name, kind = slots[slot[1]]
             names[name] = kind
             return name
 
-        return Labelled(Story(text=_SLOT.sub(fill, sentence), lang="zh"), names)
+        return Labelled(Story(text=_SLOT.sub(fill, sentence)), names)
 
     def _company(self) -> tuple[str, str]:
         """Its short name and its registered one."""

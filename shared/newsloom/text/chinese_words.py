@@ -1,6 +1,6 @@
 """Where Chinese words start: the likeliest cut of a text into the words of jieba's dictionary.
 
-This is jieba's method without its guesses at unknown words, which `chinese_names` makes better.
+This is jieba's method without its guesses at unknown words, which the tagger makes better.
 jieba and its ports give a string for every word, which costs several times what the cut does.
 """
 

@@ -28,7 +28,7 @@ _PERSON, _PLACE, _CONTENT = int(Kind.PERSON), int(Kind.PLACE), int(Kind.CONTENT)
 
 @compiled
 def presentable(mentions: Indices, plain: Codes) -> Indices:
-    """Without one-character names, people whom a paper will not name (李男), and halves of names."""
+    """Without one-character names, people left unnamed (李男), and halves of names."""
     kept = np.empty(len(mentions), np.bool_)
     for at in range(len(mentions)):
         start, end, depth = mentions[at, 0], mentions[at, 1], 0

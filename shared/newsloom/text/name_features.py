@@ -28,7 +28,7 @@ _LONGEST_LISTED = 12
 # name, a head word, or a character that names have, standing alone, and rarer than `_COMMON`.
 _LEAD, _COMMON = 400, 75
 _PARTING = tuple(map(ord, ",;:|"))
-# The only marks in a Chinese name, but for interpuncts. Brackets hold a place: 澜图（上海）有限公司.
+# The marks in a Chinese name, besides interpuncts. Brackets hold a place: 澜图（上海）公司.
 _JOINING, _BRACKETS = tuple(map(ord, ".&-")), tuple(map(ord, "()"))
 # A pair of characters is repeated if it comes again within so many units.
 _NEARBY = 150
