@@ -89,6 +89,8 @@ class Settings:
     retention: float | None = _setting(
         None, _duration, "PERIOD", "delete each story this long after it came, such as 90d"
     )
+    feeds: Path | None = _setting(None, _file, "FILE", "feeds to poll: OPML, or an address a line")
+    feed_interval: float = _setting(300, _duration, "PERIOD", "between polls, such as 10m or 90s")
     queue_mib: int = _setting(
         256, _between(4, 1 << 20), "MIB", "undecided submissions to hold before refusing more"
     )
@@ -139,6 +141,7 @@ class Settings:
         """The variables that give another process these settings."""
         values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
         values["retention"] = self.retention and f"{self.retention:f}s"
+        values["feed_interval"] = f"{self.feed_interval:f}s"
         return {variable(name): str(value or "") for name, value in values.items()}
 
     def check_exposure(self) -> None:

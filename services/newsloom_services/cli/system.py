@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 from newsloom import sample
 from newsloom.decisions import Level
 from newsloom.errors import InvalidConfigError, NewsloomError
+from newsloom.formats.feed_lists import read_feed_list
 from newsloom.formats.reading import read_stories
 from newsloom_services.cli.terminal import warn
 from newsloom_services.launcher.local_stack import LocalStack, compiled_stamp, lock_folder
@@ -68,6 +69,8 @@ def supervise(
     settings.check_exposure()
     if settings.config or settings.preset:
         settings.model()
+    if settings.feeds:
+        read_feed_list(settings.feeds)
     start_logging("up", settings.collection, settings.log_level)
     stack = LocalStack(settings, dict.fromkeys(SERVICES, 1) | replicas)
     stack.check_ports()

@@ -4,6 +4,7 @@ from newsloom.v1 import gateway_pb2, linking_pb2, query_pb2
 from newsloom_services.bus.collection import resize_queue
 from newsloom_services.bus.follower import DecisionLogs
 from newsloom_services.bus.topology import SUBMITTED
+from newsloom_services.gateway.feeds import Feeds
 from newsloom_services.gateway.queries import QueryService
 from newsloom_services.gateway.read_model import ReadModel
 from newsloom_services.gateway.relay import LinkRelay
@@ -23,7 +24,9 @@ class Gateway:
         self._links = LinkRelay(process, self._roll_call)
         self._model = ReadModel()
         self._config = process.settings.model()
-        self._web = WebServer(Site(process, self._model, self._submissions, self._links))
+        self._feeds = Feeds(process, self._model, self._submissions)
+        site = Site(process, self._model, self._submissions, self._links, self._feeds.health)
+        self._web = WebServer(site)
         self._queue_fill = process.metrics.gauge(
             "queue_fill_ratio", "How full the submit queue is; at 1 producers are refused"
         )
@@ -40,7 +43,7 @@ class Gateway:
         await self._logs.open()
         process.progress.advance(*await self._model.open(process.folder, self._config))
         async with self._web.listening():
-            await process.until_stopped(self._follow(), self._model.guard())
+            await process.until_stopped(self._follow(), self._model.guard(), self._feeds.run())
 
     async def _follow(self) -> None:
         progress = self._process.progress

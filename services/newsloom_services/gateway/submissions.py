@@ -52,7 +52,7 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
                 metrics.count([("", "rejected")])
                 metrics.reject("invalid")
             await self._process.pause()
-        response.position = await self._store(sound)
+        response.position = await self.store(sound)
         metrics.count([("", "accepted")] * len(sound))
         if response.refusals and not request.list_refusals:
             causes = "; ".join(f"stories[{one.index}]: {one.reason}" for one in response.refusals)
@@ -60,7 +60,7 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
             raise InvalidStoryError(others + causes)
         return response
 
-    async def _store(self, stories: Iterable[story_pb2.Story]) -> int:
+    async def store(self, stories: Iterable[story_pb2.Story]) -> int:
         position = 0
         # One at a time, which keeps the order.
         for batch in in_batches(stories, story_pb2.Story.ByteSize, INTAKE_BYTES):
@@ -154,7 +154,7 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
             message = story_pb2.Story()
             date = record.pop("published", None)
             write_story(Story(**record, published=date and datetime.fromisoformat(date)), message)
-            response.position = await self._store([message])
+            response.position = await self.store([message])
             response.ids.append(message.id)
             await self._bus.erase(REJECTED, number)
         return response

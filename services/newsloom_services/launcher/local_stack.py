@@ -70,6 +70,8 @@ class LocalStack:
         children = []
         for (name, replica), port in self.ports.items():
             settings = replace(self.settings, port=port, nats=self.nats_url)
+            if (name, replica) != ("gateway", 1):
+                settings = replace(settings, feeds=None)
             # By the environment, which other users cannot read as they can a command line.
             environment = os.environ | settings.environment()
             command = [sys.executable, "-P", "-m", "newsloom_services", "serve", name]

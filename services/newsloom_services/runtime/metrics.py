@@ -67,6 +67,10 @@ class Metrics:
             gauge.set_function(value)
         return gauge
 
+    def gauges(self, name: str, summary: str, *labels: str) -> Callable[..., prometheus.Gauge]:
+        """A gauge for each set of the labels' values."""
+        return self._family(prometheus.Gauge, name, summary, *labels)
+
     def latency(self, name: str, summary: str) -> prometheus.Histogram:
         histogram: prometheus.Histogram = self._family(
             prometheus.Histogram, name, summary, buckets=_SLOW

@@ -25,6 +25,7 @@ from newsloom_services.gateway.read_model import Answer, ReadModel
 from newsloom_services.gateway.relay import LinkRelay
 from newsloom_services.gateway.submissions import Submissions
 from newsloom_services.gateway.web.access import Access
+from newsloom_services.polling import Health
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import status_of
 
@@ -38,10 +39,16 @@ _STATUSES = {
 
 class Site:
     def __init__(
-        self, process: Process, model: ReadModel, submissions: Submissions, links: LinkRelay
+        self,
+        process: Process,
+        model: ReadModel,
+        submissions: Submissions,
+        links: LinkRelay,
+        feeds: list[Health],
     ) -> None:
         self.process = process
         self.submissions = submissions
+        self.feeds = feeds
         self.access = Access(process.settings)
         self._model = model
         self._links = links

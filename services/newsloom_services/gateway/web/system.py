@@ -106,6 +106,7 @@ class SystemView:
         return {
             "collection": status.collection,
             "services": services,
+            "feeds": sorted(site.feeds, key=lambda feed: not feed.failures),
             "story_count": story_count,
             "waiting": max(submitted.last_seq - process.progress.position, 0),
             "rejection_count": rejected.messages,
