@@ -76,7 +76,8 @@ def _numbered(top: list[str], header: Header) -> tuple[Cells, int, str] | None:
         widths = Counter(len(row) for row in rows if len(row) >= max(2, header.numbered))
         for width, count in widths.most_common(1):
             candidates.append((count, separator, [row for row in rows if len(row) == width]))
-    _, separator, rows = max(candidates, key=lambda one: one[0], default=(0, "\t", [top[:1]]))
+    one_column: list[Cells] = [top[:1]]
+    _, separator, rows = max(candidates or [(0, "\t", one_column)], key=lambda one: one[0])
     numbers = header.numbers(rows)
     return (*numbers, separator) if numbers else None
 
