@@ -16,6 +16,7 @@ STEPS = (
     "gloss",
     "prior",
     "topic_types",
+    "term_vectors",
     "combiners",
     "presets",
 )

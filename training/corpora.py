@@ -45,6 +45,17 @@ class Pairs(NamedTuple):
     linked: NDArray[np.bool_]
 
 
+class Judgement(NamedTuple):
+    """Of a pair of `dense`: `same` is "event", "topic" or "none"."""
+
+    a: str
+    b: str
+    same: str
+
+    def linked(self, level: Level) -> bool:
+        return self.same in ("event", level)
+
+
 @dataclass(frozen=True)
 class Split:
     """`train` or `dev` of one set."""
@@ -70,6 +81,9 @@ class Split:
         records = self._records(f"{level}-pairs.jsonl")
         linked = np.array([record["linked"] for record in records], bool)
         return Pairs([(record["a"], record["b"]) for record in records], linked)
+
+    def judgements(self) -> list[Judgement]:
+        return [Judgement(one["a"], one["b"], one["same"]) for one in self._records("pairs.jsonl")]
 
     def labels(self, level: Level) -> dict[str, str | None]:
         """Each judged story's label; None if it is on none of the labelled events or topics."""

@@ -18,8 +18,8 @@ from sklearn.svm import LinearSVC
 
 from newsloom.topic_types.svms import Floats
 from newsloom.topic_types.training import Flags
+from training.encoder import encode
 
-_BATCH = 32
 _CACHE = Path(__file__).parents[1] / ".cache" / "training"
 
 
@@ -42,7 +42,12 @@ def embeddings(stories: Path, encoder: Encoder) -> Floats:
     if not (path := _CACHE / f"{key}-embeddings.npy").exists():
         openings = [f"{r['title']}. {r['text'][:400]}" for r in compress(records, known)]
         _CACHE.mkdir(parents=True, exist_ok=True)
-        np.save(path, _encode([" ".join(text.split()) for text in openings], name, encoder.tokens))
+        np.save(
+            path,
+            encode(
+                [" ".join(text.split()) for text in openings], encoder.name, encoder.tokens
+            ).astype(np.float16),
+        )
     vectors = np.load(path).astype(np.float32)
     rows = np.zeros((len(records), vectors.shape[1]), np.float32)
     rows[known] = normalize(vectors - vectors.mean(axis=0))
@@ -72,20 +77,3 @@ def routine_scores(
     svm = LinearSVC(dual=True, tol=0.05, random_state=0)
     svm.fit(inputs[known], truth[known], sample_weight=weights[known])
     return np.asarray(svm.decision_function(inputs))
-
-
-def _encode(texts: list[str], name: str, length: int) -> NDArray[np.float16]:
-    import torch
-    from transformers import AutoModel, AutoTokenizer
-
-    tokeniser = AutoTokenizer.from_pretrained(name)
-    model = AutoModel.from_pretrained(name, dtype=torch.bfloat16).eval()
-    tokens = tokeniser(texts, truncation=True, max_length=length)["input_ids"]
-    order = np.argsort([len(ids) for ids in tokens], kind="stable")
-    vectors = np.empty((len(texts), model.config.hidden_size), np.float16)
-    for rows in np.split(order, range(_BATCH, len(order), _BATCH)):
-        batch = tokeniser.pad({"input_ids": [tokens[row] for row in rows]}, return_tensors="pt")
-        with torch.inference_mode():
-            states = model(**batch).last_hidden_state.float() * batch["attention_mask"][..., None]
-        vectors[rows] = normalize(states.sum(1).numpy())
-    return vectors

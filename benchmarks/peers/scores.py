@@ -7,11 +7,11 @@ import msgspec
 import numpy as np
 
 from benchmarks.cache import cached
-from benchmarks.peers import minilm
 from benchmarks.peers.clustering import Clusters, Cosines, batch_clusterings, online_clusterings
 from newsloom.decisions import Level
 from newsloom.evaluation import bcubed, minimum_cost
 from training.corpora import Row, Split
+from training.encoder import MULTILINGUAL, encode
 
 PEERS = ("TF-IDF", "MiniLM", "Hybrid")
 _TFIDF_SHARE = 0.7
@@ -65,8 +65,8 @@ def _cosines(split: Split) -> dict[str, Cosines]:
     sparse = vectorise(texts, glossed_words if is_bilingual else words).astype(np.float32)
     encodings = cached(
         f"minilm-{split.name}-{split.split}.npy",
-        [minilm.MODEL, str(minilm.TOKENS), *texts],
-        lambda path: np.save(path, minilm.encode(texts)),
+        [MULTILINGUAL, "128", *texts],
+        lambda path: np.save(path, encode(texts, MULTILINGUAL, 128, int8=True)),
     )
     dense = np.load(encodings)
     lexical, neural = (sparse @ sparse.T).toarray(), dense @ dense.T

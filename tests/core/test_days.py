@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from newsloom import Pipeline, Story
-from newsloom.model.signals.time import OCCASION, add_occasion
+from newsloom.model.signals.time import OCCASION, measure_occasion
 
 MONDAY = datetime(2025, 3, 3, 15, tzinfo=UTC)
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -17,7 +17,7 @@ def day_signals(*stories):
     for story in stories:
         pipeline.add(story)
     window, signals = pipeline.events.window, np.zeros(1, OCCASION.row)[0]
-    add_occasion(*(window.stories[window.rows[story.id]] for story in stories), 1.0, signals)
+    measure_occasion(*(window.stories[window.rows[story.id]] for story in stories), signals)
     return [signals[name] for name in ("weekdays_named", "same_weekday", "same_day_told_of")]
 
 

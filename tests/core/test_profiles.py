@@ -27,7 +27,7 @@ COUNTS[0, :700] = np.arange(700) % 9
 
 def profile(weights):
     record = np.zeros(1, PROFILE)[0]
-    record["length"], record["voices"] = len(weights), 1
+    record["length"], record["support"] = len(weights), 1
     record["ids"][: len(weights)] = sorted(weights)
     record["cells"] = cell_of(Kind.CONTENT, 9)
     set_weights(record, np.array([weights[term] for term in sorted(weights)], np.float32))
@@ -66,18 +66,10 @@ def test_similarity_in_one_channel_is_the_cosine(a, b):
 @given(terms, terms)
 def test_overlap_is_finite_and_the_same_in_either_order(a, b):
     forth, back = np.zeros((2, len(OVERLAP.names)), np.float32)
-    measure_overlap(profile(a), profile(b), COUNTS, 2, 2, MATCHES, forth.view(OVERLAP.row)[0])
-    measure_overlap(profile(b), profile(a), COUNTS, 2, 2, MATCHES, back.view(OVERLAP.row)[0])
+    measure_overlap(profile(a), profile(b), COUNTS, MATCHES, forth.view(OVERLAP.row)[0])
+    measure_overlap(profile(b), profile(a), COUNTS, MATCHES, back.view(OVERLAP.row)[0])
     assert np.isfinite(forth).all()
     assert forth == pytest.approx(back, abs=1e-5)
-
-
-@pytest.mark.parametrize(("term", "own"), [(9, 1), (2, 0.5), (8, 0.2)])
-def test_a_shared_term_is_the_pairs_own_as_far_as_no_others_have_it(term, own):
-    signals = np.zeros(1, OVERLAP.row)[0]
-    measure_overlap(profile({term: 1}), profile({term: 1}), COUNTS, 2, 2, MATCHES, signals)
-    exclusive = signals["exclusive"]["similarity"]
-    assert exclusive**2 == pytest.approx(own)
 
 
 @given(terms.filter(bool), terms.filter(bool))

@@ -46,7 +46,7 @@ streams = st.lists(
 
 def told(update):
     events = update.events
-    return events.outcome, events.event, events.score, events.merges, update.topics
+    return events.outcome, events.event, events.score, events.merges, events.split, update.topics
 
 
 def state_of(pipeline):
@@ -72,6 +72,9 @@ def test_the_decisions_alone_say_where_every_story_is(items):
             event_of[events.story_id] = events.event
         elif events.left:
             del event_of[events.story_id]
+        if split := events.split:
+            event_of |= dict.fromkeys(split.story_ids, split.event)
+            topic_of[split.event] = topics.topic
         if topics.event:
             topic_of[topics.event] = topics.topic
 

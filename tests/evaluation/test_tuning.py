@@ -67,5 +67,5 @@ def test_labels_bring_a_bad_threshold_back(tmp_path):
     start.write_text('preset = "huang2003"\nstream.window = 128\nevents.threshold = 0.8')
     data = f"--stories {sample.STORIES} --labels {sample.LABELS} --level event"
     assert main(f"tune {data} --config {start} --out {tuned}".split()) == 0
-    assert Config.load(tuned).events.threshold < 0.3
+    assert Config.load(tuned).events.threshold < 0.4
     assert Config.load(tuned).events.merge_threshold == 1

@@ -20,7 +20,7 @@ class Examples(NamedTuple):
         return cls(*(np.concatenate(part, dtype=np.float32) for part in zip(*parts, strict=True)))
 
     def weighing(self, total: float) -> Self:
-        return self._replace(weights=self.weights * (total / self.weights.sum()))
+        return self._replace(weights=self.weights * (total / (self.weights.sum() or 1)))
 
     def draw(self, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
         """Signals and targets, each row drawn in proportion to its weight, in random order."""

@@ -7,44 +7,60 @@ from numpy.typing import ArrayLike, NDArray
 
 from newsloom.analysed import Analysed
 from newsloom.config import Config
-from newsloom.decisions import EventDecision, Outcome
-from newsloom.model.links.learned import LearnedLinks
-from newsloom.model.links.lookup import StoryLookup
+from newsloom.decisions import EventDecision, Outcome, Placement
+from newsloom.model.signals.links import LINK, measure_links
 from newsloom.store.graph import GUESTS
 from newsloom.store.stories import StoryStore
-from newsloom.story import Story
 from training.combiners.streams import Stream
+
+Signals = NDArray[np.float32]
 
 
 class Reading:
     def __init__(self, stream: Stream, config: Config) -> None:
         self.stream = stream
-        self._keeper = StoryStore(stream.whole_in_window(config), labels=False)
-        self._lookup = StoryLookup(self._keeper, self._analysed, lambda _: None)
-        self._links = LearnedLinks(self._lookup)
+        self._store = StoryStore(stream.whole_in_window(config), labels=False)
+        self._window = self._store.window
 
     def read(self, until: int | None = None) -> Self:
         """Take the stories before position `until`, or all."""
-        keeper, window = self._keeper, self._keeper.window
-        for item in self.stream.stories[window.latest : until]:
-            placement = window.host(0, item, keeper.time_of(item))
-            keeper.apply(
+        for item in self.stream.stories[self._window.latest : until]:
+            placement = self._host(0, item)
+            self._store.apply(
                 EventDecision(Outcome.ASSIGNED, item.story.id, analysed=item, placement=placement)
             )
         return self
 
-    def signals(self, pairs: ArrayLike) -> NDArray[np.float32]:
-        """For pairs of positions that have been read."""
-        return self._links.signals(np.add(pairs, GUESTS))
+    def on_arrival(self, pairs: NDArray[np.intp]) -> Signals:
+        """Of each pair as its later story comes, which is when clustering judges it."""
+        signals = np.empty((len(pairs), len(LINK.names)), np.float32)
+        earlier, later = np.sort(pairs).T
+        for position in np.unique(later).tolist():
+            self.read(until=position)._host(0, self.stream.stories[position])
+            at = np.flatnonzero(later == position)
+            signals[at] = self._measure(np.column_stack([0 * at, earlier[at] + GUESTS]))
+        return signals
+
+    def in_hindsight(self, pairs: NDArray[np.intp]) -> Signals:
+        return self.read()._measure(pairs + GUESTS)
+
+    def as_guests(self, pairs: NDArray[np.intp]) -> Signals:
+        """Before anything is read, this is how two raw stories are compared."""
+        signals = np.empty((len(pairs), len(LINK.names)), np.float32)
+        for out, pair in zip(signals, pairs.tolist(), strict=True):
+            for row, position in enumerate(pair):
+                self._host(row, self.stream.stories[position])
+            out[:] = self._measure([(0, 1)])
+        return signals
 
     def neighbours(self) -> NDArray[np.intp]:
         """The pairs of positions in which the second is a neighbour of the first."""
-        window = self._keeper.window
+        window = self._window
         numbers = window.stories["neighbours"][GUESTS : window.used].reshape(window.latest, -1)
         return np.column_stack([numbers.nonzero()[0], numbers[numbers != 0] - 1])
 
-    def guest_signals(self, a: Story | str, b: Story) -> NDArray[np.float32]:
-        return self._links.signals([(self._lookup.row_of(a, 0), self._lookup.row_of(b, 1))])
+    def _host(self, row: int, item: Analysed) -> Placement:
+        return self._window.host(row, item, self._store.time_of(item))
 
-    def _analysed(self, story: Story) -> Analysed:
-        return self.stream.stories[self.stream.positions[story.id]]
+    def _measure(self, rows: ArrayLike) -> Signals:
+        return measure_links(self._window.arrays, np.array(rows, np.int64).reshape(-1, 2))

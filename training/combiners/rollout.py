@@ -1,30 +1,22 @@
-"""A run of the stateful stages over a labelled stream, with judges that are still in training."""
+"""A run of the stateful stages over a labelled stream."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Self
 
 from newsloom.config import Config
-from newsloom.decisions import Level, TopicDecision
-from newsloom.model.combiner import Combiner
+from newsloom.decisions import TopicDecision
 from newsloom.model.events import EventTracker
-from newsloom.model.scorers import LearnedScorer
+from newsloom.model.methods import Methods
 from newsloom.model.topics import TopicTracker
-from newsloom.papers.methods import METHODS
-from newsloom.store.graph import GUESTS
 from training.combiners.streams import Stream
-
-Judges = Mapping[Level, Combiner]
 
 
 class Rollout:
-    def __init__(self, stream: Stream, judges: Judges, config: Config) -> None:
+    def __init__(self, stream: Stream, config: Config, methods: Methods) -> None:
         self.stream = stream
         config = stream.whole_in_window(config)
-        self.events = EventTracker(config, METHODS, labels=False)
-        self.topics = TopicTracker(config, METHODS, self.events)
-        self.clusterers = {Level.EVENT: self.events.clusterer, Level.TOPIC: self.topics.clusterer}
-        for level, clusterer in self.clusterers.items():
-            clusterer.scorer = LearnedScorer(clusterer.clusters, judges[level])
+        self.events = EventTracker(config, methods, labels=False)
+        self.topics = TopicTracker(config, methods, self.events)
 
     def step(self, on_decided: Callable[[TopicDecision], None] | None = None) -> None:
         """Take the next story."""
@@ -39,7 +31,3 @@ class Rollout:
         for _ in self.stream.stories:
             self.step()
         return self
-
-    def clusters(self, level: Level) -> dict[str, int]:
-        slots = self.clusterers[level].clusters.slot_of_row[GUESTS:].tolist()
-        return dict(zip(self.stream.positions, slots, strict=False))

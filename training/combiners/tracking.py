@@ -6,13 +6,15 @@ import numpy as np
 
 from newsloom.config import Config
 from newsloom.decisions import Level, TopicDecision
+from newsloom.model.methods import Methods
 from newsloom.model.tracking import TrackedTopics, pack_examples
 from newsloom.store.graph import GUESTS
 from training.combiners.examples import Examples
-from training.combiners.rollout import Judges, Rollout
+from training.combiners.rollout import Rollout
 from training.combiners.streams import Stream
-from training.combiners.trials import costed
 
+# C_norm = P_miss + 4.9 P_fa, and the weights make one half its cheapest cut.
+_FALSE_ALARM_COST = 4.9
 _EXAMPLE_COUNTS = (1, 2, 4)
 # Each story is tried against this many topics that it is not on.
 _OTHER_TOPICS = 6
@@ -20,9 +22,9 @@ _OTHER_TOPICS = 6
 _STORIES_A_TOPIC = 30
 
 
-def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Examples:
+def tracking_examples(stream: Stream, config: Config) -> Examples:
     """Each labelled topic is tracked from its first stories, as in TDT."""
-    rollout, random = Rollout(stream, judges, config), np.random.default_rng(0)
+    rollout, random = Rollout(stream, config, Methods()), np.random.default_rng(0)
     labels, events, topics = stream.labels[Level.TOPIC], rollout.events, rollout.topics
     # Not the tracker's own, which would try every story against every topic.
     tracked_topics = TrackedTopics(
@@ -55,4 +57,6 @@ def tracking_examples(stream: Stream, judges: Judges, config: Config) -> Example
                 names.append((label, f"{label} {len(examples)}"))
                 homes = [events.event_of(story_id) for story_id in examples]
                 tracked_topics.define(names[-1][1], pack_examples(events.window, examples), homes)
-    return costed(np.array(signals), np.array(on_topic))
+    on = np.array(on_topic)
+    costs = np.where(on, 1 / on.sum(), _FALSE_ALARM_COST / (~on).sum())
+    return Examples(np.array(signals), on.astype(np.float32), costs.astype(np.float32))

@@ -8,22 +8,20 @@ from newsloom.arrays.compiled import Record, Table
 from newsloom.model.combiner import DEPTH, FORKS, TREE
 from training.combiners.examples import Examples
 
-_DRAWS = 150_000
+_DRAWS = 120_000
 
 
-def fit_trees(
-    examples: Examples, directions: NDArray[np.int64], count: int = 160
-) -> tuple[Table, float]:
+def fit_trees(examples: Examples, directions: NDArray[np.int64], count: int) -> tuple[Table, float]:
     """The trees, and the logit from which they start."""
     random = np.random.default_rng(0)
     signals, targets = examples.draw(_DRAWS, random)
     model = HistGradientBoostingClassifier(
         max_iter=count,
-        learning_rate=0.08,
+        learning_rate=12 / count,
         max_depth=DEPTH,
         max_leaf_nodes=16,
         min_samples_leaf=150,
-        max_features=0.3,
+        max_features=0.2,
         max_bins=63,
         l2_regularization=10,
         monotonic_cst=directions,

@@ -5,13 +5,11 @@ from dataclasses import replace
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Vector
 from training.combiners.streams import Stream
 
 _MISSING = 0.07
-_BYSTANDERS = (0, 0, 0, 1, 2, 4, 8)
 # An excerpt has a story with no mates for this many others.
 _STORIES_A_LONER = 4
 _LEAST_HEADLINE_TERMS = 4
@@ -21,12 +19,6 @@ def varied(stream: Stream, random: np.random.Generator) -> Stream:
     """With a few stories missing, and ties in a new order."""
     order = np.lexsort((random.random(len(stream.stories)), np.nan_to_num(stream.times)))
     return _of(stream, (position for position in order if random.random() > _MISSING))
-
-
-def around(stream: Stream, pair: NDArray[np.intp], random: np.random.Generator) -> Stream:
-    """The least that a user tries: two stories, alone or with a few others of their time."""
-    others = random.choice(pair) + random.integers(-30, 31, random.choice(_BYSTANDERS))
-    return _of(stream, np.union1d(pair, others.clip(0, len(stream.stories) - 1)))
 
 
 def excerpt(stream: Stream, random: np.random.Generator, *, loners: bool = False) -> Stream:

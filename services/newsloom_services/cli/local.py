@@ -140,7 +140,9 @@ def link_arguments(parser: argparse.ArgumentParser) -> None:
         default=Level.EVENT.value,
         help="what linked stories share (default: event)",
     )
-    parser.add_argument("--evidence", action="store_true", help="add what each pair has in common")
+    parser.add_argument(
+        "--evidence", action="store_true", help="add what each pair shares, and how it differs"
+    )
     add_model_arguments(parser)
     add_input_arguments(parser)
 
@@ -185,11 +187,8 @@ def link_command(arguments: argparse.Namespace) -> int:
 
 
 def _line(pair: Pair, link: "Link") -> str:
-    line = {"a": pair.a, "b": pair.b, "linked": link.linked, "score": link.score}
-    if evidence := link.evidence:
-        line["terms"] = [
-            {"a": term.a, "b": term.b, "kind": term.kind.name.lower(), "share": term.share}
-            for term in evidence.terms
-        ]
-        line["components"] = evidence.components
+    from newsloom.catalog.pages.evidence import evidence_record
+
+    evidence = evidence_record(link)["evidence"] or {}
+    line = {"a": pair.a, "b": pair.b, "linked": link.linked, "score": link.score, **evidence}
     return json.dumps(line, ensure_ascii=False)

@@ -9,7 +9,7 @@ from functools import partial
 import msgspec
 
 from newsloom.catalog.filters import Order, parse_number
-from newsloom.catalog.pages.evidence import evidence_record, shared_words
+from newsloom.catalog.pages.evidence import differences, evidence_record, shared_words
 from newsloom.catalog.records import Record
 from newsloom.client import Client
 from newsloom.decisions import Level
@@ -185,6 +185,10 @@ def linked_command(arguments: argparse.Namespace) -> int:
                     shared = ", ".join(word.label for word in shared_words(link)[:6])
                     print(f"{link.score:.2f}  {printable(story_id)}  {headline(story)}")
                     print(f"      shared: {printable(shared)}")
+                    if link.corrected:
+                        print("      linked by an editor")
+                    elif against := "; ".join(differences(link)):
+                        print(f"      differs: {printable(against)}")
     if not (found or arguments.json):
         print("No story is linked to it.")
     return 0

@@ -140,7 +140,9 @@ def _notice_size(record: bus_pb2.EventRecord) -> int:
     if record.HasField("failure"):
         return NOTICE_BYTES + len(write_json((record.story_id, record.failure.message)))
     decision = record.decision
-    return NOTICE_BYTES + len(write_json((decision.story_id, decision.reason)))
+    return NOTICE_BYTES + len(
+        write_json((decision.story_id, decision.reason, *decision.split.story_ids))
+    )
 
 
 def _deletes(item: bus_pb2.Item) -> bool:

@@ -60,11 +60,13 @@ class Linking:
     async def _apply(self, sequence: int, batch: bus_pb2.EventBatch) -> None:
         process, replica = self._process, self._replica
         indexed = []
-        for record in batch.records:
-            if record.HasField("decision"):
+        notices = await self._logs.notices(sequence)
+        for record, notice in zip(batch.records, notices.updates, strict=True):
+            if notice.topics:
                 decision = read_decision(record.decision)
                 async with replica.lock:
                     replica.events.apply(decision)
+                    replica.events.apply_topics(decision, notice.topics)
                 if decision.analysed:
                     indexed.append((decision.analysed.language, "indexed"))
             await process.pause(

@@ -60,8 +60,10 @@ def analysed(story: Story) -> Analysed:
 
 def warm_up_trackers(config: Config, *, links: bool = False) -> None:
     from newsloom.model.events import EventTracker
+    from newsloom.model.splits import stray_part
     from newsloom.model.topics import TopicTracker
     from newsloom.papers.methods import METHODS
+    from newsloom.store.graph import GUESTS
 
     config = config.changed({"stream": {"window": 64}})
     events = EventTracker(config, METHODS)
@@ -73,6 +75,7 @@ def warm_up_trackers(config: Config, *, links: bool = False) -> None:
         decision = events.decide(item)
         events.apply(decision)
         topics.apply(decision, topics.decide(decision))
+    stray_part(events.window, np.arange(GUESTS, GUESTS + 3), 1.0)
     if links:
         from newsloom.model.links.linker import Linker
 

@@ -97,6 +97,7 @@ class TopicStage:
             event=decision.event,
             topic=result.topic,
             event_merges=decision.merges,
+            split=decision.split,
             reason=decision.reason or result.reason,
             topics=result,
         )

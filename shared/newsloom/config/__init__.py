@@ -94,7 +94,8 @@ class Config(Section, frozen=True):
 def shipped_data() -> list[Path]:
     """The weights, tables and dictionaries that results depend on."""
     package = Path(__file__).parents[1]
-    return [*sorted([*package.rglob("*.npz"), *package.rglob("*.kb")]), jieba_dictionary()]
+    shipped = [*package.rglob("*.npz"), *package.rglob("*.kb"), *package.glob("*/*.toml")]
+    return [*sorted(shipped), jieba_dictionary()]
 
 
 @cache

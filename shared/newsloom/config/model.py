@@ -27,6 +27,8 @@ class EventSettings(Section, frozen=True):
     threshold: Fraction = 0.45
     # Two events that both suit a story merge if they fit each other better than this; 1 is never.
     merge_threshold: Fraction = 0.45
+    # An event is split if its two parts fit each other less than this; 0 is never.
+    split_threshold: Fraction = 0.15
     language_factors: LanguageFactors = LanguageFactors()
     huang: HuangEventSettings = HuangEventSettings()
 
@@ -38,6 +40,8 @@ class TopicSettings(Section, frozen=True):
     # Two topics that both suit a story merge if they fit each other better than this. At 1 they
     # never do, and an event stays in the topic that it first joined.
     merge_threshold: Fraction = 0.3
+    # An event leaves a topic whose other stories it fits less than this; 0 is never.
+    split_threshold: Fraction = 0.1
     # A story is flagged for a tracked topic if it scores at least this.
     tracking_threshold: Fraction = 0.5
     huang: HuangTopicSettings = HuangTopicSettings()

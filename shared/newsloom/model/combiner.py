@@ -51,18 +51,13 @@ class Combiner(NamedTuple):
         np.savez_compressed(FOLDER / f"{name}.npz", allow_pickle=False, signals=names, **weights)
 
     def __call__(self, signals: NDArray[np.float32]) -> NDArray[np.float32]:
-        return _combine(signals, *self)
+        return combine(signals, self)
 
 
 # Not a matrix product, whose rounding would depend on the size of the batch.
 @compiled
-def _combine(
-    signals: NDArray[np.float32],
-    columns: NDArray[np.int64],
-    hidden: NDArray[np.float32],
-    output: NDArray[np.float32],
-    trees: Table,
-) -> NDArray[np.float32]:
+def combine(signals: NDArray[np.float32], combiner: Combiner) -> NDArray[np.float32]:
+    columns, hidden, output, trees = combiner
     count, units = hidden.shape[0] - 1, hidden.shape[1]
     probabilities = np.empty(len(signals), np.float32)
     values, sums = np.empty(count, np.float32), np.empty(units, np.float32)

@@ -1,18 +1,34 @@
 """The stage that puts each story in an event."""
 
+import json
+
 import numpy as np
 
 from newsloom.analysed import Analysed
 from newsloom.config import Config
-from newsloom.decisions import Delete, Edit, EventDecision, Level, Merge, Move, Outcome, Track
+from newsloom.decisions import (
+    Delete,
+    Edit,
+    EventDecision,
+    Level,
+    Merge,
+    Move,
+    Outcome,
+    Split,
+    Track,
+)
 from newsloom.errors import NotFoundError
 from newsloom.model.clusterer import Clusterer
 from newsloom.model.methods import Methods
 from newsloom.model.scorers import LanguageNormalised
+from newsloom.model.splits import is_due, stray_part
 from newsloom.model.tracking import pack_examples
 from newsloom.store.clusters import Clusters
 from newsloom.store.snapshot import Stateful
 from newsloom.store.stories import StoryStore, WindowTooLargeError
+
+# The ids of a split must fit in the slack of a message on the bus.
+MAX_SPLIT_BYTES = 16 * 1024
 
 
 class EventTracker(StoryStore):
@@ -24,9 +40,10 @@ class EventTracker(StoryStore):
             self.clusters = Clusters(self.window)
         except MemoryError:
             raise WindowTooLargeError(config) from None
-        scorer, settings = methods.event_scorer(config, self.clusters), config.events
+        scorer, settings = methods.scorer(Level.EVENT, config, self.clusters), config.events
         if not settings.language_factors.neutral:
             scorer = LanguageNormalised(scorer, self.clusters, settings.language_factors)
+        self._split_threshold = settings.split_threshold if settings.method == "learned" else 0
         self.clusterer = Clusterer(
             Level.EVENT,
             self.clusters,
@@ -73,7 +90,26 @@ class EventTracker(StoryStore):
             placement=placement,
             merges=merges,
             alternatives=alternatives,
+            split=None if merges else self._split(home.id),
         )
+
+    def _split(self, event: int) -> Split | None:
+        """Of the event that the story in guest row 0 is about to join."""
+        clusters = self.clusters
+        if not (
+            self._split_threshold
+            and event in clusters.slots
+            and is_due(clusters.size_of(event) + 1)
+        ):
+            return None
+        rows = np.append(clusters.rows_of(event), 0)
+        if event in self.corrections.edited or len(rows) < 3:
+            return None
+        strays = np.sort(stray_part(self.window, rows, self._split_threshold)).tolist()
+        ids = tuple(self.window.ids[row] for row in strays)
+        if not strays or 0 in strays or len(json.dumps(ids)) > MAX_SPLIT_BYTES:
+            return None
+        return Split(clusters.next_id, ids)
 
     def _decide_edit(self, edit: Edit) -> EventDecision:
         match edit:
@@ -110,6 +146,14 @@ class EventTracker(StoryStore):
             self.clusters.expire()
         else:
             self.clusters.rebuild(self.clusters.slots[decision.event])
+
+    def _apply_split(self, split: Split) -> None:
+        rows = [row for row in map(self.row_of, split.story_ids) if row is not None]
+        self.clusters.remove(np.array(rows, np.intp))
+        self.clusters.admit(split.event)
+        for row in rows:
+            self.clusters.add(split.event, row)
+        super()._apply_split(split)
 
     def _apply_departure(self, decision: EventDecision) -> None:
         row = self.touched_row

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from newsloom.arrays.compiled import Record
 from newsloom.config.papers import LanguageFactors
+from newsloom.decisions import Level
 from newsloom.model.combiner import Combiner
+from newsloom.model.pairs import model_for
 from newsloom.model.signals.clusters import measure_affinity
 from newsloom.store.clusters import Clusters
 
@@ -23,18 +25,17 @@ class Scorer(Protocol):
 
 
 class LearnedScorer:
-    """Estimates the cost of keeping two sides apart, as a share of both choices' costs."""
+    """Estimates the share of the two sides' stories that belong together."""
 
-    def __init__(self, clusters: Clusters, combiner: Combiner) -> None:
-        self._clusters, self._combiner = clusters, combiner
+    def __init__(self, clusters: Clusters, level: Level, combiner: Combiner) -> None:
+        self._clusters, self._level, self._combiner = clusters, level, combiner
 
     def signals(
         self, subject: Record, profile: Record, candidates: NDArray[np.int64]
     ) -> NDArray[np.float32]:
-        clusters = self._clusters
-        return measure_affinity(
-            clusters.window.arrays, clusters.arrays, subject, profile, candidates
-        )
+        clusters, window = self._clusters, self._clusters.window
+        model = model_for(window, self._level)
+        return measure_affinity(window.arrays, clusters.arrays, subject, profile, candidates, model)
 
     def score(
         self, subject: Record, profile: Record, candidates: NDArray[np.int64]

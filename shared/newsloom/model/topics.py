@@ -13,6 +13,7 @@ from newsloom.errors import NotFoundError
 from newsloom.model.clusterer import Choice, Clusterer
 from newsloom.model.events import EventTracker
 from newsloom.model.methods import Methods
+from newsloom.model.splits import mean_chances, spread
 from newsloom.model.tracking import TrackedTopics, pack_examples
 from newsloom.store.clusters import Clusters
 from newsloom.store.snapshot import State, pack_values, unpack_values
@@ -24,7 +25,7 @@ class TopicTracker:
     def __init__(self, config: Config, methods: Methods, events: EventTracker) -> None:
         self.events = events
         self.clusters = Clusters(events.window)
-        scorer, settings = methods.topic_scorer(config, self.clusters), config.topics
+        scorer, settings = methods.scorer(Level.TOPIC, config, self.clusters), config.topics
         self.clusterer = Clusterer(
             Level.TOPIC,
             self.clusters,
@@ -33,6 +34,7 @@ class TopicTracker:
             settings.merge_threshold,
             thorough=settings.method != "learned",
         )
+        self._split_threshold = settings.split_threshold if settings.method == "learned" else 0
         # A cycle would keep a dropped tracker's window in memory until the next full collection.
         topic_of = partial(TopicTracker.topic_of, weakref.proxy(self))
         self.tracked = TrackedTopics(self.clusters, topic_of, settings.tracking_threshold)
@@ -81,15 +83,39 @@ class TopicTracker:
         home = Fit(topic, self._scores[event])
         if decision.merges:
             return self._after_merge(decision.merges[0], home)
-        if row is None or not decision.placement:
+        if row is None or not decision.placement or decision.split:
+            return Choice(home)
+        # An event is looked at again each time that it doubles. The papers' methods always look.
+        doubled = self.events.clusters.size_of(event).bit_count() == 1
+        if not (doubled or self.clusterer.thorough):
             return Choice(home)
         choice = self.clusterer.choose(home, self.clusterer.rank(row))
-        if choice.alternatives and not choice.merges and self._may_move(event, topic):
-            rival = choice.alternatives[0].id
-            score = self.clusterer.fit(*self.events.clusters.view(event), rival)
-            if score > home.score:
-                return Choice(Fit(rival, score), (), (home, *choice.alternatives[1:]))
+        if doubled and not choice.merges and self._may_leave(topic):
+            return self._elsewhere(event, home, choice.alternatives) or choice
         return choice
+
+    def _elsewhere(self, event: int, home: Fit, alternatives: tuple[Fit, ...]) -> Choice | None:
+        """Another topic that an event fits better, or a new one if it no longer fits its own."""
+        fit = home.score if self.clusterer.thorough else self._fit_at_home(event, home.id)
+        if alternatives:
+            rival = alternatives[0].id
+            score = self.clusterer.fit(*self.events.clusters.view(event), rival)
+            if score > max(fit, 0 if self.clusterer.thorough else self.clusterer.threshold):
+                return Choice(Fit(rival, score), (), (home, *alternatives[1:]))
+        is_smaller_part = 2 * self.events.clusters.size_of(event) <= self.clusters.size_of(home.id)
+        if fit < self._split_threshold and is_smaller_part:
+            return Choice(Fit(self.clusters.next_id, 1.0))
+        return None
+
+    def _fit_at_home(self, event: int, topic: int) -> float:
+        """The mean chance of a link between an event and the topic's other stories."""
+        rows = self.events.clusters.rows_of(event)
+        others = np.setdiff1d(self.clusters.rows_of(topic), rows, assume_unique=True)
+        if not len(others):
+            return 1.0
+        return float(
+            mean_chances(self.events.window, spread(others, 4), spread(rows, 2), Level.TOPIC).mean()
+        )
 
     def _after_merge(self, merge: Merge, home: Fit) -> Choice:
         """Two events became one. A topic that was only one of them is then part of the other."""
@@ -100,14 +126,10 @@ class TopicTracker:
             return Choice(Fit(merger.into, home.score), (merger,))
         return Choice(home)
 
-    def _may_move(self, event: int, topic: int) -> bool:
-        """An event is looked at again each time that it doubles, unless it is its whole topic."""
-        return (
-            self.clusterer.merge_threshold < 1
-            and self.events.clusters.size_of(event).bit_count() == 1
-            and self._event_counts[topic] > 1
-            and topic not in self._pinned
-        )
+    def _may_leave(self, topic: int) -> bool:
+        """Whether an event may leave it: not if it is the only one, or an editor put it there."""
+        movable = self.clusterer.merge_threshold < 1 and topic in self.clusters.slots
+        return movable and self._event_counts[topic] > 1 and topic not in self._pinned
 
     def apply(self, decision: EventDecision, result: TopicDecision) -> None:
         row = self.events.touched_row
@@ -121,8 +143,13 @@ class TopicTracker:
                 self.clusters.add(result.topic, row)
             elif row is not None and decision.outcome == Outcome.REVISED:
                 self.clusters.rebuild(self.clusters.slots[result.topic])
+        if decision.split:
+            self._topics.append(result.topic)
+            self._scores.append(result.score)
+            self._event_counts[result.topic] += 1
         if decision.placement:
             self.clusters.expire()
+        self.events.apply_topics(decision, result)
         if isinstance(decision.edit, Track) and decision.outcome == Outcome.EDITED:
             events, ids = self.events, decision.edit.example_ids
             # A log of format 1 names the examples and does not hold them.

@@ -13,7 +13,7 @@ from newsloom.model.combiner import Combiner
 from newsloom.model.signals.tracking import TRACKING, measure_tracking
 from newsloom.store.clusters import Clusters
 from newsloom.store.profile import PROFILE, absorb
-from newsloom.store.snapshot import State, pack_values, unpack_values
+from newsloom.store.snapshot import State, pack_values, unpack_rows, unpack_values
 from newsloom.store.window import Window
 
 
@@ -92,6 +92,7 @@ class TrackedTopics:
         }
 
     def restore(self, state: State) -> None:
-        centroids = state["centroids"]
+        centroids = np.zeros(len(state["centroids"]), PROFILE)
+        unpack_rows([state["centroids"]], centroids)
         for index, (name, events, time) in enumerate(unpack_values(state["values"])):
             self.tracked[name] = TrackedExamples(centroids[[index]], events, time)

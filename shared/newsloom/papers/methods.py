@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from newsloom.config import Config
+from newsloom.decisions import Level
 from newsloom.model.links.lookup import LinkMethod, StoryLookup
 from newsloom.model.methods import Methods
 from newsloom.model.scorers import Scorer
@@ -18,19 +19,16 @@ class ConfiguredMethods(Methods):
     def __init__(self, read: "Reader | None" = None) -> None:
         self._read = read
 
-    def event_scorer(self, config: Config, clusters: Clusters) -> Scorer:
-        if config.events.method == "learned":
-            return super().event_scorer(config, clusters)
-        from newsloom.papers.huang_events import CentroidScorer
+    def scorer(self, level: Level, config: Config, clusters: Clusters) -> Scorer:
+        if level is Level.EVENT and config.events.method == "huang":
+            from newsloom.papers.huang_events import CentroidScorer
 
-        return CentroidScorer(clusters, config.events.huang)
+            return CentroidScorer(clusters, config.events.huang)
+        if level is Level.TOPIC and config.topics.method == "huang":
+            from newsloom.papers.huang_topics import RelevanceScorer, read_background
 
-    def topic_scorer(self, config: Config, clusters: Clusters) -> Scorer:
-        if config.topics.method == "learned":
-            return super().topic_scorer(config, clusters)
-        from newsloom.papers.huang_topics import RelevanceScorer, read_background
-
-        return RelevanceScorer(clusters, config.topics.huang, read_background(config))
+            return RelevanceScorer(clusters, config.topics.huang, read_background(config))
+        return super().scorer(level, config, clusters)
 
     def link_method(self, config: Config, lookup: StoryLookup) -> LinkMethod:
         links = config.links

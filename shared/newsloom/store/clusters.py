@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.arrays.compiled import Record, Table, compiled, record_type
+from newsloom.arrays.keys import EMPTY, extend
 from newsloom.decisions import Merge
 from newsloom.store.graph import NEIGHBOURS, WindowArrays, find
 from newsloom.store.index import rank_among
@@ -14,7 +15,8 @@ from newsloom.store.snapshot import State, pack_rows, pack_values, unpack_rows, 
 from newsloom.store.window import Window
 from newsloom.successors import Successors
 
-# A cluster's latest stories stand for it in time and in the graph.
+# A cluster keeps a sample of this many stories: those whose numbers have the lowest hashes, so
+# that all are as likely to be in it, and two samples merge into the sample of the whole.
 MEMBERS = 6
 # When stories leave a cluster, its centroid is made again from this many of the rest.
 _REBUILT_FROM = 32
@@ -30,7 +32,7 @@ CLUSTER = record_type(
         ("dated", np.int64),
         ("time_sum", np.float64),  # of its dated stories
         ("centroid", np.int64),  # 0 while it has one story, whose own profile serves
-        ("members", np.int64, MEMBERS),  # numbers, the latest first
+        ("members", np.int64, MEMBERS),  # numbers; 0 for none
     ]
 )
 
@@ -136,7 +138,7 @@ class Clusters:
         if slot != other:
             self._give_centroid(slot)
             absorb(self.profile_in(slot), self.profile_in(other))
-            _merge(self.table, slot, other)
+            _merge(self.window.stories, self.table, slot, other)
             self.slot_of_row[rows] = slot
             self._release(other)
 
@@ -212,7 +214,7 @@ def profile_in(window: WindowArrays, clusters: ClusterArrays, slot: int) -> Reco
 
 @compiled
 def member_rows(stories: Table, cluster: Record) -> NDArray[np.int64]:
-    """The rows of those of a cluster's latest stories that are still in the window."""
+    """The rows of those of a cluster's sample that are still in the window."""
     rows, count = np.empty(MEMBERS, np.int64), 0
     for place in range(MEMBERS):
         rows[count] = find(stories, cluster.members[place])
@@ -267,20 +269,21 @@ def _count(cluster: Record, story: Record) -> None:
 def _count_rows(table: Table, stories: Table, slot: int, rows: NDArray[np.intp]) -> None:
     for row in rows:
         _count(table[slot], stories[row])
+        _offer(stories, table[slot], stories[row].number)
 
 
 @compiled
 def _add(window: WindowArrays, clusters: ClusterArrays, slot: int, row: int) -> None:
     cluster, story = clusters.table[slot], window.stories[row]
     _count(cluster, story)
-    _note_member(cluster, story.number)
+    _offer(window.stories, cluster, story.number)
     # A reprint adds nothing to the centroid.
     if cluster.centroid and story.original == story.number:
         absorb(clusters.centroids[cluster.centroid], window.profiles[row])
 
 
 @compiled
-def _merge(table: Table, slot: int, other_slot: int) -> None:
+def _merge(stories: Table, table: Table, slot: int, other_slot: int) -> None:
     cluster, other = table[slot], table[other_slot]
     cluster.size += other.size
     cluster.held += other.held
@@ -288,11 +291,18 @@ def _merge(table: Table, slot: int, other_slot: int) -> None:
     cluster.dated += other.dated
     cluster.time_sum += other.time_sum
     for place in range(MEMBERS):
-        _note_member(cluster, other.members[place])
+        _offer(stories, cluster, other.members[place])
 
 
 @compiled
-def _note_member(cluster: Record, number: int) -> None:
+def _offer(stories: Table, cluster: Record, number: int) -> None:
+    """Put a story in the sample, if it belongs there."""
     for place in range(MEMBERS):
-        if number > cluster.members[place]:
+        if _lot(stories, number) < _lot(stories, cluster.members[place]):
             cluster.members[place], number = number, cluster.members[place]
+
+
+@compiled
+def _lot(stories: Table, number: int) -> np.uint64:
+    """The worst there is, for a story that has left the window."""
+    return extend(EMPTY, number) if find(stories, number) >= 0 else ~np.uint64(0)

@@ -9,7 +9,8 @@ from newsloom.analysed import MAX_TERMS
 from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.arrays.keys import term_id
 from newsloom.store.index import key_terms, rank_among, search
-from newsloom.store.profile import new_matches, similarity
+from newsloom.store.meaning import DIMENSIONS, MEANINGS, TermVectors
+from newsloom.store.profile import CHANNELS, new_matches, similarity
 
 DAY = 86_400.0
 # The first rows are for guests: stories that are being compared, and are not stored.
@@ -21,6 +22,10 @@ _SEARCH_TERMS = 32
 # Of two equally similar stories, the one nearer in time is the closer neighbour.
 _FAR_CLOSENESS = 0.6
 _NEAR_DAYS = 4.0
+
+# A story keeps so many places: each one's own name, its province or state, and its country.
+PLACES = 4
+OWN, REGION, COUNTRY = range(3)
 
 # From the weekday of 1 January 1970. Chinese stories have these terms as glosses.
 _WEEKDAYS = np.array(
@@ -38,9 +43,13 @@ STORY = record_type(
         ("language", np.uint8),  # as in `rarity.LANGUAGES`
         ("side", np.uint8),  # 1 for Chinese, else 0
         ("weekday", np.uint8),  # the one that it names, counted from Thursday
+        ("routine", np.bool_),
         ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
         ("closeness", np.float32, (2, NEIGHBOURS)),
         ("frequencies", np.uint8, MAX_TERMS),  # places in `rarity.FREQUENCIES`
+        ("scales", np.float32, CHANNELS),  # the lengths of its channels, before they were made 1
+        ("meanings", np.int8, (MEANINGS, DIMENSIONS)),
+        ("places", np.uint32, (PLACES, 3)),  # hashes, the most prominent first; 0 for none
     ]
 )
 NEIGHBOUR = record_type([("number", "<i8"), ("similarity", "<f4")], align=False)
@@ -55,10 +64,12 @@ class WindowArrays(NamedTuple):
     # Of `Rarity`.
     prior: NDArray[np.uint8]
     counts: NDArray[np.int32]
+    by_source: NDArray[np.int32]
     # Of `InvertedIndex`.
     heads: NDArray[np.uint32]
     postings: Table
     totals: NDArray[np.float32]
+    vectors: TermVectors
 
 
 @compiled
@@ -108,7 +119,8 @@ def closeness(a: Record, b: Record, similarity: float) -> float:
 @compiled
 def nearest(window: WindowArrays, profile: Record, latest: int, limit: int) -> Table:
     """Up to `limit` similar stories in each language, as `NEIGHBOUR`s."""
-    stories, profiles, _, _, heads, postings, totals = window
+    stories, profiles = window.stories, window.profiles
+    heads, postings, totals = window.heads, window.postings, window.totals
     found, count = np.empty(2 * limit, NEIGHBOUR), 0
     for side in range(2):
         keys = key_terms(profile, _SEARCH_TERMS, abs(profile.chinese - side) > 0.5)

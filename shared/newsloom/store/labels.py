@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.analysed import Analysis, Name
 from newsloom.store.graph import GUESTS
 from newsloom.store.scratch import ScratchDatabase
 from newsloom.store.snapshot import PIECE_BYTES, State
@@ -13,6 +15,20 @@ from newsloom.store.snapshot import PIECE_BYTES, State
 _CACHE_PAGES = 4
 # Erased records are dropped this often, and only this far behind the first live one.
 _SWEEP = 512
+
+
+_encode_names = msgspec.json.Encoder().encode
+_decode_names = msgspec.json.Decoder(list[Name]).decode
+
+
+def pack_labels(analysis: Analysis) -> str:
+    """The terms' labels and, after a NUL, the whole names."""
+    return f"{analysis.vector.labels}\0{_encode_names(analysis.names).decode()}"
+
+
+def unpack_labels(packed: str) -> tuple[list[str], list[Name]]:
+    labels, _, names = packed.partition("\0")
+    return labels.split("\n") if labels else [], _decode_names(names or "[]")
 
 
 class Labels(ScratchDatabase):

@@ -24,7 +24,7 @@ _PAIRS_WEIGHT = 0.3
 # A gloss finds only some of a translation's words; this puts both on one scale.
 _CROSS_LANGUAGE_GAIN = 1.25
 # A centroid counts as this many stories at most, so that it can follow a running story.
-_MAX_VOICES = 24.0
+_MAX_SUPPORT = 24.0
 # A weight, which is at most 1, is kept as a whole number of these.
 WEIGHT_UNIT = np.float32(1 / 65535)
 # How many consecutive ids share an entry in the table of `match`.
@@ -34,7 +34,7 @@ PROFILE = record_type(
     [
         ("length", np.int32),
         ("chinese", np.float32),  # the share of its stories that are Chinese
-        ("voices", np.float32),  # how many stories it stands for
+        ("support", np.float32),  # how many stories it stands for
         ("magnitudes", np.float32, CHANNELS),  # the lengths of their summed vectors
         ("mass", np.float32, CELLS),  # the sum of squared weights in each cell
         ("ids", np.uint32, MAX_TERMS),
@@ -135,10 +135,10 @@ def similarity(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = 
 @compiled
 def cohesion(profile: Record) -> float:
     """The mean cosine between two of a centroid's stories; 0 for a single story."""
-    if profile.voices <= 1:
+    if profile.support <= 1:
         return 0.0
-    pairs = profile.voices * (profile.voices - 1)
-    return float((profile.magnitudes[COMMON] ** 2 - profile.voices) / pairs)
+    pairs = profile.support * (profile.support - 1)
+    return float((profile.magnitudes[COMMON] ** 2 - profile.support) / pairs)
 
 
 @compiled
@@ -153,11 +153,11 @@ def absorb(centroid: Record, other: Record) -> None:
     centroid.length = len(kept)
     set_weights(centroid, weights)
 
-    voices = centroid.voices + other.voices
-    centroid.chinese += (other.chinese - centroid.chinese) * other.voices / voices
-    centroid.voices = min(voices, _MAX_VOICES)
+    support = centroid.support + other.support
+    centroid.chinese += (other.chinese - centroid.chinese) * other.support / support
+    centroid.support = min(support, _MAX_SUPPORT)
     for channel in range(CHANNELS):
-        centroid.magnitudes[channel] *= centroid.voices / voices
+        centroid.magnitudes[channel] *= centroid.support / support
 
 
 @compiled

@@ -1,4 +1,7 @@
-"""Inverse document frequency: a shipped prior, blended with what the window holds."""
+"""Inverse document frequency: a shipped prior, blended with what the window holds.
+
+Words that one source keeps repeating, such as a paywall notice, are discounted besides.
+"""
 
 from functools import cache
 
@@ -7,7 +10,9 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind, Language
 from newsloom.arrays.compiled import Record, compiled
-from newsloom.store.profile import CHANNELS, ZONES, set_weights
+from newsloom.arrays.keys import keys_of, term_ids
+from newsloom.arrays.lines import join_lines
+from newsloom.store.profile import CELLS, CHANNEL, CHANNELS, TITLE, ZONES, set_weights, weight_of
 from newsloom.store.snapshot import State, pack_sparse, unpack_sparse
 from newsloom.vectors.prior import document_frequencies
 
@@ -19,7 +24,7 @@ _PRIOR_STORIES = 30.0
 # The prior keeps this say for good: a word that is everywhere in a burst of news is still rare.
 _PRIOR_SHARE = 0.3
 # A prior frequency is kept in a byte, as steps on a log scale above that of an unknown term.
-_UNKNOWN_FREQUENCY = 2e-5
+_UNKNOWN_FREQUENCY, _YEAR_FREQUENCY = 2e-5, 0.1
 _STEP = -np.log(_UNKNOWN_FREQUENCY) / 255
 _PRIOR_LOG = np.log(_UNKNOWN_FREQUENCY) + _STEP * np.arange(256)
 _PRIOR_COUNT = _PRIOR_STORIES * np.exp(_PRIOR_LOG)
@@ -28,6 +33,10 @@ _LEAST_OCTAVE, _STEPS_AN_OCTAVE = -9, 12
 FREQUENCIES = np.exp2(_LEAST_OCTAVE + np.arange(256) / _STEPS_AN_OCTAVE).astype(np.float32)
 # Where a thing happened tells more than the rarity of the place's name suggests.
 _EMPHASIS = np.repeat([1.3 if kind == Kind.PLACE else 1.0 for kind in Kind], ZONES)
+# A source's habits count as if it had begun with this many stories of no habits. A run of
+# headlines on one happening must not look like a template.
+_FRESH_STORIES = np.where(np.arange(CELLS) % ZONES == TITLE, 60.0, 8.0)
+_SOURCE_PLACES = 1 << 23
 
 
 @cache
@@ -36,6 +45,9 @@ def _prior() -> NDArray[np.uint8]:
     for language, index in LANGUAGES.items():
         ids, frequencies = document_frequencies(language)
         prior[index, ids] = (np.log(frequencies / _UNKNOWN_FREQUENCY) / _STEP).round().clip(0, 255)
+    # Whichever year it is, its number is everywhere, though the prior's texts never had it.
+    years = term_ids(keys_of(join_lines(map(str, range(2000, 2100)))))
+    prior[:, years] = np.log(_YEAR_FREQUENCY / _UNKNOWN_FREQUENCY) / _STEP
     return prior
 
 
@@ -44,6 +56,8 @@ class Rarity:
         self.prior = _prior()
         # The last column counts the stories themselves.
         self.counts = np.zeros((len(LANGUAGES), TERM_IDS + 1), np.int32)
+        # By `_place`: how many of a source's stories have a term.
+        self.by_source = np.zeros(_SOURCE_PLACES, np.int32)
 
     def idf(self, language: Language, ids: NDArray[np.uint32]) -> NDArray[np.float32]:
         index = LANGUAGES[language]
@@ -73,6 +87,19 @@ def tally(counts: NDArray[np.int32], profile: Record, change: int) -> None:
 
 
 @compiled
+def tally_source(by_source: NDArray[np.int32], story: Record, profile: Record, change: int) -> None:
+    if story.source:
+        by_source[_place(story.source, TERM_IDS)] += change
+        for term in range(profile.length):
+            by_source[_place(story.source, profile.ids[term])] += change
+
+
+@compiled
+def _place(source: int, term: int) -> int:
+    return (int(source) + int(term)) % _SOURCE_PLACES
+
+
+@compiled
 def frequency_step(frequency: np.float32) -> int:
     """The place of the nearest of `FREQUENCIES`."""
     return int(min(max((np.log2(frequency) - _LEAST_OCTAVE) * _STEPS_AN_OCTAVE + 0.5, 0), 255))
@@ -80,18 +107,34 @@ def frequency_step(frequency: np.float32) -> int:
 
 @compiled
 def weigh(
+    story: Record,
     profile: Record,
-    frequency_steps: NDArray[np.uint8],
     prior: NDArray[np.uint8],
     counts: NDArray[np.int32],
+    by_source: NDArray[np.int32],
 ) -> None:
     """Set a story's weights from its term frequencies."""
-    weights = _idf(prior, counts, profile.ids[: profile.length])
+    weights = _idf(prior[story.language], counts[story.language], profile.ids[: profile.length])
+    # A stored story is among the counts, and is no evidence of its own source's habits.
+    own = int(story.number > 0)
+    of_source = by_source[_place(story.source, TERM_IDS)] - own
     for term in range(profile.length):
-        weights[term] *= FREQUENCIES[frequency_steps[term]] * _EMPHASIS[profile.cells[term]]
+        cell = profile.cells[term]
+        weights[term] *= FREQUENCIES[story.frequencies[term]] * _EMPHASIS[cell]
+        if story.source:
+            repeats = min(by_source[_place(story.source, profile.ids[term])] - own, of_source)
+            weights[term] *= 1 - repeats / (of_source + _FRESH_STORIES[cell])
     set_weights(profile, weights)
     for channel in range(CHANNELS):
+        story.scales[channel] = profile.magnitudes[channel]
         profile.magnitudes[channel] = profile.magnitudes[channel] > 0
+
+
+@compiled
+def rarity_of(story: Record, profile: Record, term: int) -> float:
+    """What a term's frequency was multiplied by when the story was last weighed."""
+    weight = weight_of(profile, term) * story.scales[CHANNEL[profile.cells[term]]]
+    return float(weight / FREQUENCIES[story.frequencies[term]])
 
 
 @compiled

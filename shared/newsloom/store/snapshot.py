@@ -4,6 +4,7 @@ What is large is an iterator of arrays, so that neither saving nor loading needs
 """
 
 import zipfile
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, Protocol
 
@@ -49,15 +50,22 @@ def pack_rows(table: NDArray[Any]) -> Iterator[NDArray[Any]]:
 
 
 def unpack_rows(pieces: Iterable[NDArray[Any]], table: NDArray[Any]) -> None:
+    """Fields go by name, so that a field can be added: older rows leave it zero."""
     for rows in pieces:
-        if (rows.dtype, rows.shape[1:]) != (table.dtype, table.shape[1:]):
-            raise ValueError("its rows have another layout")
-        # As bytes: numpy would copy records a field at a time.
-        table[: len(rows)].view(np.uint8)[...] = rows.view(np.uint8)
+        if rows.dtype == table.dtype:
+            # As bytes: numpy would copy records a field at a time.
+            table[: len(rows)].view(np.uint8)[...] = rows.view(np.uint8)
+        elif rows.dtype.names and table.dtype.names:
+            for field in rows.dtype.names:
+                table[_RENAMED.get(field, field)][: len(rows)] = rows[field]
+        else:
+            raise ValueError("its rows have another type")
         table = table[len(rows) :]
 
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# The fields of rows that had another name in format 1.
+_RENAMED = {"voices": "support"}
 # zipfile and numpy report damage through many unrelated exceptions.
 _DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, ValueError)
 
@@ -87,12 +95,25 @@ def load(file: IO[bytes], **parts: Stateful) -> None:
                     f"the snapshot has format {version} and this release reads {FORMAT_VERSION}; "
                     "upgrade Newsloom"
                 )
+            current = ChainMap(_added_in_2(arrays) if version < 2 else {}, arrays)
             for name, part in parts.items():
-                part.restore(_Folder(arrays, "")[name])
+                part.restore(_Folder(current, "")[name])
     except NewsloomError:
         raise
     except _DAMAGE as error:
         raise DamagedSnapshotError(f"the snapshot is damaged: {error}") from error
+
+
+def _added_in_2(arrays: Any) -> State:
+    """Format 1 did not note which merges were editors', so all of its events count as edited."""
+    events = arrays["events/grouper/clusters/successors"]
+    return {
+        "events/corrections/events": events,
+        "events/corrections/topics": arrays["topics/grouper/clusters/successors"],
+        "events/corrections/topic_by_event": arrays["topics/topics"],
+        "events/corrections/edited": np.unique(events),
+        "events/corrections/edits": pack_values(([], {})),
+    }
 
 
 def _flatten(state: State, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -116,7 +137,7 @@ class _Folder(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         path = self._prefix + name
-        if any(other.startswith(f"{path}/") for other in self._arrays.files):
+        if any(other.startswith(f"{path}/") for other in self._arrays):
             return _Folder(self._arrays, f"{path}/")
         if f"{path}#" in self._arrays:
             numbers = range(1, int(self._arrays[f"{path}#"]) + 1)

@@ -1,12 +1,15 @@
 """The stories that the stream has brought, without their events: all that links need."""
 
 from collections import deque
+from datetime import UTC, datetime
 from statistics import median_low
 
 from newsloom.analysed import Analysed
 from newsloom.config import Config
-from newsloom.decisions import EventDecision
+from newsloom.decisions import EventDecision, Level, Split, TopicDecision
 from newsloom.errors import InvalidConfigError
+from newsloom.store.corrections import Corrections, Placed
+from newsloom.store.graph import DAY
 from newsloom.store.scratch import Ledger
 from newsloom.store.snapshot import State, Stateful, pack_values, unpack_values
 from newsloom.store.window import Window
@@ -31,6 +34,7 @@ class StoryStore:
         self.touched_row: int | None = None
         self._ledger = Ledger()
         self._clock = Clock()
+        self.corrections = Corrections()
 
     @property
     def clock(self) -> float | None:
@@ -44,9 +48,20 @@ class StoryStore:
         row = self.window.rows.get(story_id)
         return None if row == self.window.next_row else row
 
+    def editors_verdict(self, a: str, b: str, level: Level) -> bool | None:
+        """None unless a merge or a move has touched both stories."""
+        if not self.corrections:
+            return None
+        return self.corrections.verdict(self._placed(a), self._placed(b), level)
+
+    def _placed(self, story_id: str) -> Placed:
+        row = self.window.rows.get(story_id)
+        number = int(self.window.stories["number"][row]) if row else 0
+        return Placed(story_id, self._ledger.history(story_id).event, number)
+
     def time_of(self, analysed: Analysed) -> float | None:
-        published = analysed.story.published
-        return published.timestamp() if published else self.clock
+        time = self._clock.believed(analysed.story.published)
+        return self.clock if time is None else time
 
     def apply(self, decision: EventDecision) -> None:
         self.touched_row = self.row_of(decision.story_id)
@@ -54,9 +69,20 @@ class StoryStore:
             self._apply_story(decision, decision.analysed)
         elif decision.left and decision.left != decision.event:
             self._apply_departure(decision)
+        if split := decision.split:
+            self._apply_split(split)
+        self.corrections.apply_events(decision, self.window.latest)
         if not decision.placement:
             # Even for a story that has left the window, whose erasure may not be on the disk yet.
             self.window.labels.commit()
+
+    def apply_topics(self, decision: EventDecision, result: TopicDecision) -> None:
+        """Where links are decided, this must follow each `apply`."""
+        self.corrections.apply_topics(decision, result, self.window.latest)
+
+    def _apply_split(self, split: Split) -> None:
+        for story_id in split.story_ids:
+            self._ledger.reassign(story_id, split.event)
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
         self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
@@ -65,7 +91,8 @@ class StoryStore:
                 self._clock.observe(published.timestamp())
             self.touched_row = self.window.store(analysed, placement)
         elif self.touched_row is not None:
-            self.window.revise(self.touched_row, analysed)
+            time = self._clock.believed(analysed.story.published)
+            self.window.revise(self.touched_row, analysed, time)
 
     def _apply_departure(self, decision: EventDecision) -> None:
         """A story leaves its event, for another or for good."""
@@ -74,7 +101,12 @@ class StoryStore:
             self.window.erase(self.window.rows[decision.story_id])
 
     def _parts(self) -> dict[str, Stateful]:
-        return {"window": self.window, "ledger": self._ledger, "clock": self._clock}
+        return {
+            "window": self.window,
+            "ledger": self._ledger,
+            "clock": self._clock,
+            "corrections": self.corrections,
+        }
 
     def state(self) -> State:
         return {name: part.state() for name, part in self._parts().items()}
@@ -85,10 +117,14 @@ class StoryStore:
 
 
 _RECENT_DATES = 31
+_YEARS = range(1700, 2200)
+# What Unix and spreadsheets make of an empty date.
+_PLACEHOLDERS = [datetime(*day, tzinfo=UTC) for day in ((1970, 1, 1), (1900, 1, 1), (1899, 12, 30))]
+_FAR_AHEAD = 10 * 365 * DAY
 
 
 class Clock:
-    """The median of the latest dates, which one wrong date cannot move."""
+    """The stream's own sense of now: the median of the latest dates, which one cannot move."""
 
     def __init__(self) -> None:
         self._times: deque[float] = deque(maxlen=_RECENT_DATES)
@@ -99,6 +135,14 @@ class Clock:
 
     def observe(self, time: float) -> None:
         self._times.append(time)
+
+    def believed(self, published: datetime | None) -> float | None:
+        """None for no date, a placeholder, or one that lies far beyond all of the latest."""
+        if not published or published.year not in _YEARS or published in _PLACEHOLDERS:
+            return None
+        time = published.timestamp()
+        settled = len(self._times) == _RECENT_DATES
+        return None if settled and time > max(self._times) + _FAR_AHEAD else time
 
     def state(self) -> State:
         return {"times": pack_values(list(self._times))}

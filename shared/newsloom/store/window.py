@@ -1,16 +1,19 @@
 """The latest stories, in a ring of rows, with all that is needed to find and compare them."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import Analysed, Language
+from newsloom.analysed import Analysed, Kind, Language, Name
 from newsloom.arrays.compiled import Record, Table, compiled
 from newsloom.decisions import Placement
 from newsloom.store.graph import (
     GUESTS,
     NEIGHBOUR,
+    PLACES,
     STORY,
     WindowArrays,
     connect,
@@ -21,9 +24,10 @@ from newsloom.store.graph import (
     row_for,
 )
 from newsloom.store.index import InvertedIndex, insert, remove
-from newsloom.store.labels import Labels
+from newsloom.store.labels import Labels, pack_labels
+from newsloom.store.meaning import set_meaning, term_vectors
 from newsloom.store.profile import PROFILE, cell_of, new_matches, similarity
-from newsloom.store.rarity import LANGUAGES, Rarity, frequency_step, tally, weigh
+from newsloom.store.rarity import LANGUAGES, Rarity, frequency_step, tally, tally_source, weigh
 from newsloom.store.reprints import original_of
 from newsloom.store.snapshot import (
     DamagedSnapshotError,
@@ -53,15 +57,17 @@ class Window:
         # Memory is claimed only as rows are written.
         self.stories: Table = np.zeros(GUESTS + capacity, STORY)
         self.profiles: Table = np.zeros(GUESTS + capacity, PROFILE)
+        self._places, self._routine = self.stories["places"], self.stories["routine"]
         self.ids = [""] * GUESTS
         self.labels = Labels(GUESTS + capacity, kept=labels)
         self.rows: dict[str, int] = {}
         # The rows whose event and topic were chosen for a quite different text.
         self.rewritten: set[int] = set()
-        self.rarity = Rarity()
+        self.rarity = rarity = Rarity()
         self._index = index = InvertedIndex(capacity)
-        rarity, postings = (self.rarity.prior, self.rarity.counts), (index.heads, index.postings)
-        self.arrays = WindowArrays(self.stories, self.profiles, *rarity, *postings, index.totals)
+        counts = rarity.prior, rarity.counts, rarity.by_source
+        postings = index.heads, index.postings, index.totals
+        self.arrays = WindowArrays(self.stories, self.profiles, *counts, *postings, term_vectors())
 
     @property
     def used(self) -> int:
@@ -78,8 +84,8 @@ class Window:
 
     def host(self, row: int, analysed: Analysed, time: float | None) -> Placement:
         """Put a story in a guest row, and say where it would lie if it came next."""
+        _stamp(self.stories, row, -1 - row, -1 - row, _own_time(analysed, time))
         self._write(row, analysed)
-        _stamp(self.stories, row, -1 - row, -1 - row, np.nan if time is None else time)
         found = self.nearest(self.profiles[row])
         connect(self.stories, row, found, False)
         original = original_of(self.stories, self.profiles, row, found) or self.latest + 1
@@ -95,21 +101,21 @@ class Window:
         self.latest = placement.number
         self.ids[row] = analysed.story.id
         self.rows[analysed.story.id] = row
-        self._write(row, analysed)
-        time = np.nan if placement.time is None else placement.time
+        time = _own_time(analysed, placement.time)
         _stamp(self.stories, row, placement.number, placement.original, time)
+        self._write(row, analysed)
         _settle(self.arrays, row, np.frombuffer(placement.neighbours, NEIGHBOUR).copy())
         return row
 
-    def revise(self, row: int, analysed: Analysed) -> None:
-        """Replace a story's terms, its neighbours and, if the revision has one, its date."""
+    def revise(self, row: int, analysed: Analysed, time: float | None) -> None:
+        """Replace a story's terms, its neighbours and, if one is given, its time."""
         story, profile, before = self.stories[row], self.profiles[row], self.profiles[[row]][0]
         heads, postings, number = self._index.heads, self._index.postings, int(story["number"])
         remove(heads[story["side"]], postings, profile, number, self.latest)
         self._uncount(row)
         self._write(row, analysed)
-        if published := analysed.story.published:
-            story["time"] = published.timestamp()
+        if time is not None:
+            story["time"] = time
         found = self.nearest(profile)
         connect(self.stories, row, found, False)
         insert(heads[story["side"]], postings, profile, number, self.latest)
@@ -124,11 +130,14 @@ class Window:
         self.stories[row] = self.profiles[row] = 0
 
     def _uncount(self, row: int) -> None:
-        tally(self.rarity.counts[self.stories[row]["language"]], self.profiles[row], -1)
+        story, profile = self.stories[row], self.profiles[row]
+        tally(self.rarity.counts[story["language"]], profile, -1)
+        tally_source(self.rarity.by_source, story, profile, -1)
 
     def _write(self, row: int, analysed: Analysed) -> None:
         vector = analysed.vector
-        self.labels[row] = vector.labels
+        self.labels[row] = pack_labels(analysed)
+        self._places[row], self._routine[row] = _places_of(analysed.names), analysed.routine
         _write(
             self.arrays,
             row,
@@ -167,6 +176,40 @@ class Window:
         self.labels.restore(state["labels"])
         self.rarity.restore(state["rarity"])
         self._index.restore(state["index"])
+        _derive(self.arrays, self.used)
+
+
+def _own_time(analysed: Analysed, time: float | None) -> float:
+    """NaN for a story that took the stream's time: a missing date says nothing of any gap."""
+    published = analysed.story.published
+    return published.timestamp() if published and published.timestamp() == time else np.nan
+
+
+def _places_of(names: Iterable[Name]) -> list[tuple[int, int, int]]:
+    known = [
+        _place_keys(name)
+        for name in names
+        if name.kind is Kind.PLACE and name.label and not name.credit
+    ]
+    return (known + [(0, 0, 0)] * PLACES)[:PLACES]
+
+
+@lru_cache(1 << 12)
+def _place_keys(place: Name) -> tuple[int, int, int]:
+    chain = [crc32(label.encode()) for label in (place.label, *place.within)]
+    return chain[0], chain[-2] if place.within else 0, chain[-1]
+
+
+@compiled
+def _derive(window: WindowArrays, used: int) -> None:
+    """Work out what a snapshot leaves out, and what its rows are too old to have."""
+    for row in range(GUESTS, used):
+        tally_source(window.by_source, window.stories[row], window.profiles[row], 1)
+    for row in range(GUESTS, used):
+        story, profile = window.stories[row], window.profiles[row]
+        if profile.length and not story.scales.any():
+            set_meaning(story, profile, window.vectors)
+            weigh(story, profile, window.prior, window.counts, window.by_source)
 
 
 @compiled
@@ -183,14 +226,16 @@ def _write(
     story, profile = window.stories[row], window.profiles[row]
     story.language, story.side, story.source = language, language == _CHINESE, source
     story.weekday = named_weekday(ids, frequencies)
-    profile.length, profile.voices, profile.chinese = len(ids), 1, story.side
+    profile.length, profile.support, profile.chinese = len(ids), 1, story.side
     for term in range(len(ids)):
         story.frequencies[term] = frequency_step(frequencies[term])
         profile.ids[term] = ids[term]
         profile.cells[term] = cell_of(kinds[term], sentences[term])
+    set_meaning(story, profile, window.vectors)
     if row >= GUESTS:
         tally(window.counts[language], profile, 1)
-    weigh(profile, story.frequencies, window.prior[language], window.counts[language])
+        tally_source(window.by_source, story, profile, 1)
+    weigh(story, profile, window.prior, window.counts, window.by_source)
 
 
 @compiled
@@ -212,14 +257,13 @@ def _is_echo(stories: Table, story: Record, found: Table) -> bool:
 
 @compiled
 def _settle(window: WindowArrays, row: int, found: Table) -> None:
-    stories, profiles, prior, counts, heads, postings, _ = window
+    stories, profiles = window.stories, window.profiles
     number = stories[row].number
     heard = not _is_echo(stories, stories[row], found)
     connect(stories, row, found, heard)
     if heard:
-        insert(heads[stories[row].side], postings, profiles[row], number, number)
+        insert(window.heads[stories[row].side], window.postings, profiles[row], number, number)
     # A story is reweighed whenever the stream has grown by a half, a third and so on since.
     for step in range(1, _REWEIGHED + 1):
         older = row_for(stories, max(1, number * step // (step + 1)))
-        story = stories[older]
-        weigh(profiles[older], story.frequencies, prior[story.language], counts[story.language])
+        weigh(stories[older], profiles[older], window.prior, window.counts, window.by_source)

@@ -115,8 +115,42 @@ class SharedTerm(_message.Message):
 Global___SharedTerm: _TypeAlias = SharedTerm  # noqa: Y015
 
 @_typing.final
+class Difference(_message.Message):
+    """Names or numbers of one kind in which two stories differ."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    A_FIELD_NUMBER: _builtins.int
+    B_FIELD_NUMBER: _builtins.int
+    kind: _analysis_pb2.Kind.ValueType
+    """People, places, organisations or numbers."""
+    @_builtins.property
+    def a(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that only the first story has."""
+
+    @_builtins.property
+    def b(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that only the second has."""
+
+    def __init__(
+        self,
+        *,
+        kind: _analysis_pb2.Kind.ValueType = ...,
+        a: _abc.Iterable[_builtins.str] | None = ...,
+        b: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["a", b"a", "b", b"b", "kind", b"kind"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Difference: _TypeAlias = Difference  # noqa: Y015
+
+@_typing.final
 class Evidence(_message.Message):
-    """What two stories have in common."""
+    """What two stories have in common, and what they do not."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -143,6 +177,7 @@ class Evidence(_message.Message):
     TERMS_FIELD_NUMBER: _builtins.int
     COMPONENTS_FIELD_NUMBER: _builtins.int
     SIMILARITY_FIELD_NUMBER: _builtins.int
+    DIFFERENCES_FIELD_NUMBER: _builtins.int
     similarity: _builtins.float
     """How alike their vectors are."""
     @_builtins.property
@@ -153,16 +188,21 @@ class Evidence(_message.Message):
     def components(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Each component's part of `similarity`, by name."""
 
+    @_builtins.property
+    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
+        """What speaks against a link."""
+
     def __init__(
         self,
         *,
         terms: _abc.Iterable[Global___SharedTerm] | None = ...,
         components: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         similarity: _builtins.float = ...,
+        differences: _abc.Iterable[Global___Difference] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["components", b"components", "similarity", b"similarity", "terms", b"terms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["components", b"components", "differences", b"differences", "similarity", b"similarity", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -177,10 +217,13 @@ class PairLink(_message.Message):
     LINKED_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    CORRECTED_FIELD_NUMBER: _builtins.int
     linked: _builtins.bool
     """Whether they are linked. Always present."""
     score: _builtins.float
     """From 0 to 1. Always present."""
+    corrected: _builtins.bool
+    """Whether an editor's merge or move decided it. The score is then 1 or 0."""
     @_builtins.property
     def evidence(self) -> Global___Evidence:
         """If it was asked for."""
@@ -191,10 +234,11 @@ class PairLink(_message.Message):
         linked: _builtins.bool | None = ...,
         score: _builtins.float | None = ...,
         evidence: Global___Evidence | None = ...,
+        corrected: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "corrected", b"corrected", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__linked: _TypeAlias = _typing.Literal["linked"]  # noqa: Y015
     _WhichOneofArgType__linked: _TypeAlias = _typing.Literal["_linked", b"_linked"]  # noqa: Y015
@@ -263,12 +307,15 @@ class LinkResponse(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
     AS_OF_FIELD_NUMBER: _builtins.int
+    CORRECTED_FIELD_NUMBER: _builtins.int
     linked: _builtins.bool
     """Whether they are linked. Always present."""
     score: _builtins.float
     """From 0 to 1. Always present."""
     as_of: _builtins.int
     """The answer reflects every submission up to this position."""
+    corrected: _builtins.bool
+    """Whether an editor's merge or move decided it. The score is then 1 or 0."""
     @_builtins.property
     def evidence(self) -> Global___Evidence:
         """If it was asked for."""
@@ -280,10 +327,11 @@ class LinkResponse(_message.Message):
         score: _builtins.float | None = ...,
         evidence: Global___Evidence | None = ...,
         as_of: _builtins.int = ...,
+        corrected: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "as_of", b"as_of", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "as_of", b"as_of", "corrected", b"corrected", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__linked: _TypeAlias = _typing.Literal["linked"]  # noqa: Y015
     _WhichOneofArgType__linked: _TypeAlias = _typing.Literal["_linked", b"_linked"]  # noqa: Y015

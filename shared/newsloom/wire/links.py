@@ -1,7 +1,7 @@
 """Links, and the stories that they are asked about."""
 
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.link import Evidence, Link, SharedTerm
+from newsloom.link import Difference, Evidence, Link, SharedTerm
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2
 from newsloom.wire.analysis import read_kind, write_kind
@@ -35,9 +35,12 @@ def read_ref(message: linking_pb2.StoryRef) -> str | Story:
 def write_link(link: Link, message: LinkMessage) -> None:
     message.linked = link.linked
     message.score = link.score
+    message.corrected = link.corrected
     if evidence := link.evidence:
         message.evidence.similarity = evidence.similarity
         message.evidence.components.update(evidence.components)
+        for one in evidence.differences:
+            message.evidence.differences.add(kind=write_kind(one.kind), a=one.a, b=one.b)
         for term in evidence.terms:
             message.evidence.terms.add(
                 a=term.a, b=term.b, kind=write_kind(term.kind), share=term.share
@@ -46,8 +49,11 @@ def write_link(link: Link, message: LinkMessage) -> None:
 
 def read_link(message: LinkMessage) -> Link:
     if not message.HasField("evidence"):
-        return Link(message.linked, message.score)
+        return Link(message.linked, message.score, corrected=message.corrected)
     found = message.evidence
     terms = tuple(SharedTerm(t.a, t.b, read_kind(t.kind), t.share) for t in found.terms)
-    evidence = Evidence(terms, dict(found.components), found.similarity)
-    return Link(message.linked, message.score, evidence)
+    differences = tuple(
+        Difference(read_kind(d.kind), tuple(d.a), tuple(d.b)) for d in found.differences
+    )
+    evidence = Evidence(terms, dict(found.components), found.similarity, differences)
+    return Link(message.linked, message.score, evidence, message.corrected)

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from newsloom.decisions import Merge, TopicDecision
+from newsloom.decisions import Merge, Split, TopicDecision
 
 REJECTED = "rejected"
 
@@ -20,6 +20,7 @@ class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
     event: int = 0
     topic: int = 0
     event_merges: tuple[Merge, ...] = ()
+    split: Split | None = None
     # Why an edit was refused, or an item rejected.
     reason: str = ""
     # Absent if the item never reached clustering's record.

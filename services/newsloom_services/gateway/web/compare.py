@@ -7,7 +7,7 @@ from typing import Any
 
 from aiohttp import web
 
-from newsloom.catalog.pages.evidence import shared_words
+from newsloom.catalog.pages.evidence import differences, shared_words
 from newsloom.catalog.records import StoryResult
 from newsloom.decisions import Level
 from newsloom.errors import InvalidStoryError, NewsloomError
@@ -86,6 +86,7 @@ def _explained(decision: Link) -> dict[str, Any]:
     numbered = list(enumerate(words))[::-1]
     return {
         "words": words,
+        "differences": differences(decision),
         "labels": {
             "a": {word.a: index for index, word in numbered},
             "b": {word.b: index for index, word in numbered},

@@ -33,6 +33,12 @@ def shared_words(link: Link) -> list[SharedWord]:
     ]
 
 
+def differences(link: Link) -> list[str]:
+    """What speaks against a link, such as "Japan against Chile"."""
+    found = link.evidence.differences if link.evidence else ()
+    return [f"{', '.join(one.a)} against {', '.join(one.b)}" for one in found]
+
+
 def evidence_record(link: Link) -> dict[str, Any]:
     """A link as JSON."""
     evidence = link.evidence and {
@@ -42,8 +48,17 @@ def evidence_record(link: Link) -> dict[str, Any]:
         ],
         "components": link.evidence.components,
         "similarity": link.evidence.similarity,
+        "differences": [
+            {"kind": one.kind.name.lower(), "a": one.a, "b": one.b}
+            for one in link.evidence.differences
+        ],
     }
-    return {"linked": link.linked, "score": link.score, "evidence": evidence}
+    return {
+        "linked": link.linked,
+        "score": link.score,
+        "corrected": link.corrected,
+        "evidence": evidence,
+    }
 
 
 def marked(text: str, labels: Mapping[str, int]) -> Iterator[tuple[str, int | None]]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from newsloom.analysed import Analysed
 from newsloom.config import Config
+from newsloom.config.model import LinkSettings
 from newsloom.decisions import Level
-from newsloom.link import Link
+from newsloom.link import Evidence, Link
 from newsloom.model.links.lookup import LinkMethod, Pair, Ref, StoryLookup, TextLookup
 from newsloom.model.methods import Methods
 from newsloom.model.scorers import language_factor
@@ -43,13 +44,36 @@ class Linker:
         """Decide each pair. A story given whole is compared without being stored."""
         level = Level(level)
         config, method = self._method(preset)
-        threshold = config.links.threshold(level)
+        scored = self._scored(pairs, level, config, method, evidence)
+        linked = [score >= config.links.threshold(level) for score, _ in scored]
+        if level is Level.TOPIC and not _event_implies_topic(config.links):
+            of_event = self.link(pairs, Level.EVENT, preset=preset)
+            linked = [one or other.linked for one, other in zip(linked, of_event, strict=True)]
+        links = [Link(yes, *found) for yes, found in zip(linked, scored, strict=True)]
+        return [self._corrected(link, pair, level) for link, pair in zip(links, pairs, strict=True)]
+
+    def _scored(
+        self,
+        pairs: Sequence[Pair],
+        level: Level,
+        config: Config,
+        method: LinkMethod,
+        evidence: bool,
+    ) -> list[tuple[float, Evidence | None]]:
         scored = method.score(pairs, level, evidence=evidence)
-        if not (factors := config.links.factors(level)).neutral:
-            first, second = self._lookup.in_english(pairs).T
-            scales = language_factor(first, second, factors).tolist()
-            scored = [(score * by, why) for (score, why), by in zip(scored, scales, strict=True)]
-        return [Link(score >= threshold, score, reasons) for score, reasons in scored]
+        if (factors := config.links.factors(level)).neutral:
+            return scored
+        first, second = self._lookup.in_english(pairs).T
+        scales = language_factor(first, second, factors).tolist()
+        return [(score * by, why) for (score, why), by in zip(scored, scales, strict=True)]
+
+    def _corrected(self, link: Link, pair: Pair, level: Level) -> Link:
+        a, b = pair
+        if isinstance(a, str) and isinstance(b, str):
+            verdict = self._lookup.events.editors_verdict(a, b, level)
+            if verdict is not None:
+                return Link(verdict, float(verdict), link.evidence, corrected=True)
+        return link
 
     def similar(
         self, story: Ref, level: Level = Level.EVENT, limit: int = 10
@@ -69,3 +93,8 @@ class Linker:
             config = self._methods[None][0].as_preset(preset or "default")
             self._methods[preset] = config, self._link_method(config, self._lookup)
         return self._methods[preset]
+
+
+def _event_implies_topic(links: LinkSettings) -> bool:
+    """Whether the thresholds see to it. No method scores a pair lower for the topic."""
+    return links.topic_threshold <= links.event_threshold and links.topic_factors.neutral

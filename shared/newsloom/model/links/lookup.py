@@ -77,8 +77,12 @@ class StoryLookup:
         row = self.stored_row(ref)
         if row is not None:
             return row
-        analysed = self._guests[guest]
-        if not analysed or analysed.story is not ref:
-            analysed = self._guests[guest] = self.analyser(self.story(ref))
+        analysed = self.analysed(self.story(ref), guest)
         self.window.host(guest, analysed, self.events.time_of(analysed))
         return guest
+
+    def analysed(self, story: Story, guest: int) -> Analysed:
+        last = self._guests[guest]
+        if not last or last.story is not story:
+            last = self._guests[guest] = self.analyser(story)
+        return last

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from newsloom.arrays.compiled import record_type
+from newsloom.arrays.compiled import Record, compiled, record_type
 
 
 class Direction(IntEnum):
@@ -37,3 +37,13 @@ class Signals:
             else:
                 self.directions[name] = member
         self.names = tuple(self.directions)
+
+
+def both_sides(direction: Direction) -> Signals:
+    """A signal that each of two stories has. Their order must not matter, so the two are sorted."""
+    return Signals(lesser=direction, greater=direction)
+
+
+@compiled
+def sort_sides(out: Record, a: float, b: float) -> None:
+    out.lesser, out.greater = min(a, b), max(a, b)

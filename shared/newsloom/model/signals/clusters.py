@@ -7,20 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.arrays.compiled import Record, Table, compiled
+from newsloom.model.pairs import PairModel, measure_chances
 from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
 from newsloom.model.signals.overlap import OVERLAP, measure_overlap
-from newsloom.model.signals.time import GAP, OCCASION, add_occasion, log_days, measure_gap
+from newsloom.model.signals.time import GAP, log_days, measure_gap
 from newsloom.store.clusters import ClusterArrays, member_rows, profile_in
 from newsloom.store.graph import DAY, NEIGHBOURS, WindowArrays, days_apart, find
 from newsloom.store.profile import COMMON, cohesion, new_matches
 
-# Where the neighbours of one side's latest stories lie: in the other, in itself, or elsewhere.
+# Where the neighbours of one side's sampled stories lie: in the other, in itself, or elsewhere.
 _PULL = Signals(
     closest=FOR, mean_closest=FOR, share=FOR, rival=EITHER, inside=EITHER, third=EITHER, last=EITHER
 )
-_TIMES = Signals(least=GAP, mean=AGAINST, of_centres=AGAINST, occasion=OCCASION)
+_TIMES = Signals(least=GAP, mean=AGAINST, of_centres=AGAINST)
 _SHAPE = Signals(single=EITHER, cohesion=EITHER)
+# The chance of a link between a story of the one side and a story of the other.
+_CHANCES = Signals(closest=FOR, mean=FOR, least=FOR, best_other_mean=AGAINST)
 AFFINITY = Signals(
+    chances=_CHANCES,
     overlap=OVERLAP,
     to_candidate=_PULL,
     to_subject=_PULL,
@@ -31,6 +35,10 @@ AFFINITY = Signals(
     best_other_similarity=AGAINST,
 )
 _ROW, _COLUMNS = AFFINITY.row, len(AFFINITY.names)
+# So many pairs are drawn from the two sides' samples, if the closest has over this chance.
+_SAMPLED, _HOPELESS = 4, 0.04
+
+Rows = NDArray[np.int64]
 
 
 @compiled
@@ -40,6 +48,7 @@ def measure_affinity(
     subject: Record,
     subject_profile: Record,
     candidates: NDArray[np.int64],
+    model: PairModel,
 ) -> NDArray[np.float32]:
     """A row of `AFFINITY` for each candidate slot."""
     stories, slot_of_row = window.stories, clusters.slot_of_row
@@ -47,18 +56,18 @@ def measure_affinity(
     outs, matches = signals.ravel().view(_ROW), new_matches()
     first_row = find(stories, subject.members[0])
     own_slot = slot_of_row[first_row] if first_row >= 0 else 0
-    guests = int(subject.members[0] < 0)
     subject_rows = member_rows(stories, subject)
     for index, slot in enumerate(candidates):
         out, candidate = outs[index], clusters.table[slot]
         profile, rows = profile_in(window, clusters, slot), member_rows(stories, candidate)
-        both = subject.held + candidate.held
         similarity = measure_overlap(
-            subject_profile, profile, window.counts, both, guests, matches, out.overlap, index > 0
+            subject_profile, profile, window.counts, matches, out.overlap, index > 0
         )
         _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out.to_candidate)
         _measure_pull(stories, slot_of_row, rows, slot, own_slot, out.to_subject)
         _measure_times(stories, subject, candidate, subject_rows, rows, out.times)
+        closest = _closest_pair(stories, slot_of_row, subject_rows, rows, slot)
+        _measure_chances(window, model, closest, subject_rows, rows, out.chances)
         _measure_shape(subject_profile, out.subject)
         _measure_shape(profile, out.candidate)
         out.mean_similarity = np.sqrt(
@@ -69,12 +78,57 @@ def measure_affinity(
             if other != index:
                 rival = outs[other].overlap.similarity
                 out.best_other_similarity = max(out.best_other_similarity, rival)
+                rival = outs[other].chances.mean
+                out.chances.best_other_mean = max(out.chances.best_other_mean, rival)
     return signals
 
 
 @compiled
+def _closest_pair(
+    stories: Table, slot_of_row: NDArray[np.int32], own_rows: Rows, rows: Rows, slot: int
+) -> NDArray[np.int64]:
+    """One of the subject's stories and its neighbour in the candidate; failing that, any pair."""
+    pair, greatest = np.empty((int(len(own_rows) > 0 and len(rows) > 0), 2), np.int64), 0.0
+    if len(pair):
+        pair[0, 0], pair[0, 1] = own_rows[0], rows[0]
+    for row in own_rows:
+        story = stories[row]
+        for side in range(2):
+            for rank in range(NEIGHBOURS):
+                other = find(stories, story.neighbours[side, rank])
+                if (
+                    other >= 0
+                    and slot_of_row[other] == slot
+                    and story.closeness[side, rank] > greatest
+                ):
+                    pair, greatest = np.array([[row, other]]), story.closeness[side, rank]
+    return pair
+
+
+@compiled
+def _measure_chances(
+    window: WindowArrays,
+    model: PairModel,
+    closest: NDArray[np.int64],
+    rows_a: Rows,
+    rows_b: Rows,
+    out: Record,
+) -> None:
+    if not len(closest):
+        return
+    out.closest = out.mean = out.least = measure_chances(window, closest, model)[0]
+    if out.closest > _HOPELESS and len(rows_a) * len(rows_b) > 1:
+        # Each story of the larger sample once, which says more than all pairs of a few would.
+        pairs = np.empty((min(max(len(rows_a), len(rows_b)), _SAMPLED), 2), np.int64)
+        for at in range(len(pairs)):
+            pairs[at, 0], pairs[at, 1] = rows_a[at % len(rows_a)], rows_b[at % len(rows_b)]
+        sampled = measure_chances(window, pairs, model)
+        out.mean, out.least = sampled.mean(), sampled.min()
+
+
+@compiled
 def _measure_shape(profile: Record, out: Record) -> None:
-    out.single, out.cohesion = profile.voices == 1, np.sqrt(max(cohesion(profile), 0))
+    out.single, out.cohesion = profile.support == 1, np.sqrt(max(cohesion(profile), 0))
 
 
 @compiled
@@ -129,9 +183,7 @@ def _measure_times(
     least, total, pairs = np.inf, 0.0, 0
     for row_a in rows_a:
         for row_b in rows_b:
-            one, other, share = stories[row_a], stories[row_b], 1 / (len(rows_a) * len(rows_b))
-            add_occasion(one, other, share, out.occasion)
-            days = days_apart(one, other)
+            days = days_apart(stories[row_a], stories[row_b])
             if not np.isnan(days):
                 least, total, pairs = min(least, days), total + days, pairs + 1
     if pairs:
@@ -142,4 +194,4 @@ def _measure_times(
 
 @compiled
 def _tightness(profile: Record) -> float:
-    return float(profile.magnitudes[COMMON] / profile.voices)
+    return float(profile.magnitudes[COMMON] / profile.support)

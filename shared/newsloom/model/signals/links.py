@@ -3,33 +3,41 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled
-from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
-from newsloom.model.signals.expansion import EXPANSION, measure_expansion, new_sketches
+from newsloom.arrays.compiled import Record, compiled
+from newsloom.model.signals import AGAINST, EITHER, FOR, Signals, both_sides, sort_sides
+from newsloom.model.signals.coverage import COVERAGE, measure_coverage
 from newsloom.model.signals.overlap import OVERLAP, measure_overlap
-from newsloom.model.signals.time import GAP, OCCASION, add_occasion, measure_gap
-from newsloom.store.graph import NEIGHBOURS, WindowArrays, closeness, days_apart, find
-from newsloom.store.profile import new_matches
+from newsloom.model.signals.places import PLACES_AGREE, measure_places
+from newsloom.model.signals.surroundings import SURROUNDINGS, measure_surroundings
+from newsloom.model.signals.time import GAP, OCCASION, measure_gap, measure_occasion
+from newsloom.store.graph import NEIGHBOURS, WindowArrays, closeness, days_apart
+from newsloom.store.meaning import OF_ACTION, OF_STORY, OF_TITLE, cosine
+from newsloom.store.profile import match, new_matches
 
-# A signal must not depend on which story is named first, so one that has two sides is sorted.
-_FOR, _EITHER, _AGAINST = (Signals(lesser=way, greater=way) for way in (FOR, EITHER, AGAINST))
 # How each story compares with the other's neighbours in its language.
 _STANDING = Signals(
-    to_the_closest=_FOR, closest=_EITHER, third=_EITHER, last=_EITHER, rank=_AGAINST
+    to_the_closest=both_sides(FOR),
+    closest=both_sides(EITHER),
+    third=both_sides(EITHER),
+    last=both_sides(EITHER),
+    rank=both_sides(AGAINST),
 )
-# How readily walks along the graph from the two stories meet.
-_GRAPH = Signals(shared_neighbours=FOR, three_step_paths=FOR, best_bridge=FOR)
+# How readily a step along the graph from each story leads to the same third one.
+_GRAPH = Signals(shared_neighbours=FOR, best_bridge=FOR)
+_MEANING = Signals(titles=FOR, actions=FOR, stories=FOR, title_to_story=both_sides(FOR))
 LINK = Signals(
     overlap=OVERLAP,
+    shorter=COVERAGE,
+    longer=COVERAGE,
+    meaning=_MEANING,
+    places=PLACES_AGREE,
     gap=GAP,
     occasion=OCCASION,
     standing=_STANDING,
     graph=_GRAPH,
-    expansion=EXPANSION,
+    surroundings=SURROUNDINGS,
 )
 _ROW, _COLUMNS = LINK.row, len(LINK.names)
-# A term that only this many stories have is as good as the pair's own.
-_NEARLY_ALONE = 3
 
 
 @compiled
@@ -37,41 +45,60 @@ def measure_links(window: WindowArrays, pairs: NDArray[np.int64]) -> NDArray[np.
     """A row of `LINK` for each pair of the window's rows."""
     stories, profiles = window.stories, window.profiles
     signals = np.zeros((len(pairs), _COLUMNS), np.float32)
-    matches, sketches = new_matches(), new_sketches()
+    matches = new_matches()
     for pair, out in enumerate(signals.ravel().view(_ROW)):
         row_a, row_b = pairs[pair]
-        a, b = stories[row_a], stories[row_b]
-        guests = int(a.number < 0) + int(b.number < 0)
+        if _is_longer(profiles[row_a], profiles[row_b]):
+            row_a, row_b = row_b, row_a
+        a, b, of_a, of_b = stories[row_a], stories[row_b], profiles[row_a], profiles[row_b]
         alike = measure_overlap(
-            profiles[row_a],
-            profiles[row_b],
+            of_a,
+            of_b,
             window.counts,
-            _NEARLY_ALONE,
-            guests,
             matches,
             out.overlap,
         )
+        shared = match(of_a, of_b, matches, True)
+        in_a, in_b = matches[0, :shared], matches[1, :shared]
+        measure_coverage(a, of_a, of_b, in_a, in_b, window.vectors, out.shorter)
+        measure_coverage(b, of_b, of_a, in_b, in_a, window.vectors, out.longer)
+        _measure_meaning(a.meanings, b.meanings, out.meaning)
+        measure_places(a, b, out.places)
         measure_gap(days_apart(a, b), out.gap)
-        add_occasion(a, b, 1.0, out.occasion)
+        measure_occasion(a, b, out.occasion)
         _measure_standing(a, b, closeness(a, b, alike), out.standing)
-        _measure_graph(stories, a, b, out.graph)
-        measure_expansion(stories, profiles, row_a, row_b, sketches, out.expansion)
+        _measure_graph(a, b, out.graph)
+        measure_surroundings(stories, a, b, out.surroundings)
     return signals
 
 
 @compiled
-def _sort(out: Record, a: float, b: float) -> None:
-    out.lesser, out.greater = min(a, b), max(a, b)
+def _is_longer(a: Record, b: Record) -> bool:
+    """Of two equally long profiles, the one with the greater ids."""
+    if a.length != b.length:
+        return bool(a.length > b.length)
+    return bool(a.ids[: a.length].sum() > b.ids[: b.length].sum())
+
+
+@compiled
+def _measure_meaning(a: NDArray[np.int8], b: NDArray[np.int8], out: Record) -> None:
+    out.titles, out.stories = cosine(a[OF_TITLE], b[OF_TITLE]), cosine(a[OF_STORY], b[OF_STORY])
+    out.actions = cosine(a[OF_ACTION], b[OF_ACTION])
+    sort_sides(
+        out.title_to_story, cosine(a[OF_TITLE], b[OF_STORY]), cosine(b[OF_TITLE], a[OF_STORY])
+    )
 
 
 @compiled
 def _measure_standing(a: Record, b: Record, close: float, out: Record) -> None:
     of_a, of_b = a.closeness[b.side], b.closeness[a.side]
-    _sort(out.to_the_closest, close / max(of_a[0], close, 1e-6), close / max(of_b[0], close, 1e-6))
-    _sort(out.closest, np.sqrt(of_a[0]), np.sqrt(of_b[0]))
-    _sort(out.third, np.sqrt(of_a[2]), np.sqrt(of_b[2]))
-    _sort(out.last, np.sqrt(of_a[-1]), np.sqrt(of_b[-1]))
-    _sort(out.rank, _rank(a, b, close), _rank(b, a, close))
+    sort_sides(
+        out.to_the_closest, close / max(of_a[0], close, 1e-6), close / max(of_b[0], close, 1e-6)
+    )
+    sort_sides(out.closest, np.sqrt(of_a[0]), np.sqrt(of_b[0]))
+    sort_sides(out.third, np.sqrt(of_a[2]), np.sqrt(of_b[2]))
+    sort_sides(out.last, np.sqrt(of_a[-1]), np.sqrt(of_b[-1]))
+    sort_sides(out.rank, _rank(a, b, close), _rank(b, a, close))
 
 
 @compiled
@@ -84,41 +111,17 @@ def _rank(story: Record, other: Record, close: float) -> float:
 
 
 @compiled
-def _tie(story: Record, other: Record) -> float:
-    """The closeness of `other` if it is a neighbour of `story`, else 0."""
-    for rank in range(NEIGHBOURS):
-        if story.neighbours[other.side, rank] == other.number:
-            return float(story.closeness[other.side, rank])
-    return 0.0
-
-
-@compiled
-def _measure_graph(stories: Table, a: Record, b: Record, out: Record) -> None:
-    rows_a, steps_a = _steps(stories, a)
-    rows_b, steps_b = _steps(stories, b)
-    shared = paths = bridge = 0.0
-    for i in range(len(rows_a)):
-        for j in range(len(rows_b)):
-            via_a, via_b = stories[rows_a[i]], stories[rows_b[j]]
-            if rows_a[i] == rows_b[j]:
-                shared += np.sqrt(steps_a[i] * steps_b[j])
-                bridge = max(bridge, min(_tie(a, via_a), _tie(b, via_b)))
-            else:
-                tie = max(_tie(via_a, via_b), _tie(via_b, via_a))
-                paths += steps_a[i] * steps_b[j] * tie
-    out.shared_neighbours, out.three_step_paths = np.sqrt(shared), np.sqrt(paths)
-    out.best_bridge = np.sqrt(bridge)
-
-
-@compiled
-def _steps(stories: Table, story: Record) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """The rows of a story's neighbours, and the chance of stepping to each."""
-    rows, chances = np.empty(2 * NEIGHBOURS, np.int64), np.empty(2 * NEIGHBOURS)
-    count = 0
+def _measure_graph(a: Record, b: Record, out: Record) -> None:
+    shared, bridge, total_a, total_b = 0.0, 0.0, 1e-3, 1e-3
     for side in range(2):
-        for rank in range(NEIGHBOURS):
-            row = find(stories, story.neighbours[side, rank])
-            if row >= 0:
-                rows[count], chances[count] = row, story.closeness[side, rank] ** 2
-                count += 1
-    return rows[:count], chances[:count] / (chances[:count].sum() + 1e-3)
+        for i in range(NEIGHBOURS):
+            total_a, total_b = (
+                total_a + a.closeness[side, i] ** 2,
+                total_b + b.closeness[side, i] ** 2,
+            )
+            for j in range(NEIGHBOURS):
+                if a.neighbours[side, i] == b.neighbours[side, j]:
+                    shared += a.closeness[side, i] * b.closeness[side, j]
+                    bridge = max(bridge, min(a.closeness[side, i], b.closeness[side, j]))
+    out.shared_neighbours = np.sqrt(shared / np.sqrt(total_a * total_b))
+    out.best_bridge = np.sqrt(bridge)

@@ -1,4 +1,4 @@
-"""The signals that two profiles give: where, how much and how exclusively their terms overlap."""
+"""The signals that two profiles give: where and how much their terms overlap."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,6 @@ _FACETS = {
     "title": _WORDS & (_ZONE == TITLE),
     "lead": _WORDS & (_ZONE != BODY),
 }
-_IS_NAME = _FACETS["names"]
 _FACET_COUNT = len(_FACETS)
 _IN_FACET = np.stack(list(_FACETS.values()), axis=1)
 # The cell in which a shared term counts: as a name if either side says so, in the later zone.
@@ -44,8 +43,6 @@ _MEETING = (np.minimum.outer(_KIND, _KIND) * ZONES + np.maximum.outer(_ZONE, _ZO
 )
 
 _FACET = Signals(cosine=FOR, less_covered=FOR, more_covered=FOR, weight=EITHER)
-# How far the shared terms are found in these stories alone, which a logarithm would blur.
-_EXCLUSIVE = Signals(similarity=FOR, words=FOR, names=FOR, pairs=FOR, best=FOR)
 OVERLAP = Signals(
     similarity=FOR,
     similarity_in_english=FOR,
@@ -57,7 +54,6 @@ OVERLAP = Signals(
     more_terms=EITHER,
     shared_terms_however_light=FOR,
     stories_read=EITHER,
-    exclusive=_EXCLUSIVE,
     **dict.fromkeys(_FACETS, _FACET),
 )
 # Until about this many stories are read, rarity is a guess and a story's true mates may be missing.
@@ -69,15 +65,12 @@ def measure_overlap(
     a: Record,
     b: Record,
     counts: NDArray[np.int32],
-    stories: int,
-    guests: int,
     matches: NDArray[np.uint16],
     out: Record,
     again: bool = False,
 ) -> float:
     """Fill `out` with `OVERLAP`, the same in either order. Returns the similarity.
 
-    The two stand for so many `stories`, of which the `guests` are not in the window's `counts`.
     Roots spread out the small values among which most decisions are made.
     """
     shares = channel_shares(a, b)
@@ -126,7 +119,6 @@ def measure_overlap(
     )
     for facet in range(_FACET_COUNT):
         _measure_facet(sums[facet], facets[facet])
-    _measure_exclusiveness(a, b, counts, stories, guests, matches[:2, :count], out.exclusive)
     return total
 
 
@@ -137,35 +129,3 @@ def _measure_facet(sums: NDArray[np.float32], out: Record) -> None:
     out.cosine, out.weight = np.sqrt(product / np.sqrt(of_a * of_b)), np.sqrt(min(of_a, of_b))
     out.less_covered = np.sqrt(min(cover_a, cover_b))
     out.more_covered = np.sqrt(max(cover_a, cover_b))
-
-
-@compiled
-def _measure_exclusiveness(
-    a: Record,
-    b: Record,
-    counts: NDArray[np.int32],
-    stories: int,
-    guests: int,
-    shared: NDArray[np.uint16],
-    out: Record,
-) -> None:
-    shares = channel_shares(a, b)
-    # Gathering first lets the processor overlap the cache misses.
-    held = np.empty(shared.shape[1], np.int32)
-    for index in range(shared.shape[1]):
-        held[index] = holders(counts, a.ids[shared[0, index]])
-    weight = words = names = pairs = best = 0.0
-    for index in range(shared.shape[1]):
-        i, j = shared[0, index], shared[1, index]
-        own = stories / max(held[index] + guests, stories)
-        product = weight_of(a, i) * weight_of(b, j)
-        cell = _MEETING[a.cells[i], b.cells[j]]
-        weight += shares[CHANNEL[cell]] * product * own
-        if CHANNEL[cell] == PAIRS:
-            pairs += own * own
-        else:
-            words += own * own
-            names += own * own * _IS_NAME[cell]
-            best = max(best, own * own * product)
-    out.similarity, out.best = np.sqrt(weight), np.sqrt(np.sqrt(best))
-    out.words, out.names, out.pairs = np.log1p(words), np.log1p(names), np.log1p(pairs)

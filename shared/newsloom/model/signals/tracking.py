@@ -42,11 +42,9 @@ def measure_tracking(
     signals = np.zeros(_COLUMNS, np.float32)
     out, matches = signals.view(_ROW)[0], new_matches()
     story, profile = window.stories[row], window.profiles[row]
-    measure_overlap(
-        profile, examples, window.counts, int(examples.voices) + 1, 0, matches, out.overlap
-    )
+    measure_overlap(profile, examples, window.counts, matches, out.overlap)
     measure_gap(abs(story.time - time) / DAY, out.gap)
-    out.examples = np.log(min(examples.voices, 4))
+    out.examples = np.log(min(examples.support, 4))
     out.cohesion_of_examples = np.sqrt(max(cohesion(examples), 0))
     out.examples_in_its_topic = shared_topic
     topic = profile_in(window, topics, slot) if slot else profile

@@ -1,0 +1,50 @@
+"""The chance that two stories are of one event, or of one topic. Links and clusters both use it."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.arrays.compiled import compiled
+from newsloom.decisions import Level
+from newsloom.model.combiner import Combiner, combine
+from newsloom.model.signals.links import LINK, measure_links
+from newsloom.store.graph import WindowArrays
+from newsloom.store.window import Window
+
+# The two settings that have combiners. The first uses no signal of the stream around the pair.
+ALONE, IN_CONTEXT = "alone", "in-context"
+# Among so few stories, a look-alike is as much a story's closest neighbour as its true mate is.
+_FEW_STORIES = 30
+
+
+class PairModel(NamedTuple):
+    event: Combiner
+    topic: Combiner
+    of_topics: bool
+
+
+@cache
+def shipped_model(level: Level, setting: str) -> PairModel:
+    event, topic = (Combiner.shipped(f"{each}-{setting}", LINK) for each in Level)
+    return PairModel(event, topic, level is Level.TOPIC)
+
+
+def model_for(window: Window, level: Level) -> PairModel:
+    return shipped_model(level, ALONE if window.latest < _FEW_STORIES else IN_CONTEXT)
+
+
+def chances(window: Window, rows: NDArray[np.int64], level: Level) -> NDArray[np.float32]:
+    """For pairs of the window's rows."""
+    return measure_chances(window.arrays, rows, model_for(window, level))
+
+
+@compiled
+def measure_chances(
+    window: WindowArrays, rows: NDArray[np.int64], model: PairModel
+) -> NDArray[np.float32]:
+    signals = measure_links(window, rows)
+    of_event = combine(signals, model.event)
+    # One event implies one topic.
+    return np.maximum(of_event, combine(signals, model.topic)) if model.of_topics else of_event
