@@ -37,7 +37,7 @@ def report(corpora: Path, scale: float) -> None:
 
 
 def fill(path: Path, corpora: Path, scale: float) -> Iterator[Figure]:
-    decided = Pipeline().extend(list(workload(corpora, scaled(STORIES, scale))))
+    decided = Pipeline(keep_text=False).stream(list(workload(corpora, scaled(STORIES, scale))))
     originals = [update for update in decided if update.events.placement]
     catalog, count, spent = ServerCatalog(path), scaled(GROWN, scale), 0.0
 

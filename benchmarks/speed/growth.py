@@ -52,7 +52,7 @@ def full_window(corpora: Path, scale: float) -> None:
     def rows() -> Iterator[list[object]]:
         for lap in range(1, _WINDOWS + 1):
             start = process_time()
-            deque(pipeline.extend(islice(stories, window)), maxlen=0)
+            deque(pipeline.stream(islice(stories, window)), maxlen=0)
             cost, memory = (process_time() - start) / window, psutil.Process().memory_info().rss
             yield [f"{lap * window:,}", 1000 * cost, f"{memory / 1e6:,.0f}"]
 
@@ -66,7 +66,7 @@ def full_window(corpora: Path, scale: float) -> None:
 def snapshot(corpora: Path, scale: float) -> None:
     count = scaled(GROWN, scale)
     pipeline = Pipeline(keep_text=False)
-    deque(pipeline.extend(_stream(corpora, count)), maxlen=0)
+    deque(pipeline.stream(_stream(corpora, count)), maxlen=0)
     memory = psutil.Process().memory_info().rss
     with TemporaryDirectory() as folder:
         path, start = Path(folder) / "snapshot", perf_counter()

@@ -24,7 +24,7 @@ _SPARE_BYTES = 256
 def links(corpora: Path, scale: float) -> None:
     stories = list(workload(corpora, scaled(STORIES, scale)))
     pipeline, random = Pipeline(), Random(0)
-    deque(pipeline.extend(stories), maxlen=0)
+    deque(pipeline.stream(stories), maxlen=0)
     linker = pipeline.linker
     pairs = [random.sample(stories, 2) for _ in range(scaled(_BATCH, scale))]
     ids = [(a.id, b.id) for a, b in pairs]
@@ -52,13 +52,13 @@ def links(corpora: Path, scale: float) -> None:
 def extremes(corpora: Path, scale: float) -> None:
     stories = list(workload(corpora, scaled(_ORDINARY, scale)))
     pipeline = Pipeline(keep_text=False)
-    deque(pipeline.extend(stories[::2]), maxlen=0)
+    deque(pipeline.stream(stories[::2]), maxlen=0)
 
     def figures(language: str, name: str, word: str) -> Iterator[Figure]:
         ordinary = [story for story in stories[1::2] if story.lang == language]
         size = sum(len((story.title + story.text).encode()) for story in ordinary)
         start = process_time()
-        deque(pipeline.extend(ordinary), maxlen=0)
+        deque(pipeline.stream(ordinary), maxlen=0)
         explained = 1000 * (process_time() - start) * MAX_STORY_BYTES / size
         yield Figure(f"{name}: as many bytes of ordinary stories", explained, "ms")
         texts = {

@@ -70,6 +70,7 @@ class Story:
 
     def _settle(self) -> None:
         _check_id(self.id)
+        self._set("id", _plain(self.id))
         parts = [self._settle_text(name) for name in _TEXTS]
         if not (_VISIBLE.search(self.title) or _VISIBLE.search(self.text)):
             raise InvalidStoryError("empty: it has no title and no text")
@@ -89,7 +90,7 @@ class Story:
         text = getattr(self, name)
         if not isinstance(text, str):
             raise wrong_type(name, "text", text)
-        storable, encoded = _storable(text)
+        storable, encoded = _storable(text if type(text) is str else _plain(text))
         if storable is not text:
             self._set(name, storable)
         return encoded
@@ -100,7 +101,7 @@ class Story:
             return b""
         if not (isinstance(items, list | tuple) and all(isinstance(item, str) for item in items)):
             raise wrong_type(name, "a list of texts", items)
-        self._set(name, tuple(_storable(item)[0] for item in items))
+        self._set(name, tuple(_storable(_plain(item))[0] for item in items))
         return "\n".join(getattr(self, name)).encode()
 
     def _settle_metadata(self) -> bytes:
@@ -122,6 +123,11 @@ class Story:
             return b""
         if not isinstance(date, datetime):
             raise wrong_type("published", "a datetime", date)
+        if date != date:  # pandas' NaT
+            self._set("published", None)
+            return b""
+        if type(date) is not datetime:  # pandas' Timestamp, which cannot be stored
+            date = datetime.combine(date.date(), date.timetz())
         try:
             date = date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
         except OverflowError:
@@ -171,6 +177,11 @@ def _check_depth(value: object, allowed: int) -> None:
             raise InvalidStoryError(f"metadata is nested over {MAX_METADATA_DEPTH} deep")
         for item in value.values() if isinstance(value, Mapping) else value:
             _check_depth(item, allowed - 1)
+
+
+def _plain(text: str) -> str:
+    """A subclass of str, such as numpy's or lxml's, cannot be stored."""
+    return str.__str__(text)
 
 
 def _storable(text: str) -> tuple[str, bytes]:

@@ -43,7 +43,8 @@ def test_every_imported_package_is_declared():
     imported = {name for path in sources for name in imported_packages(path)}
     foreign = imported - sys.stdlib_module_names - {"newsloom", "newsloom_services"}
     providers = packages_distributions()
-    optional = {Requirement(one).name for one in PROJECT["optional-dependencies"]["parquet"]}
+    extras = PROJECT["optional-dependencies"]
+    optional = {Requirement(one).name for one in extras["pandas"] + extras["parquet"]}
     allowed = REQUIRED.keys() | optional
     declared = {name for name in foreign if allowed & set(map(canonicalize_name, providers[name]))}
     assert declared == foreign

@@ -31,7 +31,7 @@ from newsloom import Pipeline, sample
 from newsloom.formats.reading import read_stories
 
 pipeline = Pipeline()
-list(pipeline.extend(read_stories(sample.STORIES)))
+pipeline.extend(read_stories(sample.STORIES))
 pipeline.save("saved")
 assert Pipeline.load("saved").link("en-08", "en-12").evidence.terms
 """

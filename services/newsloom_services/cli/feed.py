@@ -62,7 +62,7 @@ def _stored(client: "Client", story_id: str) -> Version | None:
         story = client.story(story_id)
     except NotFoundError:
         return None
-    return Version(story.title, story.text, story.source, story.url, story.published)
+    return Version.of(story)
 
 
 class _Feed:

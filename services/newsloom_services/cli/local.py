@@ -72,7 +72,7 @@ def run_command(arguments: argparse.Namespace) -> int:
         )
         if earlier:
             inputs.beware_of(partial(_stored, Reader(catalog.connection)))
-        updates = pipeline.extend(inputs, parallel=True)
+        updates = pipeline.stream(inputs, parallel=True)
         catalog.extend(_counted(progress(updates, inputs.found), outcomes))
         if inputs.refused and not outcomes:
             raise NewsloomError("no story could be read, so nothing was written")
@@ -162,7 +162,7 @@ def link_command(arguments: argparse.Namespace) -> int:
 
     announce_compiling()
     pipeline = Pipeline(config)
-    updates = pipeline.extend(inputs, parallel=True)
+    updates = pipeline.stream(inputs, parallel=True)
     known = {update.events.story_id for update in progress(updates, inputs.found)}
     answerable = []
     for pair in pairs:

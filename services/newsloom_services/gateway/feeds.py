@@ -92,7 +92,7 @@ class Feeds:
             story = self._call(self._model.read(lambda queries: queries.story(story_id)))
         except NotFoundError:
             return None
-        return Version(story.title, story.text, story.source, story.url, story.published)
+        return Version.of(story)
 
     async def _submit(self, stories: list[Story]) -> None:
         """Through any outage or full queue, as the poller will not offer these again."""

@@ -6,10 +6,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from newsloom.decisions import EventDecision, Outcome, TopicDecision
+from newsloom.decisions import EventDecision, TopicDecision, Update
 from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import read_decision
-from newsloom.wire.notices import REJECTED, Notice, Notices, write_json
+from newsloom.wire.notices import REJECTED, Notice, Notices, notice_of, write_json
 from newsloom_services.bus.batches import in_batches
 from newsloom_services.bus.follower import DecisionLogs, position_after
 from newsloom_services.bus.rejections import publish_rejection
@@ -89,18 +89,7 @@ class TopicStage:
         self._snapshotter.note(decision)
         result = self._result
         await self._process.pause()
-        return Notice(
-            position=place.sequence,
-            index=place.index,
-            outcome=Outcome.REFUSED if decision.edit and result.reason else decision.outcome,
-            id=decision.story_id,
-            event=decision.event,
-            topic=result.topic,
-            event_merges=decision.merges,
-            split=decision.split,
-            reason=decision.reason or result.reason,
-            topics=result,
-        )
+        return notice_of(Update(decision, result), place.sequence, place.index)
 
     def _decide(self, decision: EventDecision, item: bus_pb2.Item) -> None:
         self._result = _cap_tracked(self._replica.topics.decide(decision), decision.story_id)

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import cached_property
 from hashlib import sha256
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newsloom.formats.entries import IdKind
 from newsloom.formats.summary import Summary
@@ -51,6 +51,11 @@ class Version(NamedTuple):
     file: str = ""
     place: str = ""
 
+    @classmethod
+    def of(cls, story: Any) -> "Version":
+        """Of a `Story`, or of what a query gives for one."""
+        return cls(story.title, story.text, story.source, story.url, story.published)
+
 
 # The story that an earlier command left under an id.
 Lookup = Callable[[str], Version | None]
@@ -66,12 +71,12 @@ class Identities:
         # Pairs of files that have been seen to number their stories apart.
         self._unrelated: set[frozenset[str]] = set()
 
-    def settle(self, found: Found, *, may_recur: bool = True) -> Story:
+    def settle(self, found: Found, *, may_recur: bool = True) -> Found:
         """The story, under its own id unless another has that. `may_recur` has it remembered."""
         story = found.story
         ask = self._worth_asking(found)
         if not (may_recur or ask or story.id in self._holders):
-            return story
+            return found
         opening = story.text[:_OPENING_CHARACTERS]
         new = Version(
             story.title, opening, story.source, story.url, story.published, found.file, found.place
@@ -87,9 +92,9 @@ class Identities:
         self._holders.pop(story_id, None)
         self._holders[story_id] = new
         if not rivals:
-            return story
+            return found
         self._summary.renamed(story.id, story_id, _where(new), _where(rivals[0]))
-        return replace(story, id=story_id)
+        return found._replace(story=replace(story, id=story_id))
 
     def forget_oldest(self) -> None:
         """Bound the memory of a stream that never ends."""

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import Literal
 
+from newsloom.errors import InvalidConfigError
+from newsloom.formats.fields import STORY_FIELDS
+
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
@@ -20,6 +23,13 @@ class ReadOptions:
     fields: tuple[tuple[str, str], ...] = ()
     # In TDT's broadcast files, a pause of more than this many seconds ends a sentence.
     silence: float = 0.5
+
+    def __post_init__(self) -> None:
+        for field, _ in self.fields:
+            if field not in STORY_FIELDS:
+                raise InvalidConfigError(
+                    f"a story has no field {field!r}; its fields are {', '.join(STORY_FIELDS)}"
+                )
 
 
 DEFAULTS = ReadOptions()

@@ -1,10 +1,9 @@
 """Parquet, a few rows at a time."""
 
 from collections.abc import Iterator
-from datetime import date, time
-from decimal import Decimal
 
 from newsloom.errors import InvalidFileError
+from newsloom.formats.frames import plain_value
 from newsloom.formats.opening import check_growth
 from newsloom.formats.source import Row, Source
 
@@ -37,14 +36,6 @@ def read_parquet(source: Source) -> Iterator[Row]:
             check_growth(source.size, unpacked)
             for record in batch.cast(schema, safe=False).to_pylist():
                 number += 1
-                yield Row(f"row {number}", {key: _value(cell) for key, cell in record.items()})
+                yield Row(f"row {number}", plain_value(record))
     except (pyarrow.ArrowException, OverflowError) as error:
         raise InvalidFileError(f"not a readable Parquet file: {error}") from error
-
-
-def _value(cell: object) -> object:
-    if isinstance(cell, date | time):
-        return cell.isoformat()
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    return str(cell) if isinstance(cell, Decimal) else cell

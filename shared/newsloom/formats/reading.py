@@ -51,10 +51,12 @@ class StoryReader:
     If `refuse` returns, reading goes on. By default it raises.
     """
 
-    def __init__(self, options: ReadOptions = DEFAULTS, refuse: Refuse = stop) -> None:
+    def __init__(
+        self, options: ReadOptions = DEFAULTS, refuse: Refuse = stop, *, in_python: bool = False
+    ) -> None:
         self._options = options
         self._refuse = refuse
-        self.summary = Summary(options.fields)
+        self.summary = Summary(options.fields, in_python=in_python)
         self._identities = Identities(self.summary)
         # How many stories have been found so far: all of a merge's, before its first is yielded.
         self.found = 0
@@ -66,6 +68,10 @@ class StoryReader:
     def scan(self, path: Path) -> Iterator[Found]:
         """A file's or a folder's stories, for `merge`."""
         return self._stories(self._folder_records(path) if path.is_dir() else self._file(path))
+
+    def scan_rows(self, name: str, rows: Iterable[Row]) -> Iterator[Found]:
+        """The stories of a table that is in memory, for `merge`."""
+        return self._stories(_Record(name, *row) for row in rows)
 
     def scan_feed(self, source: Source) -> list[Found]:
         """A downloaded feed's stories, for `merge`. A fault that leaves none is raised."""
@@ -85,6 +91,12 @@ class StoryReader:
 
         Unless this is the `last` input, every story is remembered, in case its id comes again.
         """
+        return (found.story for found in self.settled(files, last=last, by_date=by_date))
+
+    def settled(
+        self, files: Iterable[Iterable[Found]], *, last: bool = True, by_date: bool = True
+    ) -> Iterator[Found]:
+        """As `merge`, with the place that each story came from."""
         backlog = Backlog(by_date=by_date)
         for stories in files:
             backlog.add_file(map(self._counted, stories))
@@ -104,7 +116,7 @@ class StoryReader:
                 rows = unwrapped(chain([first], line_rows(file, 1)))
                 for found in self._stories((_Record(name, *row) for row in rows), live=True):
                     self._identities.forget_oldest()
-                    yield self._identities.settle(self._counted(found))
+                    yield self._identities.settle(self._counted(found)).story
                 return
             with open_stream(name, file, self._options, head=head) as source:
                 stories = self.merge([self._stories(self._records(source))], by_date=False)

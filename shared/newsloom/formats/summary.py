@@ -11,7 +11,10 @@ _EXPECTED = {"published": "date", "title": "title", "source": "source"}
 
 
 class Summary:
-    def __init__(self, chosen: tuple[tuple[str, str], ...] = ()) -> None:
+    def __init__(
+        self, chosen: tuple[tuple[str, str], ...] = (), *, in_python: bool = False
+    ) -> None:
+        self._in_python = in_python
         self._chosen = dict(chosen)
         self._told: set[str] = set()
         # Those that different stories came with.
@@ -57,23 +60,26 @@ class Summary:
             counts = ((self._missing[field], noun) for field, noun in _EXPECTED.items())
             lacks = ", ".join(f"{count:,} had no {noun}" for count, noun in counts if count)
             lines.append(f"of {self._stories:,} read, {lacks}")
-        for kind, example in self._examples.items():
-            others = self._mended[kind] - 1
-            lines.append(f"{example} (and {others:,} more like it)" if others else example)
+        lines += self._mended_lines()
         self._clear()
         return lines
 
+    def doubts(self) -> list[str]:
+        """Only the lines that tell of something that the user may not have meant."""
+        return self._unused_lines() + self._mended_lines()
+
+    def _mended_lines(self) -> list[str]:
+        return [
+            f"{example} (and {others:,} more like it)" if others else example
+            for kind, example in self._examples.items()
+            for others in [self._mended[kind] - 1]
+        ]
+
     def _column_lines(self) -> list[str]:
         columns: dict[str, dict[str, None]] = {field: {} for field in STORY_FIELDS}
-        unused: dict[str, str] = {}
-        for keys, pairs in self._layouts:
-            taken = dict(pairs)
+        for _, pairs in self._layouts:
             for field, key in pairs:
                 columns[field][key] = None
-            for key in keys:
-                likely = likely_field(key)
-                if likely and likely not in taken and key not in taken.values():
-                    unused.setdefault(likely, key[:100])
         took = [
             f"{field} from {' or '.join(repr(key[:100]) for key in keys)}"
             for field, keys in columns.items()
@@ -83,7 +89,22 @@ class Summary:
         for field, name in self._chosen.items():
             if self._layouts and plain_name(name) not in map(plain_name, columns[field]):
                 lines.append(f"--field {field}={name}: no story has such a column")
-        for field, key in unused.items():
-            option = f"--field {field}={shlex.quote(key)}"
-            lines.append(f"the column {key!r} was not used; to use it, give {option}")
-        return lines
+        return lines + self._unused_lines()
+
+    def _unused_lines(self) -> list[str]:
+        unused: dict[str, str] = {}
+        for keys, pairs in self._layouts:
+            taken = dict(pairs)
+            for key in keys:
+                likely = likely_field(key)
+                if likely and likely not in taken and key not in taken.values():
+                    unused.setdefault(likely, key[:100])
+        return [
+            f"the column {key!r} was not used; to use it, give {self._option(field, key)}"
+            for field, key in unused.items()
+        ]
+
+    def _option(self, field: str, key: str) -> str:
+        if self._in_python:
+            return f"fields={ {field: key} }"
+        return f"--field {field}={shlex.quote(key)}"

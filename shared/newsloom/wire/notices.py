@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from newsloom.decisions import Merge, Split, TopicDecision
+from newsloom.decisions import Merge, Outcome, Split, TopicDecision, Update
 
 REJECTED = "rejected"
 
@@ -25,6 +25,22 @@ class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
     reason: str = ""
     # Absent if the item never reached clustering's record.
     topics: TopicDecision | None = None
+
+
+def notice_of(update: Update, position: int, index: int) -> Notice:
+    decision, result = update.events, update.topics
+    return Notice(
+        position=position,
+        index=index,
+        outcome=Outcome.REFUSED if decision.edit and result.reason else decision.outcome,
+        id=decision.story_id,
+        event=decision.event,
+        topic=result.topic,
+        event_merges=decision.merges,
+        split=decision.split,
+        reason=decision.reason or result.reason,
+        topics=result,
+    )
 
 
 class Notices(msgspec.Struct, frozen=True):
