@@ -63,6 +63,31 @@ def test_links_are_the_library_s(system, pipeline, service, level):
             client.link(raw.id, "en-01")
 
 
+@pytest.mark.parametrize("service", ["linking", "gateway"])
+def test_a_batch_can_have_a_result_for_each_pair(system, pipeline, service):
+    pairs = [("en-01", "nobody" if n % 100 == 7 else SAMPLE[n % 58].id) for n in range(300)]
+    address = system.processes(service)[0].grpc
+    with system.connect(address) as client:
+        for (a, b), result in zip(pairs, client.link_each(pairs, evidence=True), strict=True):
+            if b == "nobody":
+                assert isinstance(result, NotFoundError) and "nobody" in str(result)
+            else:
+                assert result == pipeline.link(a, b)
+        with pytest.raises(NotFoundError):
+            client.link_many(pairs)
+        with pytest.raises(NewsloomError, match="preset"):
+            client.link_each(pairs, preset="none")
+    others = [{"story": {"text": "a" * 2_000_000}}, {"story": {}}, {}, {"id": "zh-02"}]
+    request = linking_pb2.BatchLinkRequest(
+        pairs=[{"a": {"id": "en-01"}, "b": b} for b in others], errors_per_pair=True
+    )
+    links = stub(system, service, linking_pb2_grpc.LinkingServiceStub).BatchLink(request).links
+    assert [(one.error.code, one.HasField("linked")) for one in links] == [
+        *[(3, False)] * 3,
+        (0, True),
+    ]
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_link_by_a_preset(system, pipeline, preset):
     (expected,) = pipeline.linker.link([("en-01", "zh-02")], Level.EVENT, preset=preset)

@@ -1,6 +1,5 @@
 """QueryService: stories, events and topics, their changes, and the output files."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
@@ -8,15 +7,12 @@ from typing import Any
 from newsloom.catalog.filters import Paging, parse_kind, parse_name
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Page
-from newsloom.catalog.watching import cursor_after, parse_cursor, read_changes
 from newsloom.v1 import query_pb2, query_pb2_grpc
 from newsloom.wire.catalog import read_filter, read_order, write_record
 from newsloom_services.gateway.read_model import Answer, ReadModel
+from newsloom_services.gateway.watching import follow_changes
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import Context
-
-# While stories pour in, a watcher that has caught up is served this often, and no more.
-_WATCH_SECONDS = 0.05
 
 
 class QueryService(query_pb2_grpc.QueryServiceServicer):
@@ -81,23 +77,12 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
     async def WatchChanges(
         self, request: query_pb2.WatchChangesRequest, context: Context
     ) -> AsyncIterator[query_pb2.WatchChangesResponse]:
-        wanted, progress = read_filter(request.filter), self._process.progress
-        await self._process.started.wait()
-        cursor = parse_cursor(request.cursor) if request.cursor else cursor_after(progress.sequence)
-        owed = True
-        while True:
-            sequence = progress.sequence
-            changes, cursor, caught_up = await self._model.read(
-                partial(read_changes, wanted=wanted, after=cursor)
+        wanted = read_filter(request.filter)
+        batches = follow_changes(self._process, self._model.read, wanted, request.cursor)
+        async for changes, cursor, caught_up in batches:
+            yield query_pb2.WatchChangesResponse(
+                changes=map(write_record, changes), cursor=str(cursor), caught_up=caught_up
             )
-            if changes or owed:
-                yield query_pb2.WatchChangesResponse(
-                    changes=map(write_record, changes), cursor=str(cursor), caught_up=caught_up
-                )
-                owed = not caught_up
-            if caught_up:
-                await asyncio.sleep(_WATCH_SECONDS)
-                await progress.pass_sequence(sequence)
 
     async def Export(
         self, request: query_pb2.ExportRequest, context: Context

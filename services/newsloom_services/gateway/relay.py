@@ -1,8 +1,10 @@
 """LinkingService on the gateway's port: each call goes over the bus to any replica of linking."""
 
+from newsloom.errors import InvalidStoryError
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
-from newsloom.wire.links import check_batch
+from newsloom.wire.links import check_batch, write_error
 from newsloom_services.bus.batches import in_batches
+from newsloom_services.bus.topology import MAX_MESSAGE_BYTES
 from newsloom_services.runtime.calls import Response, call_over_bus
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.roll_call import RollCall
@@ -33,8 +35,16 @@ class LinkRelay(linking_pb2_grpc.LinkingServiceServicer):
                 evidence=request.evidence,
                 preset=request.preset,
                 min_position=request.min_position,
+                errors_per_pair=request.errors_per_pair,
             )
-            answer = await self._relay("BatchLink", part, linking_pb2.BatchLinkResponse)
+            try:
+                answer = await self._relay("BatchLink", part, linking_pb2.BatchLinkResponse)
+            except InvalidStoryError as error:
+                # Only a pair that goes alone can be too large for the bus.
+                if not (request.errors_per_pair and part.ByteSize() > MAX_MESSAGE_BYTES):
+                    raise
+                write_error(error, whole.links.add())
+                continue
             whole.as_of = min(whole.as_of, answer.as_of) if whole.links else answer.as_of
             whole.links.extend(answer.links)
         return whole

@@ -9,14 +9,14 @@ from typing import TypeVar
 
 from newsloom.analysed import Analysed
 from newsloom.config import PRESETS
-from newsloom.errors import InvalidConfigError
+from newsloom.errors import InvalidConfigError, InvalidStoryError, NotFoundError
 from newsloom.link import Link
 from newsloom.model.links.linker import Linker
 from newsloom.papers.methods import METHODS
 from newsloom.store.stories import StoryStore
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2, linking_pb2_grpc
-from newsloom.wire.links import check_batch, read_ref, write_link
+from newsloom.wire.links import check_batch, read_ref, write_error, write_link
 from newsloom.wire.stories import read_level
 from newsloom_services.bus.batches import in_batches
 from newsloom_services.linking.log_index import LogIndex
@@ -71,11 +71,29 @@ class LinkServicer(linking_pb2_grpc.LinkingServiceServicer):
         response = linking_pb2.BatchLinkResponse(as_of=self._process.progress.position)
         # In slices, between which other calls and new stories have their turn.
         for pairs in in_batches(request.pairs, linking_pb2.Pair.ByteSize, 32 * 1024):
+            await self._answer(pairs, request, response)
+        return response
+
+    async def _answer(
+        self,
+        pairs: Sequence[linking_pb2.Pair],
+        request: linking_pb2.BatchLinkRequest,
+        response: linking_pb2.BatchLinkResponse,
+    ) -> None:
+        try:
             links, _ = await self._link([(read_ref(p.a), read_ref(p.b)) for p in pairs], request)
+        except (NotFoundError, InvalidStoryError) as error:
+            if not request.errors_per_pair:
+                raise
+            if len(pairs) == 1:
+                write_error(error, response.links.add())
+            else:
+                for pair in pairs:
+                    await self._answer([pair], request, response)
+        else:
             for link in links:
                 write_link(link, response.links.add())
-            await self._process.pause()
-        return response
+        await self._process.pause()
 
     async def FindLinked(
         self, request: linking_pb2.FindLinkedRequest, context: Context | None = None

@@ -24,7 +24,7 @@ from newsloom.link import Link
 from newsloom.story import Story
 from newsloom.v1 import gateway_pb2, gateway_pb2_grpc, linking_pb2, linking_pb2_grpc
 from newsloom.wire.edits import write_edit
-from newsloom.wire.links import read_link, write_ref
+from newsloom.wire.links import read_link, read_result, write_ref
 from newsloom.wire.status import QueueFullError, UnavailableError, error_of
 from newsloom.wire.stories import write_level, write_story
 
@@ -148,14 +148,23 @@ class Client(QueryCalls):
         preset: str = "",
         min_position: int = 0,
     ) -> list[Link]:
-        request = linking_pb2.BatchLinkRequest(
-            level=write_level(level), evidence=evidence, preset=preset, min_position=min_position
-        )
-        for a, b in pairs:
-            pair = request.pairs.add()
-            write_ref(a, pair.a)
-            write_ref(b, pair.b)
+        """Decide all pairs or, if an id is unknown, none."""
+        request = _batch(pairs, level, evidence, preset, min_position)
         return [read_link(link) for link in self.call(self._linking.BatchLink, request).links]
+
+    def link_each(
+        self,
+        pairs: Iterable[tuple[StoryRef, StoryRef]],
+        level: Level | str = Level.EVENT,
+        *,
+        evidence: bool = False,
+        preset: str = "",
+        min_position: int = 0,
+    ) -> list[Link | NewsloomError]:
+        """For each pair its link, or the error that `link` would raise for it."""
+        request = _batch(pairs, level, evidence, preset, min_position)
+        request.errors_per_pair = True
+        return [read_result(link) for link in self.call(self._linking.BatchLink, request).links]
 
     def linked(
         self,
@@ -225,6 +234,23 @@ class Client(QueryCalls):
         if code is grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in details:
             return NewsloomError("the request is over 64 MiB: send less at a time")
         return error_of(code, details)
+
+
+def _batch(
+    pairs: Iterable[tuple[StoryRef, StoryRef]],
+    level: Level | str,
+    evidence: bool,
+    preset: str,
+    min_position: int,
+) -> linking_pb2.BatchLinkRequest:
+    request = linking_pb2.BatchLinkRequest(
+        level=write_level(level), evidence=evidence, preset=preset, min_position=min_position
+    )
+    for a, b in pairs:
+        pair = request.pairs.add()
+        write_ref(a, pair.a)
+        write_ref(b, pair.b)
+    return request
 
 
 def _channel(server: str, tls: bool, authority: Path | str | None) -> grpc.Channel:

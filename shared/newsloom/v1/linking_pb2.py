@@ -26,7 +26,7 @@ from newsloom.v1 import analysis_pb2 as newsloom_dot_v1_dot_analysis__pb2
 from newsloom.v1 import story_pb2 as newsloom_dot_v1_dot_story__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19newsloom/v1/linking.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x17newsloom/v1/story.proto\"D\n\x08StoryRef\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12#\n\x05story\x18\x02 \x01(\x0b\x32\x12.newsloom.v1.StoryH\x00\x42\x05\n\x03ref\"J\n\x04Pair\x12 \n\x01\x61\x18\x01 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12 \n\x01\x62\x18\x02 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\"R\n\nSharedTerm\x12\t\n\x01\x61\x18\x01 \x01(\t\x12\t\n\x01\x62\x18\x02 \x01(\t\x12\x1f\n\x04kind\x18\x03 \x01(\x0e\x32\x11.newsloom.v1.Kind\x12\r\n\x05share\x18\x04 \x01(\x01\"C\n\nDifference\x12\x1f\n\x04kind\x18\x01 \x01(\x0e\x32\x11.newsloom.v1.Kind\x12\t\n\x01\x61\x18\x02 \x03(\t\x12\t\n\x01\x62\x18\x03 \x03(\t\"\xe2\x01\n\x08\x45vidence\x12&\n\x05terms\x18\x01 \x03(\x0b\x32\x17.newsloom.v1.SharedTerm\x12\x39\n\ncomponents\x18\x02 \x03(\x0b\x32%.newsloom.v1.Evidence.ComponentsEntry\x12\x12\n\nsimilarity\x18\x03 \x01(\x01\x12,\n\x0b\x64ifferences\x18\x04 \x03(\x0b\x32\x17.newsloom.v1.Difference\x1a\x31\n\x0f\x43omponentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x84\x01\n\x08PairLink\x12\x13\n\x06linked\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\'\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x15.newsloom.v1.Evidence\x12\x11\n\tcorrected\x18\x04 \x01(\x08\x42\t\n\x07_linkedB\x08\n\x06_score\"\xac\x01\n\x0bLinkRequest\x12 \n\x01\x61\x18\x01 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12 \n\x01\x62\x18\x02 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12!\n\x05level\x18\x03 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\x10\n\x08\x65vidence\x18\x04 \x01(\x08\x12\x0e\n\x06preset\x18\x05 \x01(\t\x12\x14\n\x0cmin_position\x18\x06 \x01(\x04\"\x97\x01\n\x0cLinkResponse\x12\x13\n\x06linked\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\'\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x15.newsloom.v1.Evidence\x12\r\n\x05\x61s_of\x18\x04 \x01(\x04\x12\x11\n\tcorrected\x18\x05 \x01(\x08\x42\t\n\x07_linkedB\x08\n\x06_score\"\x8f\x01\n\x10\x42\x61tchLinkRequest\x12 \n\x05pairs\x18\x01 \x03(\x0b\x32\x11.newsloom.v1.Pair\x12!\n\x05level\x18\x02 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\x10\n\x08\x65vidence\x18\x03 \x01(\x08\x12\x0e\n\x06preset\x18\x04 \x01(\t\x12\x14\n\x0cmin_position\x18\x05 \x01(\x04\"H\n\x11\x42\x61tchLinkResponse\x12$\n\x05links\x18\x01 \x03(\x0b\x32\x15.newsloom.v1.PairLink\x12\r\n\x05\x61s_of\x18\x02 \x01(\x04\"\x81\x01\n\x11\x46indLinkedRequest\x12$\n\x05story\x18\x01 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12!\n\x05level\x18\x02 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\r\n\x05limit\x18\x03 \x01(\r\x12\x14\n\x0cmin_position\x18\x04 \x01(\x04\">\n\x0bLinkedStory\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x04link\x18\x02 \x01(\x0b\x32\x15.newsloom.v1.PairLink\"N\n\x12\x46indLinkedResponse\x12)\n\x07stories\x18\x01 \x03(\x0b\x32\x18.newsloom.v1.LinkedStory\x12\r\n\x05\x61s_of\x18\x02 \x01(\x04\x32\xe8\x01\n\x0eLinkingService\x12;\n\x04Link\x12\x18.newsloom.v1.LinkRequest\x1a\x19.newsloom.v1.LinkResponse\x12J\n\tBatchLink\x12\x1d.newsloom.v1.BatchLinkRequest\x1a\x1e.newsloom.v1.BatchLinkResponse\x12M\n\nFindLinked\x12\x1e.newsloom.v1.FindLinkedRequest\x1a\x1f.newsloom.v1.FindLinkedResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19newsloom/v1/linking.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x17newsloom/v1/story.proto\"D\n\x08StoryRef\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12#\n\x05story\x18\x02 \x01(\x0b\x32\x12.newsloom.v1.StoryH\x00\x42\x05\n\x03ref\"J\n\x04Pair\x12 \n\x01\x61\x18\x01 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12 \n\x01\x62\x18\x02 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\"R\n\nSharedTerm\x12\t\n\x01\x61\x18\x01 \x01(\t\x12\t\n\x01\x62\x18\x02 \x01(\t\x12\x1f\n\x04kind\x18\x03 \x01(\x0e\x32\x11.newsloom.v1.Kind\x12\r\n\x05share\x18\x04 \x01(\x01\"C\n\nDifference\x12\x1f\n\x04kind\x18\x01 \x01(\x0e\x32\x11.newsloom.v1.Kind\x12\t\n\x01\x61\x18\x02 \x03(\t\x12\t\n\x01\x62\x18\x03 \x03(\t\"\xe2\x01\n\x08\x45vidence\x12&\n\x05terms\x18\x01 \x03(\x0b\x32\x17.newsloom.v1.SharedTerm\x12\x39\n\ncomponents\x18\x02 \x03(\x0b\x32%.newsloom.v1.Evidence.ComponentsEntry\x12\x12\n\nsimilarity\x18\x03 \x01(\x01\x12,\n\x0b\x64ifferences\x18\x04 \x03(\x0b\x32\x17.newsloom.v1.Difference\x1a\x31\n\x0f\x43omponentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"*\n\tPairError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xab\x01\n\x08PairLink\x12\x13\n\x06linked\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\'\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x15.newsloom.v1.Evidence\x12\x11\n\tcorrected\x18\x04 \x01(\x08\x12%\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x16.newsloom.v1.PairErrorB\t\n\x07_linkedB\x08\n\x06_score\"\xac\x01\n\x0bLinkRequest\x12 \n\x01\x61\x18\x01 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12 \n\x01\x62\x18\x02 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12!\n\x05level\x18\x03 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\x10\n\x08\x65vidence\x18\x04 \x01(\x08\x12\x0e\n\x06preset\x18\x05 \x01(\t\x12\x14\n\x0cmin_position\x18\x06 \x01(\x04\"\x97\x01\n\x0cLinkResponse\x12\x13\n\x06linked\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\'\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x15.newsloom.v1.Evidence\x12\r\n\x05\x61s_of\x18\x04 \x01(\x04\x12\x11\n\tcorrected\x18\x05 \x01(\x08\x42\t\n\x07_linkedB\x08\n\x06_score\"\xa8\x01\n\x10\x42\x61tchLinkRequest\x12 \n\x05pairs\x18\x01 \x03(\x0b\x32\x11.newsloom.v1.Pair\x12!\n\x05level\x18\x02 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\x10\n\x08\x65vidence\x18\x03 \x01(\x08\x12\x0e\n\x06preset\x18\x04 \x01(\t\x12\x14\n\x0cmin_position\x18\x05 \x01(\x04\x12\x17\n\x0f\x65rrors_per_pair\x18\x06 \x01(\x08\"H\n\x11\x42\x61tchLinkResponse\x12$\n\x05links\x18\x01 \x03(\x0b\x32\x15.newsloom.v1.PairLink\x12\r\n\x05\x61s_of\x18\x02 \x01(\x04\"\x81\x01\n\x11\x46indLinkedRequest\x12$\n\x05story\x18\x01 \x01(\x0b\x32\x15.newsloom.v1.StoryRef\x12!\n\x05level\x18\x02 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\r\n\x05limit\x18\x03 \x01(\r\x12\x14\n\x0cmin_position\x18\x04 \x01(\x04\">\n\x0bLinkedStory\x12\n\n\x02id\x18\x01 \x01(\t\x12#\n\x04link\x18\x02 \x01(\x0b\x32\x15.newsloom.v1.PairLink\"N\n\x12\x46indLinkedResponse\x12)\n\x07stories\x18\x01 \x03(\x0b\x32\x18.newsloom.v1.LinkedStory\x12\r\n\x05\x61s_of\x18\x02 \x01(\x04\x32\xe8\x01\n\x0eLinkingService\x12;\n\x04Link\x12\x18.newsloom.v1.LinkRequest\x1a\x19.newsloom.v1.LinkResponse\x12J\n\tBatchLink\x12\x1d.newsloom.v1.BatchLinkRequest\x1a\x1e.newsloom.v1.BatchLinkResponse\x12M\n\nFindLinked\x12\x1e.newsloom.v1.FindLinkedRequest\x1a\x1f.newsloom.v1.FindLinkedResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,22 +47,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVIDENCE']._serialized_end=621
   _globals['_EVIDENCE_COMPONENTSENTRY']._serialized_start=572
   _globals['_EVIDENCE_COMPONENTSENTRY']._serialized_end=621
-  _globals['_PAIRLINK']._serialized_start=624
-  _globals['_PAIRLINK']._serialized_end=756
-  _globals['_LINKREQUEST']._serialized_start=759
-  _globals['_LINKREQUEST']._serialized_end=931
-  _globals['_LINKRESPONSE']._serialized_start=934
-  _globals['_LINKRESPONSE']._serialized_end=1085
-  _globals['_BATCHLINKREQUEST']._serialized_start=1088
-  _globals['_BATCHLINKREQUEST']._serialized_end=1231
-  _globals['_BATCHLINKRESPONSE']._serialized_start=1233
-  _globals['_BATCHLINKRESPONSE']._serialized_end=1305
-  _globals['_FINDLINKEDREQUEST']._serialized_start=1308
-  _globals['_FINDLINKEDREQUEST']._serialized_end=1437
-  _globals['_LINKEDSTORY']._serialized_start=1439
-  _globals['_LINKEDSTORY']._serialized_end=1501
-  _globals['_FINDLINKEDRESPONSE']._serialized_start=1503
-  _globals['_FINDLINKEDRESPONSE']._serialized_end=1581
-  _globals['_LINKINGSERVICE']._serialized_start=1584
-  _globals['_LINKINGSERVICE']._serialized_end=1816
+  _globals['_PAIRERROR']._serialized_start=623
+  _globals['_PAIRERROR']._serialized_end=665
+  _globals['_PAIRLINK']._serialized_start=668
+  _globals['_PAIRLINK']._serialized_end=839
+  _globals['_LINKREQUEST']._serialized_start=842
+  _globals['_LINKREQUEST']._serialized_end=1014
+  _globals['_LINKRESPONSE']._serialized_start=1017
+  _globals['_LINKRESPONSE']._serialized_end=1168
+  _globals['_BATCHLINKREQUEST']._serialized_start=1171
+  _globals['_BATCHLINKREQUEST']._serialized_end=1339
+  _globals['_BATCHLINKRESPONSE']._serialized_start=1341
+  _globals['_BATCHLINKRESPONSE']._serialized_end=1413
+  _globals['_FINDLINKEDREQUEST']._serialized_start=1416
+  _globals['_FINDLINKEDREQUEST']._serialized_end=1545
+  _globals['_LINKEDSTORY']._serialized_start=1547
+  _globals['_LINKEDSTORY']._serialized_end=1609
+  _globals['_FINDLINKEDRESPONSE']._serialized_start=1611
+  _globals['_FINDLINKEDRESPONSE']._serialized_end=1689
+  _globals['_LINKINGSERVICE']._serialized_start=1692
+  _globals['_LINKINGSERVICE']._serialized_end=1924
 # @@protoc_insertion_point(module_scope)

@@ -209,6 +209,32 @@ class Evidence(_message.Message):
 Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
 
 @_typing.final
+class PairError(_message.Message):
+    """Why one pair of a batch could not be decided."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    code: _builtins.int
+    """The gRPC status code that `Link` gives for it: 5 (NOT_FOUND) or 3 (INVALID_ARGUMENT)."""
+    message: _builtins.str
+    """The cause."""
+    def __init__(
+        self,
+        *,
+        code: _builtins.int = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PairError: _TypeAlias = PairError  # noqa: Y015
+
+@_typing.final
 class PairLink(_message.Message):
     """The decision on one pair of a batch."""
 
@@ -218,15 +244,20 @@ class PairLink(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
     CORRECTED_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
     linked: _builtins.bool
-    """Whether they are linked. Always present."""
+    """Whether they are linked. Present unless `error` is."""
     score: _builtins.float
-    """From 0 to 1. Always present."""
+    """From 0 to 1. Present unless `error` is."""
     corrected: _builtins.bool
     """Whether an editor's merge or move decided it. The score is then 1 or 0."""
     @_builtins.property
     def evidence(self) -> Global___Evidence:
         """If it was asked for."""
+
+    @_builtins.property
+    def error(self) -> Global___PairError:
+        """In place of a decision, and only if `errors_per_pair` was set."""
 
     def __init__(
         self,
@@ -235,10 +266,11 @@ class PairLink(_message.Message):
         score: _builtins.float | None = ...,
         evidence: Global___Evidence | None = ...,
         corrected: _builtins.bool = ...,
+        error: Global___PairError | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "error", b"error", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "corrected", b"corrected", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_linked", b"_linked", "_score", b"_score", "corrected", b"corrected", "error", b"error", "evidence", b"evidence", "linked", b"linked", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__linked: _TypeAlias = _typing.Literal["linked"]  # noqa: Y015
     _WhichOneofArgType__linked: _TypeAlias = _typing.Literal["_linked", b"_linked"]  # noqa: Y015
@@ -355,6 +387,7 @@ class BatchLinkRequest(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     PRESET_FIELD_NUMBER: _builtins.int
     MIN_POSITION_FIELD_NUMBER: _builtins.int
+    ERRORS_PER_PAIR_FIELD_NUMBER: _builtins.int
     level: _story_pb2.Level.ValueType
     """The event level unless set."""
     evidence: _builtins.bool
@@ -363,6 +396,8 @@ class BatchLinkRequest(_message.Message):
     """A paper's method, such as "huang2003", in place of the collection's own."""
     min_position: _builtins.int
     """Wait until the replica has read this far."""
+    errors_per_pair: _builtins.bool
+    """A pair with an unknown id or a faulty story gets an `error`, and the others are decided."""
     @_builtins.property
     def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]:
         """At most 100,000."""
@@ -375,10 +410,11 @@ class BatchLinkRequest(_message.Message):
         evidence: _builtins.bool = ...,
         preset: _builtins.str = ...,
         min_position: _builtins.int = ...,
+        errors_per_pair: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "level", b"level", "min_position", b"min_position", "pairs", b"pairs", "preset", b"preset"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors_per_pair", b"errors_per_pair", "evidence", b"evidence", "level", b"level", "min_position", b"min_position", "pairs", b"pairs", "preset", b"preset"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -68,7 +68,7 @@ class LinkingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def BatchLink(self, request, context):
-        """Decides many pairs, all or none.
+        """Decides many pairs, all or none unless `errors_per_pair` is set.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -39,7 +39,7 @@ class LinkingServiceStub:
     Link: _grpc.UnaryUnaryMultiCallable[_linking_pb2.LinkRequest, _linking_pb2.LinkResponse]
     """Decides one pair."""
     BatchLink: _grpc.UnaryUnaryMultiCallable[_linking_pb2.BatchLinkRequest, _linking_pb2.BatchLinkResponse]
-    """Decides many pairs, all or none."""
+    """Decides many pairs, all or none unless `errors_per_pair` is set."""
     FindLinked: _grpc.UnaryUnaryMultiCallable[_linking_pb2.FindLinkedRequest, _linking_pb2.FindLinkedResponse]
     """Ranks the stored stories that are linked to a story or a text, with the evidence."""
 
@@ -54,7 +54,7 @@ class LinkingServiceAsyncStub(LinkingServiceStub):
     Link: _aio.UnaryUnaryMultiCallable[_linking_pb2.LinkRequest, _linking_pb2.LinkResponse]  # type: ignore[assignment]
     """Decides one pair."""
     BatchLink: _aio.UnaryUnaryMultiCallable[_linking_pb2.BatchLinkRequest, _linking_pb2.BatchLinkResponse]  # type: ignore[assignment]
-    """Decides many pairs, all or none."""
+    """Decides many pairs, all or none unless `errors_per_pair` is set."""
     FindLinked: _aio.UnaryUnaryMultiCallable[_linking_pb2.FindLinkedRequest, _linking_pb2.FindLinkedResponse]  # type: ignore[assignment]
     """Ranks the stored stories that are linked to a story or a text, with the evidence."""
 
@@ -78,7 +78,7 @@ class LinkingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _linking_pb2.BatchLinkRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_linking_pb2.BatchLinkResponse, _abc.Awaitable[_linking_pb2.BatchLinkResponse]]:
-        """Decides many pairs, all or none."""
+        """Decides many pairs, all or none unless `errors_per_pair` is set."""
 
     @_abc_1.abstractmethod
     def FindLinked(

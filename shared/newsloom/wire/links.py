@@ -5,16 +5,21 @@ from newsloom.link import Difference, Evidence, Link, SharedTerm
 from newsloom.story import Story
 from newsloom.v1 import linking_pb2
 from newsloom.wire.analysis import read_kind, write_kind
-from newsloom.wire.stories import read_story, write_story
+from newsloom.wire.status import code_of, error_numbered
+from newsloom.wire.stories import read_level, read_story, write_story
 
 LinkMessage = linking_pb2.PairLink | linking_pb2.LinkResponse
 
 MAX_PAIRS = 100_000
+# A message may quote an id of any length, and a batch of them must fit on the bus.
+_MAX_ERROR_LENGTH = 300
 
 
 def check_batch(request: linking_pb2.BatchLinkRequest) -> None:
     if len(request.pairs) > MAX_PAIRS:
         raise NewsloomError(f"a batch may have {MAX_PAIRS:,} pairs, not {len(request.pairs):,}")
+    # It is the whole batch's fault, and must not pass as that of each pair.
+    read_level(request.level)
 
 
 def write_ref(story: str | Story, message: linking_pb2.StoryRef) -> None:
@@ -45,6 +50,17 @@ def write_link(link: Link, message: LinkMessage) -> None:
             message.evidence.terms.add(
                 a=term.a, b=term.b, kind=write_kind(term.kind), share=term.share
             )
+
+
+def write_error(error: NewsloomError, message: linking_pb2.PairLink) -> None:
+    message.error.code = code_of(error).value[0]
+    message.error.message = str(error)[:_MAX_ERROR_LENGTH]
+
+
+def read_result(message: linking_pb2.PairLink) -> Link | NewsloomError:
+    if not message.HasField("error"):
+        return read_link(message)
+    return error_numbered(message.error.code, message.error.message)
 
 
 def read_link(message: LinkMessage) -> Link:

@@ -35,3 +35,7 @@ def code_of(error: NewsloomError) -> StatusCode:
 def error_of(code: StatusCode, message: str) -> NewsloomError:
     kinds = (kind for kind, its_code in _CODES.items() if its_code is code)
     return next(kinds, NewsloomError)(message)
+
+
+def error_numbered(number: int, message: str) -> NewsloomError:
+    return error_of(next(code for code in StatusCode if code.value[0] == number), message)

@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler
 
 from newsloom.catalog.pages.report import shared_style
 from newsloom.story import MAX_ID_LENGTH, MAX_STORY_BYTES
-from newsloom_services.gateway.web import api, browsing, compare, corrections
+from newsloom_services.gateway.web import api, browsing, compare, corrections, event_stream, openapi
 from newsloom_services.gateway.web.site import Site, field, json_response, read_form, redirect
 from newsloom_services.gateway.web.system import SystemView
 from newsloom_services.settings import InvalidSettingError, address
@@ -75,6 +75,8 @@ class WebServer:
             "GET /api/link": api.link,
             "GET /api/linked": api.linked,
             "GET /api/system": system.data,
+            "GET /api/changes": event_stream.changes,
+            "GET /api/openapi.json": openapi.document,
             "GET /login": _login,
             "POST /login": _login,
             "POST /logout": _logout,
@@ -84,6 +86,7 @@ class WebServer:
         for name, kind in _ASSETS.items():
             content = (files(__package__) / "static" / name).read_text("utf-8")
             views[f"GET /static/{name}"] = _asset(content, kind)
+        self._app[openapi.ROUTES] = list(views)
         for route, view in views.items():
             method, path = route.split()
             self._app.add_routes([web.route(method, path, self._handler(view))])
