@@ -1,6 +1,7 @@
 """`up --feeds`, against a server of the test's own."""
 
 import json
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +12,8 @@ import pytest
 from newsloom.story import Story
 from tests.support.saving import rss
 from tests.support.stack import Stack, wait_until
+
+DAYS = {"herald": "2025-09-01", "post": "2025-09-02"}
 
 
 @pytest.fixture
@@ -61,3 +64,34 @@ def test_feeds_are_polled_and_their_health_is_shown(tmp_path, site):
         # From outside, the same entries are repeats.
         stack.cli("feed", f"{site}/post", f"{site}/herald", "--wait")
         assert len(titles()) == 2
+
+
+def test_deleted_stories_stay_deleted_through_edits_and_a_restart(tmp_path, site):
+    def publish(name, title, *more):
+        entry = {"guid": "post-17", "title": title, "link": f"https://{name}.example/17"}
+        (tmp_path / name).write_text(rss(entry | {"pubDate": DAYS[name]}, *more))
+
+    def ids():
+        return {story.title: story.id for story in stack.client.stories()}
+
+    undated = {"guid": "tag:post.example,2025:storm", "title": "Storm nears"}
+    publish("herald", "Ferry sinks")
+    publish("post", "Dock workers strike", undated)
+    (tmp_path / "list").write_text(f"{site}/post\n{site}/herald\n")
+    options = "--feeds", tmp_path / "list", "--feed-interval", "1s"
+    with Stack(tmp_path, *options) as stack:
+        wait_until(lambda: len(ids()) == 3)
+        before = ids()
+        assert before["Ferry sinks"] == "post-17"
+        stack.client.delete("post-17")
+        stack.client.delete(undated["guid"])
+    # The gateway must then learn of the deletions from the log.
+    shutil.rmtree(next(tmp_path.rglob("replicas")))
+    publish("herald", "Ferry sinks, 23 dead")
+    publish("post", "Dock workers strike", undated | {"title": "Storm hits"}, {"title": "New"})
+    with Stack(tmp_path, *options) as stack:
+        wait_until(lambda: "New" in ids())
+        stack.client.wait()
+        after = ids()
+    assert after.keys() == {"Dock workers strike", "New"}
+    assert after["Dock workers strike"] == before["Dock workers strike"]

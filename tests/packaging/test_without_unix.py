@@ -18,7 +18,12 @@ def fsync(descriptor, fsync=os.fsync, flags=fcntl.fcntl, get=fcntl.F_GETFL):
         raise OSError(errno.EBADF, "only a file that is open for writing can be synced")
     fsync(descriptor)
 
+def no_stdin_file(event, arguments):
+    if event == "open" and str(arguments[0]) == "/dev/stdin":
+        raise FileNotFoundError(arguments[0])
+
 os.fsync = fsync
+sys.addaudithook(no_stdin_file)
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios"]))
 del os.O_DIRECTORY, os.pread, os.preadv, os.pwrite, os.pwritev, os.nice, os.setpgrp
 del signal.SIGHUP, signal.SIGKILL, signal.SIGCONT
@@ -64,3 +69,14 @@ def test_the_services_say_what_they_need(command, options):
     )
     result = run(sys.executable, "-c", script, *command, status=1, **options)
     assert "need Linux or macOS" in result.stderr
+
+
+def test_pairs_and_labels_from_standard_input(options):
+    pairs = '{"a": "en-01", "b": "zh-02"}'
+    link = "newsloom", "link", "--stories", sample.STORIES, "--pairs", "-"
+    assert '"b": "zh-02"' in run(*link, input=pairs, **options).stdout
+    script = (
+        "from pathlib import Path; from newsloom.evaluation.files import rereadable\n"
+        "with rereadable(Path('-')) as copy: print(copy.read_text())"
+    )
+    assert run(sys.executable, "-c", script, input=pairs, **options).stdout.strip() == pairs

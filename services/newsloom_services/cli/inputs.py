@@ -14,6 +14,7 @@ from newsloom.errors import InvalidFileError
 from newsloom.formats.feed_lists import is_opml, is_url, read_feed_list
 from newsloom.formats.fields import STORY_FIELDS
 from newsloom.formats.identity import Found, Lookup
+from newsloom.formats.opening import STANDARD_INPUT, open_binary
 from newsloom.formats.options import DateOrder, ReadOptions
 from newsloom.formats.reading import StoryReader
 from newsloom.formats.registry import FORMATS
@@ -128,9 +129,8 @@ class Inputs:
             self._reader.merge(files, last=not (self._piped or self._interval))
         )
         if self._piped:
-            # Not sys.stdin, whose lock a reading thread would hold while Python exits.
-            with open(0, "rb", closefd=False) as file:
-                yield from self._reported(self._reader.stream("standard input", file))
+            with open_binary(STANDARD_INPUT) as file:
+                yield from self._reported(self._reader.stream(str(STANDARD_INPUT), file))
         if self._interval:
             for feeds in poller.rounds(self._interval):
                 yield from self._reported(self._reader.merge(feeds, last=False))

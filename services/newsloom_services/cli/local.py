@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from newsloom.decisions import Level, Outcome, Update
 from newsloom.errors import NewsloomError
 from newsloom.formats.identity import Version
+from newsloom.formats.opening import STANDARD_INPUT
 from newsloom.formats.pairs import Pair, read_pairs
 from newsloom_services.cli.inputs import FILES_HELP, Inputs, add_input_arguments
 from newsloom_services.cli.options import add_model_arguments, load_config
@@ -152,7 +153,7 @@ def link_command(arguments: argparse.Namespace) -> int:
         raise NewsloomError("standard input can hold the stories or the pairs, but not both")
     inputs = Inputs(arguments.stories, arguments, summarise=True)
     config = load_config(arguments)
-    path = Path("/dev/stdin" if arguments.pairs == "-" else arguments.pairs)
+    path = STANDARD_INPUT if arguments.pairs == "-" else Path(arguments.pairs)
     pairs = list(read_pairs(path, refuse=inputs.refuse))
     if not pairs:
         warn(f"{path} holds no pairs")

@@ -9,9 +9,10 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from newsloom.catalog.queries import Queries
 from newsloom.errors import NotFoundError
 from newsloom.formats.feed_lists import read_feed_list
-from newsloom.formats.identity import Version
+from newsloom.formats.identity import Found, Version, was_deleted
 from newsloom.formats.options import DEFAULTS
 from newsloom.formats.reading import StoryReader
 from newsloom.story import Story
@@ -28,6 +29,10 @@ from newsloom_services.runtime.process import Process
 Result = TypeVar("Result")
 
 _STORIES_AT_ONCE = 200
+_DELETED = (
+    "SELECT time FROM changes JOIN stories ON number = story"
+    " WHERE kind = 'story_deleted' AND story_id = ?"
+)
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +83,10 @@ class Feeds:
     def _poll(self, ended: Future[None]) -> None:
         try:
             for feeds in self._poller.rounds(self._process.settings.feed_interval):
-                stories = self._reader.merge(feeds, last=False)
+                wanted = [
+                    self._call(self._model.read(partial(_undeleted, it))) for it in feeds if it
+                ]
+                stories = self._reader.merge(wanted, last=False)
                 while batch := list(islice(stories, _STORIES_AT_ONCE)):
                     self._call(self._submit(batch))
                 for line in self._reader.summary.take():
@@ -110,3 +118,13 @@ class Feeds:
 
     def _call(self, job: Coroutine[Any, Any, Result]) -> Result:
         return asyncio.run_coroutine_threadsafe(job, self._loop).result()
+
+
+def _undeleted(entries: list[Found], queries: Queries) -> list[Found]:
+    def times(story_id: str) -> list[float | None]:
+        return [time for (time,) in queries.connection.execute(_DELETED, (story_id,))]
+
+    kept = [found for found in entries if not was_deleted(found, times)]
+    if left_out := len(entries) - len(kept):
+        log.info(f"{entries[0].file}: entries left out, as they were deleted: {left_out:,}")
+    return kept

@@ -42,6 +42,7 @@ CREATE TABLE IF NOT EXISTS changes (
     topic INTEGER NOT NULL,
     former INTEGER NOT NULL
 );
+CREATE INDEX IF NOT EXISTS deletions ON changes (story_id) WHERE kind = 'story_deleted';
 COMMIT;
 """
 

@@ -15,7 +15,7 @@ from newsloom.evaluation.links import Answer, Trial
 from newsloom.formats import tdt_nist
 from newsloom.formats.columns import read_table
 from newsloom.formats.fields import STORY_FIELDS, plain_name
-from newsloom.formats.opening import file_faults, open_path
+from newsloom.formats.opening import STANDARD_INPUT, file_faults, open_binary, open_path
 from newsloom.formats.options import DEFAULTS, ReadOptions
 from newsloom.formats.pairs import read_pairs
 from newsloom.formats.records import identifier
@@ -145,13 +145,13 @@ def score_of(cells: Mapping[str, Any], column: str, place: str) -> float:
 def rereadable(path: Path) -> Iterator[Path]:
     """A file's kind is told before it is read, so a pipe is first copied. "-" is standard input."""
     if str(path) == "-":
-        path = Path("/dev/stdin")
+        path = STANDARD_INPUT
     elif not (path.is_fifo() or path.is_char_device()):
         yield path
         return
     with TemporaryDirectory() as folder:
         copy = Path(folder, path.name)
-        with path.open("rb") as pipe, copy.open("wb") as file:
+        with open_binary(path) as pipe, copy.open("wb") as file:
             copyfileobj(pipe, file)
         yield copy
 

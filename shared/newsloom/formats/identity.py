@@ -83,17 +83,27 @@ class Identities:
         )
         rivals = []
         kind = IdKind.SHARED if self._was_shared(found, new) else found.id_kind
+        vacant = ""
         for story_id in _candidate_ids(story):
             old = self._holder(story_id, ask)
-            if not old or self._is_revision(old, new, story.id, kind):
+            if old and self._is_revision(old, new, story.id, kind):
                 break
-            rivals.append(old)
-            self._unrelated.add(frozenset((old.file, new.file)))
+            if old:
+                rivals.append(old)
+                self._unrelated.add(frozenset((old.file, new.file)))
+            elif ask and found.id_kind is not IdKind.FIELD:
+                # A deletion may have freed this id since the story was stored under a later one.
+                vacant = vacant or story_id
+            else:
+                break
+        else:
+            story_id = vacant or story_id
         self._holders.pop(story_id, None)
         self._holders[story_id] = new
-        if not rivals:
+        if story_id == story.id:
             return found
-        self._summary.renamed(story.id, story_id, _where(new), _where(rivals[0]))
+        if rivals:
+            self._summary.renamed(story.id, story_id, _where(new), _where(rivals[0]))
         return found._replace(story=replace(story, id=story_id))
 
     def forget_oldest(self) -> None:
@@ -151,6 +161,19 @@ class Identities:
         if frozenset((old.file, new.file)) in self._unrelated or _outlets_differ(old, new):
             return same_title and alike
         return alike
+
+
+def was_deleted(found: Found, deleted: Callable[[str], list[float | None]]) -> bool:
+    """Whether a feed's entry is a deleted story, even if the feed has changed it since.
+
+    All that is left of those is their ids and times: `deleted` gives the times under an id.
+    """
+    story = found.story
+    if found.id_kind is IdKind.GUID and len(story.id) >= _UNIQUE_ID_LENGTH and deleted(story.id):
+        return True
+    if not story.published:
+        return False
+    return any(story.published.timestamp() in deleted(one) for one in _candidate_ids(story))
 
 
 def _where(version: Version) -> str:

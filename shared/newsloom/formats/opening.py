@@ -20,6 +20,9 @@ from newsloom.formats.options import ReadOptions
 from newsloom.formats.records import NOT_TEXT
 from newsloom.formats.source import MAX_RECORD_BYTES, Source
 
+# This very object stands for it, since Windows has no /dev/stdin.
+STANDARD_INPUT = Path("standard input")
+
 # With the usual buffer, each story would take a system call.
 _BUFFER_BYTES = 1 << 17
 # News shrinks to a third, and the most repetitive tables to a fiftieth.
@@ -34,10 +37,17 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 @contextmanager
 def open_path(path: Path, options: ReadOptions) -> Iterator[Source]:
     with (
-        path.open("rb", _BUFFER_BYTES) as file,
+        open_binary(path) as file,
         open_stream(str(path), file, options, path) as source,
     ):
         yield source
+
+
+def open_binary(path: Path) -> IO[bytes]:
+    if path is STANDARD_INPUT:
+        # Not sys.stdin, whose lock a reading thread would hold while Python exits.
+        return open(0, "rb", closefd=False)
+    return path.open("rb", _BUFFER_BYTES)
 
 
 @contextmanager

@@ -30,7 +30,8 @@ class Pair(NamedTuple):
 def read_pairs(
     path: Path | str, options: ReadOptions = DEFAULTS, refuse: Refuse = stop
 ) -> Iterator[Pair]:
-    with file_faults(str(path)), open_path(Path(path), options) as source:
+    path = Path(path) if isinstance(path, str) else path
+    with file_faults(str(path)), open_path(path, options) as source:
         if layout := layout_of(source):
             for pair in read_link_file(source.text(), layout):
                 yield Pair(*pair.ids, f"{path}, {pair.place}", pair._asdict())
