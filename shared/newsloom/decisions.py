@@ -40,6 +40,36 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
+class SplitEvent:
+    """Some of one event's stories are another event, in the same topic."""
+
+    story_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class MoveEvents:
+    """Some of one topic's events belong in another; in a new one if `topic` is 0."""
+
+    events: tuple[int, ...]
+    topic: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Undo:
+    """Take back a merge, a move or a split, by the number that its decision gave it."""
+
+    correction: int
+
+
+class Action(StrEnum):
+    """What a correction does."""
+
+    MERGE = "merge"
+    MOVE = "move"
+    SPLIT = "split"
+
+
+@dataclass(frozen=True, slots=True)
 class Track:
     """Flag later stories that are on the topic of these examples. No examples ends tracking."""
 
@@ -47,7 +77,7 @@ class Track:
     example_ids: tuple[str, ...]
 
 
-Edit = Delete | Merge | Move | Track
+Edit = Delete | Merge | Move | SplitEvent | MoveEvents | Undo | Track
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,8 +142,11 @@ class EventDecision(Struct, frozen=True, eq=False):
     examples: bytes = b""
     # Why an edit was refused.
     reason: str = ""
-    # Only for an assigned story with no `merges`. It follows the assignment, and moves others.
+    # Never beside `merges`. For an assigned story, it follows the assignment and moves others.
     split: Split | None = None
+    # The number by which to undo a merge, a move or a split. One that comes to nothing, or that
+    # topics refuses, uses up its number.
+    correction: int = 0
 
 
 class TopicDecision(Struct, frozen=True):
@@ -131,6 +164,9 @@ class TopicDecision(Struct, frozen=True):
     tracked: tuple[tuple[str, float], ...] = ()
     # Why an edit of topics was refused.
     reason: str = ""
+    # Events that an edit took out of the topic `left`, after all of the above.
+    moved: MoveEvents | None = None
+    left: int = 0
 
 
 class Update(Struct, frozen=True, eq=False):
@@ -138,3 +174,16 @@ class Update(Struct, frozen=True, eq=False):
 
     events: EventDecision
     topics: TopicDecision
+
+    @property
+    def correction(self) -> int:
+        """The number of the correction that this made; 0 if it made none."""
+        events, topics = self.events, self.topics
+        changed = events.merges or events.split or events.left or topics.merges or topics.moved
+        return events.correction if changed else 0
+
+    @property
+    def undone(self) -> int:
+        """The number of the correction that this undid; 0 if it undid none."""
+        edit, refused = self.events.edit, self.events.reason or self.topics.reason
+        return edit.correction if isinstance(edit, Undo) and not refused else 0

@@ -24,6 +24,13 @@ class Successors:
         self.admit(max(absorbed, into))
         self._successors[self.resolve(absorbed)] = self.resolve(into)
 
+    def redirect(self, ids: list[int], group: int) -> None:
+        """Let these ids stand for another group, and no others with them."""
+        self.admit(group)
+        survivors = self.survivors()
+        survivors[ids] = group
+        self._successors = array("q", survivors.tobytes())
+
     def resolve(self, group: int) -> int:
         while (successor := self._successors[group]) != group:
             group = successor

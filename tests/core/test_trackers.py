@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from newsloom import Config, Level, Pipeline, sample
 from newsloom.analyser import Analyser
 from newsloom.config import PRESETS
-from newsloom.decisions import Delete, Merge, Move, Outcome, Track
+from newsloom.decisions import Delete, Merge, Move, MoveEvents, Outcome, SplitEvent, Track, Undo
 from newsloom.formats.reading import read_stories
 from newsloom.store import snapshot
 
@@ -37,6 +37,10 @@ edits = st.one_of(
     st.builds(Delete, ids),
     st.builds(Move, ids, clusters),
     st.builds(Merge, st.sampled_from(Level), clusters, clusters),
+    st.builds(SplitEvent, st.lists(ids, max_size=2).map(tuple)),
+    st.builds(MoveEvents, st.lists(clusters, max_size=2).map(tuple), clusters),
+    st.builds(Undo, st.integers(0, 6)),
+    st.builds(Undo, st.integers(1, 3)),
     st.builds(Track, st.sampled_from("ab"), st.lists(ids, max_size=2).map(tuple)),
 )
 streams = st.lists(
@@ -77,9 +81,14 @@ def test_the_decisions_alone_say_where_every_story_is(items):
             topic_of[split.event] = topics.topic
         if topics.event:
             topic_of[topics.event] = topics.topic
+        if moved := topics.moved:
+            assert {topic_of[event] for event in moved.events} == {topics.left}
+            topic_of |= dict.fromkeys(moved.events, moved.topic)
 
     for story_id, event in event_of.items():
         assert pipeline.assignment(story_id) == (event, topic_of[event])
+        assert pipeline.events.current_event(story_id) == event
+        assert pipeline.events.corrections.topic_of(event) == topic_of[event]
     held = {id_: row for id_ in event_of if (row := pipeline.events.row_of(id_)) is not None}
     for level, tracker in enumerate((pipeline.events, pipeline.topics)):
         clusters = tracker.clusters
@@ -129,6 +138,72 @@ def test_submitting_everything_again_changes_nothing(items):
     before = [pipeline.assignment(item.story.id) for item in items]
     assert {pipeline.process(item).events.outcome for item in items} == {Outcome.REPEATED}
     assert [pipeline.assignment(item.story.id) for item in items] == before
+
+
+def partitions(pipeline, names):
+    places = [pipeline.assignment(name) for name in names]
+    return [[level.index(group) for group in level] for level in zip(*places, strict=True)]
+
+
+def draw_correction(data, pipeline, names):
+    a, b = (data.draw(st.sampled_from(names)) for _ in "ab")
+    here, there = pipeline.assignment(a), pipeline.assignment(b)
+    edits = [
+        Merge(Level.EVENT, here.event, there.event),
+        Merge(Level.TOPIC, here.topic, there.topic),
+        Move(a, there.event),
+        Move(a, 0),
+        SplitEvent((a,)),
+        MoveEvents((here.event,), there.topic),
+        MoveEvents((here.event,)),
+    ]
+    return data.draw(st.sampled_from(edits))
+
+
+def corrigible(count):
+    """A pipeline, and the ids of its stories, of which some have left the window."""
+    pipeline = Pipeline(CONFIG)
+    for name in range(count):
+        pipeline.process(version(name, name))
+    return pipeline, [f"s{name}" for name in range(0, count, 3)]
+
+
+@settings(max_examples=60)
+@given(st.integers(1, 12), st.data())
+def test_undoing_corrections_in_reverse_puts_every_story_back(count, data):
+    pipeline, names = corrigible(22)
+    everything, made = [f"s{name}" for name in range(22)], []
+    for _ in range(count):
+        before = partitions(pipeline, everything)
+        if number := pipeline.edit(draw_correction(data, pipeline, names)).correction:
+            made.append((number, before))
+    for number, before in reversed(made):
+        assert pipeline.edit(Undo(number)).undone == number
+        assert partitions(pipeline, everything) == before
+    verdict = pipeline.events.editors_verdict
+    assert {verdict(a, b, level) for a in names for b in names for level in Level} == {None}
+
+
+@settings(max_examples=40)
+@given(st.data())
+def test_corrections_undone_in_any_order_replay_and_keep_ids_meanings(data):
+    leader, names = corrigible(22)
+    follower, resolved = corrigible(22)[0], {}
+    for step in range(16):
+        undo = Undo(data.draw(st.integers(1, max(leader.events.corrections.count, 1))))
+        items = [draw_correction(data, leader, names), undo, version(22 + step, step)]
+        update = leader.process(data.draw(st.sampled_from(items)))
+        follower.events.apply(update.events)
+        follower.topics.apply(update.events, update.topics)
+        for merge in update.events.merges + update.topics.merges:
+            resolved[merge] = leader.events if merge.level is Level.EVENT else leader.topics
+        for name in names:
+            event, topic = leader.assignment(name)
+            assert follower.assignment(name) == (event, topic)
+            assert leader.events.current_event(name) == event
+            assert leader.events.corrections.topic_of(event) == topic
+    for merge, tracker in resolved.items():
+        assert tracker.resolve(merge.absorbed) == tracker.resolve(merge.into)
 
 
 windows = st.sampled_from([16, 17, 31, 200])

@@ -7,7 +7,7 @@ import pytest
 
 from newsloom import Config, Level, Pipeline, Story
 from newsloom.analysed import Kind
-from newsloom.decisions import Merge, Move
+from newsloom.decisions import Merge, Move, MoveEvents, SplitEvent, Undo
 from newsloom.link import Difference
 from tests.support.news import stream
 
@@ -88,3 +88,26 @@ def test_a_move_parts_a_story_from_its_old_event_and_links_it_to_its_new(pipelin
     assert "en-03" not in dict(pipeline.linker.similar("en-01"))
     pipeline.edit(Move("en-03", pipeline.assignment("en-01").event))
     assert decided(pipeline, "en-03", "en-01", Level.EVENT) == (True, 1)
+
+
+def test_a_split_parts_two_events_and_leaves_their_topic_to_the_model(pipeline):
+    pipeline.edit(
+        Merge(Level.EVENT, *(pipeline.assignment(one).event for one in ("en-01", "en-03")))
+    )
+    number = pipeline.edit(SplitEvent(("en-03",))).correction
+    assert decided(pipeline, "en-03", "en-01", Level.EVENT) == (False, 0)
+    assert decided(pipeline, "en-03", "en-01", Level.TOPIC) is None
+    pipeline.edit(Undo(number))
+    assert pipeline.link("en-03", "en-01").linked
+
+
+def test_a_moved_event_is_linked_with_its_new_topic_and_not_its_old(pipeline):
+    pipeline.edit(SplitEvent(("en-03",)))
+    event, topic = pipeline.assignment("en-03").event, pipeline.assignment("en-06").topic
+    number = pipeline.edit(MoveEvents((event,), topic)).correction
+    assert decided(pipeline, "en-03", "en-06", Level.TOPIC) == (True, 1)
+    assert decided(pipeline, "en-03", "en-06", Level.EVENT) is None
+    assert decided(pipeline, "en-03", "en-01", Level.TOPIC) == (False, 0)
+    pipeline.edit(Undo(number))
+    assert decided(pipeline, "en-03", "en-06", Level.TOPIC) is None
+    assert decided(pipeline, "en-03", "en-01", Level.TOPIC) is None

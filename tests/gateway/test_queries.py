@@ -113,6 +113,23 @@ def test_corrections_and_deletion(stack):
     assert "no stories left" in stack.cli("show", "event", otter, status=1).stderr
 
 
+def test_splitting_moving_and_undoing_on_the_command_line(stack):
+    client, titles = stack.client, {"yak": "Yak herd crosses a glacier", "tuba": "Tuba sold abroad"}
+    stack.feed(Story(id=name, title=title) for name, title in titles.items())
+    yak, tuba = map(client.story, titles)
+    moved = stack.cli("move-events", tuba.event, "--to", yak.topic)
+    assert f"from topic {tuba.topic} to topic {yak.topic}." in moved.stdout
+    assert "Split event" in stack.cli("split", "topic", tuba.event).stdout
+    split, move = client.corrections().page(2).items
+    assert moved.stderr.endswith(f"newsloom undo {move.number}\n")
+    assert client.story("tuba").topic == split.target > tuba.topic
+    for correction in (split, move):
+        assert "Undone" in stack.cli("undo", correction.number).stdout
+    assert client.story("tuba").topic == tuba.topic
+    assert "no correction" in stack.cli("undo", move.number, status=1).stderr
+    assert stack.cli("corrections", "--limit", 2).stdout.count("Undone") == 2
+
+
 def test_replicas_agree_and_share_cursors(stack, guarded):
     stack.client.wait()
     history = list(stack.client.watch("0", follow=False))

@@ -82,9 +82,9 @@ class Script:
     def delete(self, story_id):
         self._edit(Delete(story_id), TopicDecision(), story_id=story_id)
 
-    def move(self, story_id, event, topic):
+    def move(self, story_id, event, topic, left=1):
         placed = TopicDecision(event, topic)
-        self._edit(Move(story_id, event), placed, story_id=story_id, event=event)
+        self._edit(Move(story_id, event), placed, story_id=story_id, event=event, left=left)
 
     def merge_events(self, into, absorbed):
         merge = Merge(Level.EVENT, into, absorbed)

@@ -32,6 +32,8 @@ class Entry:
     updates: list[Update]
     # Why edits were refused or items rejected, by position.
     reasons: dict[int, str]
+    # The numbers of the corrections that were made or undone, by position.
+    corrections: dict[int, int]
 
 
 class EventLog(Log):
@@ -74,7 +76,12 @@ class DecisionLogs:
             if notice.topics
         ]
         reasons = {notice.position: notice.reason for notice in notices.updates if notice.reason}
-        return Entry(sequence, notices.as_of, updates, reasons)
+        corrections = {
+            notice.position: number
+            for notice in notices.updates
+            if (number := notice.correction or notice.undone)
+        }
+        return Entry(sequence, notices.as_of, updates, reasons, corrections)
 
     async def follow(self, after: int = 0) -> AsyncIterator[Entry]:
         """Every entry after a sequence number, for ever, through any outage."""

@@ -1,12 +1,21 @@
 """Commands that correct a running system."""
 
 import argparse
+import sys
 
+from newsloom.catalog.corrections import Correction, describe, splitting
 from newsloom.catalog.wording import counted
+from newsloom.decisions import Edit, Level, Merge, Move, MoveEvents, Undo
 from newsloom.errors import NewsloomError, NotFoundError
 from newsloom.story import Story
 from newsloom_services.cli.options import add_server_arguments, connect
-from newsloom_services.cli.querying import add_common_arguments, positive, print_json
+from newsloom_services.cli.querying import (
+    add_common_arguments,
+    add_page_arguments,
+    positive,
+    print_json,
+    print_listing,
+)
 from newsloom_services.cli.terminal import printable, warn
 
 
@@ -20,9 +29,11 @@ def merge_command(arguments: argparse.Namespace) -> int:
     level, (a, b) = arguments.level, arguments.ids
     with connect(arguments) as client:
         get = client.event if level == "event" else client.topic
-        merged = get(a, min_position=client.merge(level, a, b))
+        correction = client.correct(Merge(Level(level), a, b))
+        merged = get(a)
     stories = counted(merged.story_count, "story")
     print(f"{level.title()}s {a} and {b} are now {level} {merged.id}, with {stories}")
+    _offer_undo(correction)
     return 0
 
 
@@ -30,7 +41,7 @@ def move_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="STORY", help="the story's id")
     parser.add_argument(
         "event",
-        type=lambda text: None if text == "new" else positive(text),
+        type=_destination,
         metavar="EVENT",
         help='an event\'s id, or "new" for an event of its own',
     )
@@ -39,9 +50,72 @@ def move_arguments(parser: argparse.ArgumentParser) -> None:
 
 def move_command(arguments: argparse.Namespace) -> int:
     with connect(arguments) as client:
-        story = client.story(arguments.id, min_position=client.move(arguments.id, arguments.event))
+        correction = client.correct(Move(arguments.id, arguments.event))
+        story = client.story(arguments.id)
     print(f"Story {printable(story.id)} is now in event {story.event}, topic {story.topic}")
+    _offer_undo(correction)
     return 0
+
+
+def move_events_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("events", nargs="+", type=positive, metavar="EVENT", help="of one topic")
+    parser.add_argument(
+        "--to", required=True, type=_destination, metavar="TOPIC", help='a topic\'s id, or "new"'
+    )
+    add_server_arguments(parser)
+
+
+def move_events_command(arguments: argparse.Namespace) -> int:
+    return _correct(arguments, MoveEvents(tuple(arguments.events), arguments.to))
+
+
+def split_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("level", choices=["event", "topic"], help="what to split")
+    parser.add_argument("ids", nargs="+", metavar="ID", help="the stories or events that leave it")
+    add_server_arguments(parser)
+
+
+def split_command(arguments: argparse.Namespace) -> int:
+    return _correct(arguments, splitting(Level(arguments.level), arguments.ids))
+
+
+def undo_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("number", type=positive, metavar="N", help="as `corrections` lists it")
+    add_server_arguments(parser)
+
+
+def undo_command(arguments: argparse.Namespace) -> int:
+    return _correct(arguments, Undo(arguments.number))
+
+
+def corrections_arguments(parser: argparse.ArgumentParser) -> None:
+    add_page_arguments(parser)
+    add_common_arguments(parser)
+
+
+def corrections_command(arguments: argparse.Namespace) -> int:
+    def table(corrections: list[Correction]) -> str:
+        return "\n".join(f"{one.number:>5}  {printable(describe(one))}" for one in corrections)
+
+    with connect(arguments) as client:
+        return print_listing(client.corrections(), arguments, table)
+
+
+def _destination(text: str) -> int:
+    return 0 if text == "new" else positive(text)
+
+
+def _correct(arguments: argparse.Namespace, edit: Edit) -> int:
+    with connect(arguments) as client:
+        correction = client.correct(edit)
+    print(printable(describe(correction)) if correction else "Nothing has changed.")
+    _offer_undo(correction)
+    return 0
+
+
+def _offer_undo(correction: Correction | None) -> None:
+    if correction and not correction.restored:
+        print(f"To take it back: newsloom undo {correction.number}", file=sys.stderr)
 
 
 def track_arguments(parser: argparse.ArgumentParser) -> None:

@@ -46,6 +46,10 @@ COMMANDS = {
         "track": "follow a topic that example stories define, or list such topics",
         "merge": "make two events or two topics one",
         "move": "put a story in another event",
+        "move-events": "put events in another topic",
+        "split": "make some of an event's stories a new event, or of a topic's events a new topic",
+        "corrections": "list the merges, moves and splits that were made",
+        "undo": "take back a merge, a move or a split",
         "delete": "delete stories from a running system, text and all",
     },
     "training": {

@@ -74,8 +74,7 @@ class EventStage:
         size = answer = 0
         while await self.reorder_buffer.fill() and (item := self.reorder_buffer.peek()):
             too_large = size + checked_size(self._process.name, item) > BATCH_BYTES
-            # Erasing a story's message must leave a later one, or no reader would miss it.
-            if self._items and (too_large or _deletes(item) != _deletes(self._items[0])):
+            if self._items and (too_large or not _may_share(item, self._items[0])):
                 break
             record = self._batch.records.add()
             record.place.CopyFrom(item.place)
@@ -143,6 +142,19 @@ def _notice_size(record: bus_pb2.EventRecord) -> int:
     return NOTICE_BYTES + len(
         write_json((decision.story_id, decision.reason, *decision.split.story_ids))
     )
+
+
+def _may_share(a: bus_pb2.Item, b: bus_pb2.Item) -> bool:
+    """Whether two items may be decided in one message.
+
+    A correction may need all of its room. Erasing a story's message must leave a later one, or no
+    reader would miss it.
+    """
+    return not (_corrects(a) or _corrects(b)) and _deletes(a) == _deletes(b)
+
+
+def _corrects(item: bus_pb2.Item) -> bool:
+    return item.edit.WhichOneof("change") in ("merge", "move", "split_event", "move_events", "undo")
 
 
 def _deletes(item: bus_pb2.Item) -> bool:

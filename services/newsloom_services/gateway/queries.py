@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
 
+from newsloom.catalog.corrections import get_correction, list_corrections
 from newsloom.catalog.filters import Paging, parse_kind, parse_name
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Page
@@ -73,6 +74,24 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
     ) -> query_pb2.ListTrackedTopicsResponse:
         page = await self._page(request, "tracked_topics", Queries.tracked)
         return query_pb2.ListTrackedTopicsResponse(**page)
+
+    async def ListCorrections(
+        self, request: query_pb2.ListCorrectionsRequest, context: Context
+    ) -> query_pb2.ListCorrectionsResponse:
+        page = await self._page(
+            request,
+            "corrections",
+            lambda queries, paging: list_corrections(queries.connection, paging),
+        )
+        return query_pb2.ListCorrectionsResponse(**page)
+
+    async def GetCorrection(
+        self, request: query_pb2.GetCorrectionRequest, context: Context
+    ) -> query_pb2.GetCorrectionResponse:
+        correction, as_of = await self._read(
+            request, lambda queries: get_correction(queries.connection, request.number)
+        )
+        return query_pb2.GetCorrectionResponse(correction=write_record(correction), as_of=as_of)
 
     async def WatchChanges(
         self, request: query_pb2.WatchChangesRequest, context: Context

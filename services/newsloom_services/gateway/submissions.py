@@ -8,7 +8,7 @@ from datetime import datetime
 
 from newsloom.errors import InvalidStoryError, NewsloomError, NotFoundError
 from newsloom.story import Story
-from newsloom.v1 import bus_pb2, gateway_pb2, gateway_pb2_grpc, story_pb2
+from newsloom.v1 import bus_pb2, decision_pb2, gateway_pb2, gateway_pb2_grpc, story_pb2
 from newsloom.wire.edits import read_edit
 from newsloom.wire.status import UnavailableError
 from newsloom.wire.stories import read_story, write_afresh, write_story
@@ -20,7 +20,7 @@ from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.roll_call import RollCall
 from newsloom_services.runtime.server import Context
 
-_REASONS_KEPT = 10_000
+_OUTCOMES_KEPT = 10_000
 
 
 class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
@@ -28,13 +28,14 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         self._process = process
         self._bus = process.bus
         self._roll_call = roll_call
-        self._reasons: OrderedDict[int, str] = OrderedDict()
+        # By position: why an edit was refused, or the number of the correction that it made.
+        self._outcomes: OrderedDict[int, str | int] = OrderedDict()
 
     def observe(self, entry: Entry) -> None:
-        """Note the refusals of an entry, before the gateway's progress passes it."""
-        self._reasons.update(entry.reasons)
-        while len(self._reasons) > _REASONS_KEPT:
-            self._reasons.popitem(last=False)
+        """Note what became of an entry's edits, before the gateway's progress passes it."""
+        self._outcomes.update(entry.corrections | entry.reasons)
+        while len(self._outcomes) > _OUTCOMES_KEPT:
+            self._outcomes.popitem(last=False)
 
     async def Submit(
         self, request: gateway_pb2.SubmitRequest, context: Context
@@ -79,12 +80,17 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
     async def SubmitEdit(
         self, request: gateway_pb2.SubmitEditRequest, context: Context | None = None
     ) -> gateway_pb2.SubmitEditResponse:
-        read_edit(request.edit)
-        position = await self._publish(bus_pb2.Submission(edits=[request.edit]))
+        return await self.outcome(await self.store_edit(request.edit))
+
+    async def store_edit(self, edit: decision_pb2.Edit) -> int:
+        read_edit(edit)
+        return await self._publish(bus_pb2.Submission(edits=[edit]))
+
+    async def outcome(self, position: int) -> gateway_pb2.SubmitEditResponse:
         await self._reach(position)
-        if reason := self._reasons.get(position):
-            raise NotFoundError(reason)
-        return gateway_pb2.SubmitEditResponse(position=position)
+        if isinstance(outcome := self._outcomes.get(position, 0), str):
+            raise NotFoundError(outcome)
+        return gateway_pb2.SubmitEditResponse(position=position, correction=outcome)
 
     async def Wait(
         self, request: gateway_pb2.WaitRequest, context: Context

@@ -1,7 +1,7 @@
 """Applying updates to the tables."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
@@ -11,9 +11,10 @@ import msgspec
 
 from newsloom.analysed import Analysed
 from newsloom.catalog.card import Fits, cards_of
+from newsloom.catalog.corrections import record_correction
 from newsloom.catalog.database import connect, insert, load, story_number, transaction
 from newsloom.catalog.sources import outlet, source_key
-from newsloom.decisions import Delete, Fit, Move, Outcome, Track, Update
+from newsloom.decisions import Delete, Fit, Outcome, Track, Update
 
 _BATCH = 512
 _encode = msgspec.msgpack.Encoder().encode
@@ -54,11 +55,7 @@ class Catalog:
         insert(
             database,
             "OR REPLACE INTO placements",
-            [
-                (event, update.topics.topic, self._revision)
-                for update in updates
-                for event in _placed(update)
-            ],
+            [(*placed, self._revision) for update in updates for placed in _placed(update)],
         )
         insert(
             database,
@@ -91,7 +88,11 @@ class Catalog:
                 (*key, *place, *_facets(analysed), content, _encode(fits), analysed.routine)
             )
         insert(self.connection, "INTO stories", rows)
-        for split in filter(None, (update.events.split for update in updates)):
+        for update in updates:
+            self._split(update)
+
+    def _split(self, update: Update) -> None:
+        if split := update.events.split:
             for story_id in split.story_ids:
                 self._set(story_id, "event = ?", split.event)
 
@@ -102,8 +103,10 @@ class Catalog:
         elif isinstance(events.edit, Delete):
             self._delete(events.edit.story_id)
         elif events.outcome is Outcome.EDITED and not update.topics.reason:
-            if isinstance(events.edit, Move):
-                self._set(events.edit.story_id, "event = ?", events.event)
+            record_correction(self.connection, update)
+            self._split(update)
+            if events.left:
+                self._set(events.story_id, "event = ?", events.event)
             elif isinstance(events.edit, Track):
                 self._track(events.edit)
 
@@ -153,12 +156,15 @@ class Catalog:
         )
 
 
-def _placed(update: Update) -> tuple[int, ...]:
-    """The events that an update puts in its topic."""
-    if not (update.topics.event and update.topics.topic):
-        return ()
-    split = update.events.split
-    return (update.topics.event, split.event) if split else (update.topics.event,)
+def _placed(update: Update) -> Iterator[tuple[int, int]]:
+    """The events that an update puts in a topic, each with that topic."""
+    topics, split = update.topics, update.events.split
+    if topics.event and topics.topic:
+        yield topics.event, topics.topic
+        if split:
+            yield split.event, topics.topic
+    if moved := topics.moved:
+        yield from ((event, moved.topic) for event in moved.events)
 
 
 def _facets(analysed: Analysed) -> tuple[str, str, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from newsloom.catalog.database import insert, story_number
 from newsloom.catalog.records import ChangeKind
-from newsloom.decisions import Delete, Level, Move, Outcome, Split, Update
+from newsloom.decisions import Delete, Level, MoveEvents, Outcome, Split, Update
 from newsloom.successors import Successors
 
 # A cursor is the log's sequence number, then the change's place among those of that message.
@@ -74,6 +74,16 @@ class ChangeWriter:
                 yield Row(ChangeKind.TOPICS_MERGED, topic=merge.into, former=merge.absorbed)
         if events.split:
             yield from self._split(events.split, events.event)
+        if topics.moved:
+            yield from self._moves(topics.moved, topics.left)
+
+    def _moves(self, move: MoveEvents, former: int) -> Iterator[Row]:
+        if move.topic > self._last_topic:
+            self._last_topic = move.topic
+            yield Row(ChangeKind.TOPIC_CREATED, 0, "", move.events[0], move.topic, former)
+        for event in move.events if move.topic != former else ():
+            self._placements[event] = move.topic
+            yield Row(ChangeKind.EVENT_MOVED, event=event, topic=move.topic, former=former)
 
     def _split(self, split: Split, former: int) -> Iterator[Row]:
         topic = self._placements[split.event] = self._topic(former)
@@ -118,8 +128,6 @@ def _story_change(update: Update) -> ChangeKind | None:
             return ChangeKind.STORY_ASSIGNED
         case Outcome.REVISED, _:
             return ChangeKind.STORY_REVISED
-        case Outcome.EDITED, Move():
-            return ChangeKind.STORY_MOVED
         case _, Delete():
             return ChangeKind.STORY_DELETED
-    return None
+    return ChangeKind.STORY_MOVED if update.events.left else None

@@ -15,6 +15,8 @@ FORMAT = 2
 _PAGE_BYTES = 8192
 _MOST_ROWS = 64
 
+_CORRECTIONS = "CREATE TABLE corrections (number INTEGER PRIMARY KEY, made BLOB, restored INTEGER);"
+
 # `revision` is the transaction that last wrote a row, by which readers find what is new to them.
 _SCHEMA = f"""
 PRAGMA page_size = {_PAGE_BYTES};
@@ -51,6 +53,7 @@ CREATE INDEX merges_by_revision ON merges (revision);
 CREATE INDEX merges_by_absorbed ON merges (absorbed);
 
 CREATE TABLE tracked (name TEXT PRIMARY KEY, example_ids BLOB NOT NULL);
+{_CORRECTIONS}
 
 CREATE TABLE progress (revision INTEGER, sequence INTEGER, position INTEGER, last_topic INTEGER);
 INSERT INTO progress VALUES (0, 0, 0, 0);
@@ -59,13 +62,14 @@ COMMIT;
 """
 
 # Only a `run --state` folder is migrated. It never filled the tables that go.
-_FROM_FORMAT_1 = """
+_FROM_FORMAT_1 = f"""
 BEGIN;
 ALTER TABLE stories ADD COLUMN routine INTEGER NOT NULL DEFAULT 0;
 DROP TABLE matches;
 DROP TABLE story_entries;
 DROP TABLE postings;
 DROP TABLE changes;
+{_CORRECTIONS}
 PRAGMA user_version = 2;
 COMMIT;
 """

@@ -17,12 +17,14 @@ from typing import Any, Self, TypeVar
 
 import grpc
 
-from newsloom.client.queries import QueryCalls
+from newsloom.catalog.corrections import Correction
+from newsloom.client.queries import Listing, QueryCalls
 from newsloom.decisions import Delete, Edit, Level
 from newsloom.errors import NewsloomError
 from newsloom.link import Link
 from newsloom.story import Story
-from newsloom.v1 import gateway_pb2, gateway_pb2_grpc, linking_pb2, linking_pb2_grpc
+from newsloom.v1 import gateway_pb2, gateway_pb2_grpc, linking_pb2, linking_pb2_grpc, query_pb2
+from newsloom.wire.catalog import read_record
 from newsloom.wire.edits import write_edit
 from newsloom.wire.links import read_link, read_result, write_ref
 from newsloom.wire.status import QueueFullError, UnavailableError, error_of
@@ -115,9 +117,25 @@ class Client(QueryCalls):
 
     def edit(self, edit: Edit) -> int:
         """Make a change and return its position. Raises `NotFoundError` if it is refused."""
+        return self._submit_edit(edit).position
+
+    def correct(self, edit: Edit) -> Correction | None:
+        """Merge, move, split or undo, and tell what was done. None if two were one already."""
+        done = self._submit_edit(edit)
+        if not done.correction:
+            return None
+        request = query_pb2.GetCorrectionRequest(number=done.correction, min_position=done.position)
+        return read_record(self.call(self._queries.GetCorrection, request).correction, Correction)
+
+    def corrections(self, *, min_position: int = 0) -> Listing[Correction]:
+        """The latest first."""
+        request = query_pb2.ListCorrectionsRequest(min_position=min_position)
+        return self._listing(self._queries.ListCorrections, request, "corrections", Correction)
+
+    def _submit_edit(self, edit: Edit) -> gateway_pb2.SubmitEditResponse:
         request = gateway_pb2.SubmitEditRequest(edit=write_edit(edit))
         # Not repeated: moving a story to a new event twice would make two.
-        return self.call(self._gateway.SubmitEdit, request, repeat=False).position
+        return self.call(self._gateway.SubmitEdit, request, repeat=False)
 
     def delete(self, story_id: str) -> int:
         return self.edit(Delete(story_id))

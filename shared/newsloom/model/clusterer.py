@@ -9,7 +9,8 @@ from newsloom.decisions import Fit, Level, Merge
 from newsloom.errors import NotFoundError
 from newsloom.model.scorers import Scorer
 from newsloom.store.clusters import Clusters
-from newsloom.store.snapshot import State, pack_values, unpack_values
+from newsloom.store.corrections import Corrections
+from newsloom.store.snapshot import State
 
 _CANDIDATES = 4
 # A cluster is worth listing, and testing for a merge, from this share of the threshold.
@@ -29,6 +30,7 @@ class Clusterer:
         level: Level,
         clusters: Clusters,
         scorer: Scorer,
+        corrections: Corrections,
         threshold: float,
         merge_threshold: float,
         *,
@@ -38,8 +40,7 @@ class Clusterer:
         self.threshold, self.merge_threshold = threshold, merge_threshold
         # Whether faint candidates are judged too. The learned judges almost never choose one.
         self.thorough = thorough
-        # Pairs that a user has parted, the earlier first.
-        self.apart: set[tuple[int, int]] = set()
+        self._corrections = corrections
 
     def rank(self, row: int) -> list[Fit]:
         """How well the story in `row` fits its neighbours' clusters: best, then oldest, first."""
@@ -76,14 +77,9 @@ class Clusterer:
     def merger(self, a: int, b: int) -> Merge:
         return Merge(self.level, min(a, b), max(a, b))
 
-    def merge(self, merge: Merge) -> None:
-        self.clusters.merge(merge)
-        for pair in [pair for pair in self.apart if merge.absorbed in pair]:
-            self.apart.remove(pair)
-            self.part(*map(self.clusters.resolve, pair))
-
-    def part(self, a: int, b: int) -> None:
-        self.apart.add((min(a, b), max(a, b)))
+    def are_apart(self, a: int, b: int) -> bool:
+        """Whether an editor has parted two clusters."""
+        return self._corrections.keeps_apart(self.level, a, b)
 
     def resolve(self, cluster: int) -> int:
         """What an id that a user gave has become, through merges."""
@@ -100,15 +96,12 @@ class Clusterer:
         clusters = self.clusters
         if self.merge_threshold == 1 or a not in clusters.slots:
             return False
-        if (min(a, b), max(a, b)) in self.apart:
-            return False
         if clusters.size_of(a) > clusters.size_of(b):
             a, b = b, a
-        return self.fit(*clusters.view(a), b) > self.merge_threshold
+        return self.fit(*clusters.view(a), b) > self.merge_threshold and not self.are_apart(a, b)
 
     def state(self) -> State:
-        return {"clusters": self.clusters.state(), "apart": pack_values(sorted(self.apart))}
+        return {"clusters": self.clusters.state()}
 
     def restore(self, state: State) -> None:
         self.clusters.restore(state["clusters"])
-        self.apart = {(a, b) for a, b in unpack_values(state["apart"])}

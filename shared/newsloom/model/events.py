@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+from msgspec.structs import replace
 
 from newsloom.analysed import Analysed
 from newsloom.config import Config
@@ -13,9 +14,12 @@ from newsloom.decisions import (
     Level,
     Merge,
     Move,
+    MoveEvents,
     Outcome,
     Split,
+    SplitEvent,
     Track,
+    Undo,
 )
 from newsloom.errors import NotFoundError
 from newsloom.model.clusterer import Clusterer
@@ -23,6 +27,7 @@ from newsloom.model.methods import Methods
 from newsloom.model.scorers import LanguageNormalised
 from newsloom.model.splits import is_due, stray_part
 from newsloom.model.tracking import pack_examples
+from newsloom.model.undoing import undo_among_events
 from newsloom.store.clusters import Clusters
 from newsloom.store.snapshot import Stateful
 from newsloom.store.stories import StoryStore, WindowTooLargeError
@@ -48,6 +53,7 @@ class EventTracker(StoryStore):
             Level.EVENT,
             self.clusters,
             scorer,
+            self.corrections,
             settings.threshold,
             settings.merge_threshold,
             thorough=settings.method != "learned",
@@ -68,9 +74,12 @@ class EventTracker(StoryStore):
     def decide(self, item: Analysed | Edit) -> EventDecision:
         if not isinstance(item, Analysed):
             try:
-                return self._decide_edit(item)
+                decision = self._decide_edit(item)
             except NotFoundError as error:
                 return EventDecision(Outcome.REFUSED, edit=item, reason=str(error))
+            if isinstance(item, Merge | Move | MoveEvents | SplitEvent):
+                return replace(decision, correction=self.corrections.count + 1)
+            return decision
         story = item.story
         history = self._ledger.history(story.id)
         if story.digest in history.digests:
@@ -124,6 +133,13 @@ class EventTracker(StoryStore):
                 merges = self.clusterer.requested(edit)
                 event = min(self.resolve(edit.into), self.resolve(edit.absorbed))
                 return EventDecision(Outcome.EDITED, event=event, merges=merges, edit=edit)
+            case SplitEvent(story_ids):
+                if len(events := set(map(self.event_of, story_ids))) != 1:
+                    raise NotFoundError("the stories to split off must be of one event")
+                split = Split(self.clusters.next_id, tuple(dict.fromkeys(story_ids)))
+                return EventDecision(Outcome.EDITED, event=events.pop(), split=split, edit=edit)
+            case Undo():
+                return undo_among_events(edit, self, self.clusters)
             case Track(example_ids=examples):
                 for story_id in examples:
                     if self.row_of(story_id) is None:
@@ -134,7 +150,7 @@ class EventTracker(StoryStore):
 
     def apply(self, decision: EventDecision) -> None:
         for merge in decision.merges:
-            self.clusterer.merge(merge)
+            self.clusters.merge(merge)
         super().apply(decision)
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
@@ -161,7 +177,6 @@ class EventTracker(StoryStore):
             self.clusters.remove(np.array([row]))
         if decision.event:
             self.clusters.admit(decision.event)
-            self.clusterer.part(decision.left, decision.event)
             if row is not None:
                 self.clusters.add(decision.event, row)
         super()._apply_departure(decision)

@@ -6,17 +6,29 @@ from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from newsloom.config import Config
-from newsloom.decisions import EventDecision, Fit, Level, Merge, Outcome, TopicDecision, Track
+from newsloom.decisions import (
+    EventDecision,
+    Fit,
+    Level,
+    Merge,
+    MoveEvents,
+    Outcome,
+    TopicDecision,
+    Track,
+    Undo,
+)
 from newsloom.errors import NotFoundError
 from newsloom.model.clusterer import Choice, Clusterer
 from newsloom.model.events import EventTracker
 from newsloom.model.methods import Methods
 from newsloom.model.splits import mean_chances, spread
 from newsloom.model.tracking import TrackedTopics, pack_examples
+from newsloom.model.undoing import undo_among_topics
 from newsloom.store.clusters import Clusters
-from newsloom.store.snapshot import State, pack_values, unpack_values
+from newsloom.store.snapshot import State
 
 
 class TopicTracker:
@@ -30,6 +42,7 @@ class TopicTracker:
             Level.TOPIC,
             self.clusters,
             scorer,
+            events.corrections,
             settings.threshold,
             settings.merge_threshold,
             thorough=settings.method != "learned",
@@ -42,8 +55,6 @@ class TopicTracker:
         self._topics, self._scores = array("q", [0]), array("d", [0])
         # By topic id: how many events it has.
         self._event_counts = array("q", [0])
-        # Topics that a user has merged, which events do not leave.
-        self._pinned: set[int] = set()
 
     @property
     def active(self) -> int:
@@ -60,12 +71,39 @@ class TopicTracker:
         return self.clusters.resolve(self._topics[event]) if event < len(self._topics) else 0
 
     def decide(self, decision: EventDecision) -> TopicDecision:
-        edit = decision.edit
-        if isinstance(edit, Merge) and edit.level == Level.TOPIC:
-            try:
-                return TopicDecision(merges=self.clusterer.requested(edit))
-            except NotFoundError as error:
+        if decision.outcome != Outcome.EDITED:
+            return self._decide_event(decision)
+        try:
+            match decision.edit:
+                case Merge(Level.TOPIC) as merge:
+                    return TopicDecision(merges=self.clusterer.requested(merge))
+                case MoveEvents() as move:
+                    return self._decide_move(move)
+                case Undo(number):
+                    return self._decide_undo(number, decision)
+        except NotFoundError as error:
+            if not decision.event:
                 return TopicDecision(reason=str(error))
+        return self._decide_event(decision)
+
+    def _decide_move(self, move: MoveEvents) -> TopicDecision:
+        events = tuple(sorted(set(map(self.events.resolve, move.events))))
+        if len(sources := set(map(self.topic_of, events))) != 1:
+            raise NotFoundError("the events to move must be of one topic")
+        topic = self.resolve(move.topic) if move.topic else self.clusters.next_id
+        return TopicDecision(moved=MoveEvents(events, topic), left=sources.pop())
+
+    def _decide_undo(self, number: int, decision: EventDecision) -> TopicDecision:
+        """An undone merge of events may have a part among topics too."""
+        events = self.events
+        if not (correction := events.corrections.find(Level.TOPIC, number)):
+            raise NotFoundError(f"there is no correction {number} to undo")
+        undone = undo_among_topics(correction, events, events.clusters, self.clusters)
+        if not decision.event:
+            return undone
+        return replace(self._decide_event(decision), moved=undone.moved, left=undone.left)
+
+    def _decide_event(self, decision: EventDecision) -> TopicDecision:
         if not decision.event:
             return TopicDecision()
         home, merges, alternatives = self._choose(decision)
@@ -79,10 +117,12 @@ class TopicTracker:
         topic = self._last_topic_of(event)
         if not topic:
             fits = [] if row is None else self.clusterer.rank(row)
-            return self.clusterer.choose(self.clusterer.best(fits), fits)
+            home = self.clusterer.best(fits)
+            # An edit does no more than its undoing can take back.
+            return Choice(home) if decision.edit else self.clusterer.choose(home, fits)
         home = Fit(topic, self._scores[event])
         if decision.merges:
-            return self._after_merge(decision.merges[0], home)
+            return self._after_merge(decision.merges[0], home, by_user=bool(decision.edit))
         if row is None or not decision.placement or decision.split:
             return Choice(home)
         # An event is looked at again each time that it doubles. The papers' methods always look.
@@ -91,7 +131,9 @@ class TopicTracker:
             return Choice(home)
         choice = self.clusterer.choose(home, self.clusterer.rank(row))
         if doubled and not choice.merges and self._may_leave(topic):
-            return self._elsewhere(event, home, choice.alternatives) or choice
+            elsewhere = self._elsewhere(event, home, choice.alternatives)
+            if elsewhere and not self._is_held(event, topic, elsewhere.home.id):
+                return elsewhere
         return choice
 
     def _elsewhere(self, event: int, home: Fit, alternatives: tuple[Fit, ...]) -> Choice | None:
@@ -117,9 +159,14 @@ class TopicTracker:
             mean_chances(self.events.window, spread(others, 4), spread(rows, 2), Level.TOPIC).mean()
         )
 
-    def _after_merge(self, merge: Merge, home: Fit) -> Choice:
+    def _after_merge(self, merge: Merge, home: Fit, *, by_user: bool) -> Choice:
         """Two events became one. A topic that was only one of them is then part of the other."""
         other = self._last_topic_of(merge.absorbed)
+        if other != home.id and not by_user:
+            if chosen := self.events.corrections.chosen_topic(merge.into):
+                return Choice(Fit(other, home.score) if chosen == other else home)
+            if self.clusterer.are_apart(home.id, other):
+                return Choice(home)
         was_whole_topic = 1 in (self._event_counts[home.id], self._event_counts[other])
         if other != home.id and was_whole_topic and self.clusterer.merge_threshold < 1:
             merger = self.clusterer.merger(home.id, other)
@@ -127,16 +174,26 @@ class TopicTracker:
         return Choice(home)
 
     def _may_leave(self, topic: int) -> bool:
-        """Whether an event may leave it: not if it is the only one, or an editor put it there."""
+        """Whether an event may leave it: not if it is the only one."""
         movable = self.clusterer.merge_threshold < 1 and topic in self.clusters.slots
-        return movable and self._event_counts[topic] > 1 and topic not in self._pinned
+        return movable and self._event_counts[topic] > 1
+
+    def _is_held(self, event: int, topic: int, rival: int) -> bool:
+        """Whether a correction keeps an event from leaving its topic for this other."""
+        corrections = self.events.corrections
+        return (
+            corrections.has_merged(topic)
+            or corrections.chosen_topic(event) == topic
+            or self.clusterer.are_apart(topic, rival)
+        )
 
     def apply(self, decision: EventDecision, result: TopicDecision) -> None:
         row = self.events.touched_row
         if row is not None and decision.left and decision.left != decision.event:
             self.clusters.remove(np.array([row]))
         for merge in result.merges:
-            self._merge(merge, by_user=isinstance(decision.edit, Merge))
+            self.clusters.merge(merge)
+            self._event_counts[merge.into] += self._event_counts[merge.absorbed]
         if result.event:
             self._place(decision, result)
             if row is not None and not self.clusters.slot_of_row[row]:
@@ -147,6 +204,8 @@ class TopicTracker:
             self._topics.append(result.topic)
             self._scores.append(result.score)
             self._event_counts[result.topic] += 1
+        if result.moved:
+            self._move(result.moved, result.left)
         if decision.placement:
             self.clusters.expire()
         self.events.apply_topics(decision, result)
@@ -157,21 +216,32 @@ class TopicTracker:
             homes = [events.event_of(story_id) for story_id in dict.fromkeys(ids)]
             self.tracked.define(decision.edit.name, examples, homes)
 
-    def _merge(self, merge: Merge, *, by_user: bool) -> None:
-        self.clusterer.merge(merge)
-        self._event_counts[merge.into] += self._event_counts[merge.absorbed]
-        if by_user or merge.absorbed in self._pinned:
-            self._pinned.add(merge.into)
+    def _move(self, move: MoveEvents, left: int) -> None:
+        self._admit(move.topic)
+        self._event_counts[left] -= len(move.events)
+        self._event_counts[move.topic] += len(move.events)
+        for event in move.events:
+            self._topics[event], self._scores[event] = move.topic, 1.0
+        events, rows = self.events.clusters, self.clusters.rows_of(left)
+        self._bring(rows[np.isin(events.ids[events.slot_of_row[rows]], move.events)], move.topic)
+
+    def _admit(self, topic: int) -> None:
+        self.clusters.admit(topic)
+        if topic == len(self._event_counts):
+            self._event_counts.append(0)
+
+    def _bring(self, rows: NDArray[np.intp], topic: int) -> None:
+        self.clusters.remove(rows)
+        for row in rows.tolist():
+            self.clusters.add(topic, row)
 
     def _place(self, decision: EventDecision, result: TopicDecision) -> None:
         """Record the event's topic, and bring there any of its stories that lie elsewhere."""
         event, topic = result.event, result.topic
-        self.clusters.admit(topic)
+        self._admit(topic)
         while event >= len(self._topics):
             self._topics.append(0)
             self._scores.append(0)
-        if topic == len(self._event_counts):
-            self._event_counts.append(0)
         parts = (event, *(merge.absorbed for merge in decision.merges))
         sources = [self._last_topic_of(part) for part in parts]
         for source in sources:
@@ -182,10 +252,7 @@ class TopicTracker:
         if any(source not in (0, topic) for source in sources):
             rows = self.events.clusters.rows_of(event)
             slots = self.clusters.slot_of_row[rows]
-            rows = rows[(slots != 0) & (slots != self.clusters.slots.get(topic, 0))]
-            self.clusters.remove(rows)
-            for row in rows.tolist():
-                self.clusters.add(topic, row)
+            self._bring(rows[(slots != 0) & (slots != self.clusters.slots.get(topic, 0))], topic)
 
     def state(self) -> State:
         return {
@@ -194,7 +261,6 @@ class TopicTracker:
             "topics": np.array(self._topics),
             "scores": np.array(self._scores),
             "event_counts": np.array(self._event_counts),
-            "pinned": pack_values(sorted(self._pinned)),
         }
 
     def restore(self, state: State) -> None:
@@ -203,4 +269,3 @@ class TopicTracker:
         self._topics = array("q", state["topics"].tobytes())
         self._scores = array("d", state["scores"].tobytes())
         self._event_counts = array("q", state["event_counts"].tobytes())
-        self._pinned = set(unpack_values(state["pinned"]))

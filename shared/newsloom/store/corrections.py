@@ -1,13 +1,24 @@
-"""Editors' merges and moves, and what they say of the stories that they touched."""
+"""The corrections that stand, and what they say of the stories and groups that they touched."""
 
 from array import array
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from newsloom.decisions import Delete, EventDecision, Level, Merge, Move, Outcome, TopicDecision
+from newsloom.decisions import (
+    Action,
+    Delete,
+    EventDecision,
+    Level,
+    Merge,
+    Move,
+    Outcome,
+    TopicDecision,
+    Undo,
+)
+from newsloom.errors import NotFoundError
 from newsloom.store.snapshot import State, pack_values, unpack_values
 from newsloom.successors import Successors
 
@@ -22,98 +33,254 @@ class Placed(NamedTuple):
     number: int
 
 
-class _Merged(NamedTuple):
+class Correction(msgspec.Struct, array_like=True):
+    """Stories went from one event to another, or events from one topic to another."""
+
     level: Level
+    action: Action
+    source: int
+    target: int
+    # 0 if it cannot be undone.
+    number: int = 0
     # The number of the latest story at the time. Later ones were not touched.
-    latest: int
-    # The events on either side, with all that had been merged into them.
-    into: set[int]
-    absorbed: set[int]
-
-
-class _Moved(NamedTuple):
-    latest: int
-    left: int
+    latest: int = 0
+    # Stories' ids, or events with all that had been merged into them.
+    moved: set[str | int] = set()
+    # For a merge: what `target` held before, and the ids that stood for `source`.
+    kept: set[str | int] = set()
+    aliases: list[int] = []
+    # Whether it is only what a merge of two events meant for their topics.
+    implied: bool = False
 
 
 class Corrections:
-    """It follows both logs by itself, since linking holds no clusters to ask."""
+    """It follows both logs by itself, since linking holds no clusters to ask.
 
-    def __init__(self) -> None:
-        self._events, self._topics = Successors(), Successors()
+    Its ids are not quite the published ones. When a merge is undone, the absorbed id stands here
+    for the side that was parted, so that earlier corrections go on meaning the same stories.
+    Clustering sees no decision on topics, so it may ask about events only.
+    """
+
+    def __init__(self, stories_in: Callable[[list[int]], list[str]]) -> None:
+        self._stories_in = stories_in
+        self._ids = {level: Successors() for level in Level}
         self._topic_by_event = array("q", [0])
-        self._merged: list[_Merged] = []
-        self._moved: dict[str, _Moved] = {}
+        self._standing: list[Correction] = []
+        # The last number that was given.
+        self.count = 0
         # The events that an editor has shaped, which are never split.
         self.edited: set[int] = set()
 
-    def apply_events(self, decision: EventDecision, latest: int) -> None:
-        self._events.admit(decision.split.event if decision.split else decision.event)
-        for merge in decision.merges:
-            if decision.edit:
-                self._note(merge, self._events.survivors(), latest)
-            if decision.edit or merge.absorbed in self.edited:
-                self.edited.add(merge.into)
-            self._events.merge(merge.absorbed, merge.into)
-        if isinstance(decision.edit, Move) and decision.outcome is Outcome.EDITED:
-            self._moved[decision.story_id] = _Moved(latest, decision.left)
-            self.edited.add(decision.event)
-        elif isinstance(decision.edit, Delete):
-            self._moved.pop(decision.story_id, None)
-
-    def apply_topics(self, decision: EventDecision, result: TopicDecision, latest: int) -> None:
-        self._topics.admit(result.topic)
-        self._topic_by_event.extend([0] * (len(self._events) - len(self._topic_by_event)))
-        for merge in result.merges:
-            if isinstance(decision.edit, Merge) and decision.edit.level == Level.TOPIC:
-                by_event = np.array(self._topic_by_event)[self._events.survivors()]
-                self._note(merge, self._topics.resolve_all(by_event), latest)
-            self._topics.merge(merge.absorbed, merge.into)
-        for event in (result.event, *([decision.split.event] if decision.split else ())):
-            self._topic_by_event[event] = result.topic
-
-    def _note(self, merge: Merge, group_by_event: NDArray[np.int64], latest: int) -> None:
-        into, absorbed = (
-            set(np.flatnonzero(group_by_event == side).tolist())
-            for side in (merge.into, merge.absorbed)
-        )
-        self._merged.append(_Merged(merge.level, latest, into, absorbed))
-
     def __bool__(self) -> bool:
-        return bool(self._merged or self._moved)
+        return bool(self._standing)
+
+    def resolve(self, level: Level, group: int) -> int:
+        return self._ids[level].resolve(group)
+
+    def topic_of(self, event: int) -> int:
+        return self.resolve(Level.TOPIC, self._topic_by_event[self.resolve(Level.EVENT, event)])
+
+    def events_in(self, topic: int) -> list[int]:
+        """With all that have been merged into them."""
+        by_event = np.array(self._topic_by_event)[self._ids[Level.EVENT].survivors()]
+        return np.flatnonzero(self._ids[Level.TOPIC].resolve_all(by_event) == topic).tolist()
+
+    def current_events(self, events: Iterable[str | int]) -> set[int]:
+        return {self.resolve(Level.EVENT, int(event)) for event in events}
+
+    def find(self, level: Level, number: int) -> Correction | None:
+        return next((one for one in self._at(level) if one.number == number > 0), None)
+
+    def ends(self, correction: Correction) -> tuple[int, int]:
+        """What its source and its target have become."""
+        ids = self._ids[correction.level]
+        return ids.resolve(correction.source), ids.resolve(correction.target)
+
+    def rejoining(self, split: Correction) -> Merge:
+        """The merge that undoes a split."""
+        source, target = self.ends(split)
+        if source == target:
+            raise NotFoundError(f"correction {split.number} has been overtaken by a merge")
+        for later in self._at(split.level):
+            is_in_the_way = later.action is Action.MERGE and self.ends(later)[1] == target
+            if is_in_the_way and later.number > split.number:
+                raise NotFoundError(f"undo correction {later.number} first")
+        return Merge(split.level, min(source, target), max(source, target))
+
+    def keeps_apart(self, level: Level, a: int, b: int) -> bool:
+        return any(not one.implied and {*self.ends(one)} == {a, b} for one in self._at(level))
+
+    def has_merged(self, topic: int) -> bool:
+        return any(
+            one.action is Action.MERGE and self.ends(one)[1] == topic
+            for one in self._at(Level.TOPIC)
+        )
+
+    def chosen_topic(self, event: int) -> int:
+        """The topic that an editor last moved an event to, or any part of it; else 0."""
+        for one in reversed(self._standing):
+            is_move = one.level is Level.TOPIC and one.action is not Action.MERGE
+            if is_move and not one.implied and event in self.current_events(one.moved):
+                return self.ends(one)[1]
+        return 0
 
     def verdict(self, a: Placed, b: Placed, level: Level) -> bool | None:
         """Whether an editor has linked the two stories or parted them; None if neither."""
-        events = self._events.resolve(a.event), self._events.resolve(b.event)
-        topics = [self._topics.resolve(self._topic_by_event[event]) for event in events]
-        together = {
-            Level.EVENT: events[0] == events[1],
-            Level.TOPIC: level is Level.TOPIC and topics[0] == topics[1],
+        groups = {
+            Level.EVENT: {self.resolve(Level.EVENT, story.event) for story in (a, b)},
+            Level.TOPIC: {self.topic_of(story.event) for story in (a, b)},
         }
-        for one, other, others_event in ((a, b, events[1]), (b, a, events[0])):
-            if (moved := self._moved.get(one.id)) and other.number <= moved.latest:
-                if together[Level.EVENT]:
+        for one in reversed(self._standing):
+            if one.implied or max(a.number, b.number) > one.latest:
+                continue
+            members = {story.id if one.level is Level.EVENT else story.event for story in (a, b)}
+            others = members - one.moved
+            if len(others) != 1 or others == members:
+                continue
+            # What is one event is one topic, and what is two topics is two events.
+            if len(groups[one.level]) == 1:
+                joined = one.action is not Action.MERGE or others <= one.kept
+                if joined and one.level in (level, Level.EVENT):
                     return True
-                if level is Level.EVENT and self._events.resolve(moved.left) == others_event:
-                    return False
-            for merged in self._merged:
-                bridged = one.event in merged.into and other.event in merged.absorbed
-                if bridged and together[merged.level] and max(a.number, b.number) <= merged.latest:
-                    return True
+            elif one.level in (level, Level.TOPIC) and groups[one.level] == {*self.ends(one)}:
+                return False
         return None
+
+    def apply_events(self, decision: EventDecision, latest: int) -> None:
+        ids, split, edit = self._ids[Level.EVENT], decision.split, decision.edit
+        ids.admit(split.event if split else decision.event)
+        self._topic_by_event.extend([0] * (len(ids) - len(self._topic_by_event)))
+        parent = decision.event
+        if edit and decision.outcome is Outcome.EDITED:
+            self.count = max(self.count, decision.correction)
+            self.edited.add(decision.event)
+            if isinstance(edit, Undo):
+                undone = self._withdraw(Level.EVENT, edit.correction, split.event if split else 0)
+                parent = undone.source if undone else parent
+            elif isinstance(edit, Delete):
+                for one in self._at(Level.EVENT):
+                    one.moved.discard(edit.story_id)
+                    one.kept.discard(edit.story_id)
+            elif correction := self._of_events(decision):
+                self._note(correction, decision, latest)
+        if split:
+            self._inherit(split.event, decision, parent)
+        for merge in decision.merges:
+            if merge.absorbed in self.edited:
+                self.edited.add(merge.into)
+            ids.merge(merge.absorbed, merge.into)
+
+    def apply_topics(self, decision: EventDecision, result: TopicDecision, latest: int) -> None:
+        ids, moved = self._ids[Level.TOPIC], result.moved
+        edit = decision.edit if decision.outcome is Outcome.EDITED and not result.reason else None
+        if isinstance(edit, Undo):
+            # No event that stays may go on naming an id that is about to stand for the other side.
+            resolved = ids.resolve_all(np.array(self._topic_by_event))
+            self._topic_by_event = array("q", resolved.tobytes())
+            self._withdraw(Level.TOPIC, edit.correction, moved.topic if moved else 0)
+        elif edit and (correction := self._of_topics(decision, result)):
+            self._note(correction, decision, latest)
+        ids.admit(max(result.topic, moved.topic if moved else 0))
+        for merge in result.merges:
+            ids.merge(merge.absorbed, merge.into)
+        for event in (result.event, *([decision.split.event] if decision.split else ())):
+            self._topic_by_event[event] = result.topic
+        if moved:
+            for event in moved.events:
+                self._topic_by_event[event] = moved.topic
+
+    def _at(self, level: Level) -> Iterator[Correction]:
+        return (one for one in self._standing if one.level is level)
+
+    def _aliases(self, level: Level, group: int) -> list[int]:
+        return np.flatnonzero(self._ids[level].survivors() == group).tolist()
+
+    def _of_events(self, decision: EventDecision) -> Correction | None:
+        level, event = Level.EVENT, decision.event
+        if decision.merges:
+            return self._of_merge(decision.merges[0])
+        if split := decision.split:
+            return Correction(level, Action.SPLIT, event, split.event, moved={*split.story_ids})
+        if isinstance(decision.edit, Move):
+            return Correction(level, Action.MOVE, decision.left, event, moved={decision.story_id})
+        return None
+
+    def _of_topics(self, decision: EventDecision, result: TopicDecision) -> Correction | None:
+        level = Level.TOPIC
+        if moved := result.moved:
+            action = Action.MOVE if moved.topic < len(self._ids[level]) else Action.SPLIT
+            events = np.flatnonzero(np.isin(self._ids[Level.EVENT].survivors(), moved.events))
+            return Correction(level, action, result.left, moved.topic, moved={*events.tolist()})
+        if not decision.merges:
+            merged = result.merges and isinstance(decision.edit, Merge)
+            return self._of_merge(result.merges[0]) if merged else None
+        # The events are one by now, but the absorbed one still names the topic that it had.
+        of_events = self._standing[-1]
+        former = self.resolve(level, self._topic_by_event[of_events.source])
+        if not result.merges:
+            aliases: set[str | int] = {*of_events.aliases}
+            return Correction(level, Action.MOVE, former, result.topic, moved=aliases, implied=True)
+        merge = self._of_merge(result.merges[0])
+        for side, topic in ((merge.moved, merge.source), (merge.kept, merge.target)):
+            (side.update if topic == former else side.difference_update)(of_events.aliases)
+        merge.implied = True
+        return merge
+
+    def _of_merge(self, merge: Merge) -> Correction:
+        level = merge.level
+
+        def members(group: int) -> set[str | int]:
+            if level is Level.TOPIC:
+                return {*self.events_in(group)}
+            return {*self._stories_in(self._aliases(level, group))}
+
+        return Correction(
+            level,
+            Action.MERGE,
+            merge.absorbed,
+            merge.into,
+            moved=members(merge.absorbed),
+            kept=members(merge.into),
+            aliases=self._aliases(level, merge.absorbed),
+        )
+
+    def _note(self, correction: Correction, decision: EventDecision, latest: int) -> None:
+        correction.number, correction.latest = decision.correction, latest
+        self._standing.append(correction)
+
+    def _withdraw(self, level: Level, number: int, parted: int) -> Correction | None:
+        """`parted` is the new group of an undone merge, which stays apart from the other side."""
+        if not (correction := self.find(level, number)):
+            return None
+        self._standing.remove(correction)
+        if correction.action is Action.MERGE and parted:
+            ids, home = self._ids[level], self.ends(correction)[1]
+            ids.redirect([one for one in correction.aliases if ids.resolve(one) == home], parted)
+            self._standing.append(Correction(level, Action.SPLIT, home, parted))
+        return correction
+
+    def _inherit(self, event: int, decision: EventDecision, parent: int) -> None:
+        """An event that was split off has had the topics of the one that its stories were in."""
+        self._topic_by_event[event] = self._topic_by_event[decision.event]
+        if decision.edit:
+            self.edited.add(event)
+        for one in self._at(Level.TOPIC):
+            for side in (one.moved, one.kept):
+                if parent in side:
+                    side.add(event)
 
     def state(self) -> State:
         return {
-            "events": self._events.survivors(),
-            "topics": self._topics.survivors(),
+            "events": self._ids[Level.EVENT].survivors(),
+            "topics": self._ids[Level.TOPIC].survivors(),
             "topic_by_event": np.array(self._topic_by_event),
             "edited": np.array(sorted(self.edited), np.int64),
-            "edits": pack_values((self._merged, self._moved)),
+            "standing": pack_values((self.count, self._standing)),
         }
 
     def restore(self, state: State) -> None:
-        self._events, self._topics = Successors(state["events"]), Successors(state["topics"])
+        self._ids = {level: Successors(state[f"{level}s"]) for level in Level}
         self._topic_by_event = array("q", state["topic_by_event"].tobytes())
         self.edited = set(state["edited"].tolist())
-        edits = unpack_values(state["edits"])
-        self._merged, self._moved = msgspec.convert(edits, tuple[list[_Merged], dict[str, _Moved]])
+        standing = unpack_values(state["standing"])
+        self.count, self._standing = msgspec.convert(standing, tuple[int, list[Correction]])

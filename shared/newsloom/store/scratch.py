@@ -76,6 +76,14 @@ class Ledger(ScratchDatabase):
         versions = self._execute(query, (story_id,))
         return History([digest for digest, _ in versions], max((e for _, e in versions), default=0))
 
+    def stories_in(self, events: list[int]) -> list[str]:
+        """Those that were put in any of these events. It reads the whole ledger."""
+        query = (
+            "SELECT id FROM versions GROUP BY id"
+            " HAVING max(event) IN (SELECT value FROM json_each(?))"
+        )
+        return [story_id for (story_id,) in self._execute(query, (str(events),))]
+
     def record(self, story_id: str, digest: bytes, event: int) -> None:
         query = "INSERT OR REPLACE INTO versions VALUES (?, ?, ?)"
         self._execute(query, (story_id, digest, event))

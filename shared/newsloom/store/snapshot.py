@@ -105,14 +105,19 @@ def load(file: IO[bytes], **parts: Stateful) -> None:
 
 
 def _added_in_2(arrays: Any) -> State:
-    """Format 1 did not note which merges were editors', so all of its events count as edited."""
+    """Format 1 did not note which merges were editors', so all of its events count as edited.
+
+    Of corrections it kept the events that were parted, and the topics that were merged.
+    """
     events = arrays["events/grouper/clusters/successors"]
+    standing = [("event", "move", *pair) for pair in unpack_values(arrays["events/grouper/apart"])]
+    standing += [("topic", "merge", one, one) for one in unpack_values(arrays["topics/pinned"])]
     return {
         "events/corrections/events": events,
         "events/corrections/topics": arrays["topics/grouper/clusters/successors"],
         "events/corrections/topic_by_event": arrays["topics/topics"],
         "events/corrections/edited": np.unique(events),
-        "events/corrections/edits": pack_values(([], {})),
+        "events/corrections/standing": pack_values((0, standing)),
     }
 
 

@@ -34,7 +34,7 @@ class StoryStore:
         self.touched_row: int | None = None
         self._ledger = Ledger()
         self._clock = Clock()
-        self.corrections = Corrections()
+        self.corrections = Corrections(self._ledger.stories_in)
 
     @property
     def clock(self) -> float | None:
@@ -43,13 +43,17 @@ class StoryStore:
     def knows(self, story_id: str) -> bool:
         return bool(self._ledger.history(story_id).event)
 
+    def current_event(self, story_id: str) -> int:
+        """0 for a story that is unknown or deleted."""
+        return self.corrections.resolve(Level.EVENT, self._ledger.history(story_id).event)
+
     def row_of(self, story_id: str) -> int | None:
         """None for a story that is not in memory, or is about to leave it."""
         row = self.window.rows.get(story_id)
         return None if row == self.window.next_row else row
 
     def editors_verdict(self, a: str, b: str, level: Level) -> bool | None:
-        """None unless a merge or a move has touched both stories."""
+        """None unless a correction has touched both stories."""
         if not self.corrections:
             return None
         return self.corrections.verdict(self._placed(a), self._placed(b), level)

@@ -136,6 +136,80 @@ class Move(_message.Message):
 Global___Move: _TypeAlias = Move  # noqa: Y015
 
 @_typing.final
+class SplitEvent(_message.Message):
+    """Some of one event's stories are another event, in the same topic."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STORY_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def story_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The stories that leave."""
+
+    def __init__(
+        self,
+        *,
+        story_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["story_ids", b"story_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SplitEvent: _TypeAlias = SplitEvent  # noqa: Y015
+
+@_typing.final
+class MoveEvents(_message.Message):
+    """Some of one topic's events belong in another."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENTS_FIELD_NUMBER: _builtins.int
+    TOPIC_FIELD_NUMBER: _builtins.int
+    topic: _builtins.int
+    """Their topic from now on; 0 for a new one, which splits the topic."""
+    @_builtins.property
+    def events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The events."""
+
+    def __init__(
+        self,
+        *,
+        events: _abc.Iterable[_builtins.int] | None = ...,
+        topic: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "topic", b"topic"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveEvents: _TypeAlias = MoveEvents  # noqa: Y015
+
+@_typing.final
+class Undo(_message.Message):
+    """Take back a merge, a move or a split."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTION_FIELD_NUMBER: _builtins.int
+    correction: _builtins.int
+    """Its number."""
+    def __init__(
+        self,
+        *,
+        correction: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Undo: _TypeAlias = Undo  # noqa: Y015
+
+@_typing.final
 class Track(_message.Message):
     """Flag later stories that are on the topic of some examples."""
 
@@ -173,6 +247,9 @@ class Edit(_message.Message):
     MERGE_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     TRACK_FIELD_NUMBER: _builtins.int
+    SPLIT_EVENT_FIELD_NUMBER: _builtins.int
+    MOVE_EVENTS_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def delete(self) -> Global___Delete:
         """Forget a story."""
@@ -189,6 +266,18 @@ class Edit(_message.Message):
     def track(self) -> Global___Track:
         """Start or stop tracking a topic."""
 
+    @_builtins.property
+    def split_event(self) -> Global___SplitEvent:
+        """Split an event."""
+
+    @_builtins.property
+    def move_events(self) -> Global___MoveEvents:
+        """Move events, or split a topic."""
+
+    @_builtins.property
+    def undo(self) -> Global___Undo:
+        """Take back a correction."""
+
     def __init__(
         self,
         *,
@@ -196,12 +285,15 @@ class Edit(_message.Message):
         merge: Global___Merge | None = ...,
         move: Global___Move | None = ...,
         track: Global___Track | None = ...,
+        split_event: Global___SplitEvent | None = ...,
+        move_events: Global___MoveEvents | None = ...,
+        undo: Global___Undo | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "track", b"track"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "move_events", b"move_events", "split_event", b"split_event", "track", b"track", "undo", b"undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "move_events", b"move_events", "split_event", b"split_event", "track", b"track", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["delete", "merge", "move", "track"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["delete", "merge", "move", "track", "split_event", "move_events", "undo"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -318,6 +410,7 @@ class EventDecision(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     SPLIT_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
+    CORRECTION_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """What became of it."""
     story_id: _builtins.str
@@ -334,6 +427,8 @@ class EventDecision(_message.Message):
     """Why the edit was refused."""
     examples: _builtins.bytes
     """For an edit that tracks a topic: its examples' hashed terms and latest time, packed."""
+    correction: _builtins.int
+    """For a merge, a move or a split: the number by which to undo it."""
     @_builtins.property
     def story(self) -> _story_pb2.Story:
         """An assigned or revised story. Once it is deleted, only its id, date and source remain."""
@@ -360,7 +455,7 @@ class EventDecision(_message.Message):
 
     @_builtins.property
     def split(self) -> Global___Split:
-        """Other stories that leave `event` once this one is assigned. Never set beside `merges`."""
+        """Stories that leave `event`, once any new one is assigned. Never set beside `merges`."""
 
     def __init__(
         self,
@@ -380,10 +475,11 @@ class EventDecision(_message.Message):
         reason: _builtins.str = ...,
         split: Global___Split | None = ...,
         examples: _builtins.bytes = ...,
+        correction: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "placement", b"placement", "split", b"split", "story", b"story"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "digest", b"digest", "edit", b"edit", "event", b"event", "examples", b"examples", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "correction", b"correction", "digest", b"digest", "edit", b"edit", "event", b"event", "examples", b"examples", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

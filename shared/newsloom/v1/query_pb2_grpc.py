@@ -84,6 +84,16 @@ class QueryServiceStub:
                 request_serializer=newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsResponse.FromString,
                 _registered_method=True)
+        self.ListCorrections = channel.unary_unary(
+                '/newsloom.v1.QueryService/ListCorrections',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.ListCorrectionsRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.ListCorrectionsResponse.FromString,
+                _registered_method=True)
+        self.GetCorrection = channel.unary_unary(
+                '/newsloom.v1.QueryService/GetCorrection',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionResponse.FromString,
+                _registered_method=True)
         self.WatchChanges = channel.unary_stream(
                 '/newsloom.v1.QueryService/WatchChanges',
                 request_serializer=newsloom_dot_v1_dot_query__pb2.WatchChangesRequest.SerializeToString,
@@ -167,6 +177,20 @@ class QueryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListCorrections(self, request, context):
+        """Lists the merges, moves and splits that were made, the latest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCorrection(self, request, context):
+        """Describes one of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchChanges(self, request, context):
         """Sends changes as they happen, without end.
         """
@@ -228,6 +252,16 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     servicer.ListTrackedTopics,
                     request_deserializer=newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsResponse.SerializeToString,
+            ),
+            'ListCorrections': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCorrections,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.ListCorrectionsRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.ListCorrectionsResponse.SerializeToString,
+            ),
+            'GetCorrection': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCorrection,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionResponse.SerializeToString,
             ),
             'WatchChanges': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchChanges,
@@ -488,6 +522,60 @@ class QueryService:
             '/newsloom.v1.QueryService/ListTrackedTopics',
             newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsRequest.SerializeToString,
             newsloom_dot_v1_dot_query__pb2.ListTrackedTopicsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCorrections(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/ListCorrections',
+            newsloom_dot_v1_dot_query__pb2.ListCorrectionsRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.ListCorrectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCorrection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/GetCorrection',
+            newsloom_dot_v1_dot_query__pb2.GetCorrectionRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.GetCorrectionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -56,6 +56,10 @@ class QueryServiceStub:
     """Lists or searches the outlets, with counts."""
     ListTrackedTopics: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListTrackedTopicsRequest, _query_pb2.ListTrackedTopicsResponse]
     """Lists the tracked topics. `Filter.tracked` selects the stories of one."""
+    ListCorrections: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListCorrectionsRequest, _query_pb2.ListCorrectionsResponse]
+    """Lists the merges, moves and splits that were made, the latest first."""
+    GetCorrection: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetCorrectionRequest, _query_pb2.GetCorrectionResponse]
+    """Describes one of them."""
     WatchChanges: _grpc.UnaryStreamMultiCallable[_query_pb2.WatchChangesRequest, _query_pb2.WatchChangesResponse]
     """Sends changes as they happen, without end."""
     Export: _grpc.UnaryStreamMultiCallable[_query_pb2.ExportRequest, _query_pb2.ExportResponse]
@@ -89,6 +93,10 @@ class QueryServiceAsyncStub(QueryServiceStub):
     """Lists or searches the outlets, with counts."""
     ListTrackedTopics: _aio.UnaryUnaryMultiCallable[_query_pb2.ListTrackedTopicsRequest, _query_pb2.ListTrackedTopicsResponse]  # type: ignore[assignment]
     """Lists the tracked topics. `Filter.tracked` selects the stories of one."""
+    ListCorrections: _aio.UnaryUnaryMultiCallable[_query_pb2.ListCorrectionsRequest, _query_pb2.ListCorrectionsResponse]  # type: ignore[assignment]
+    """Lists the merges, moves and splits that were made, the latest first."""
+    GetCorrection: _aio.UnaryUnaryMultiCallable[_query_pb2.GetCorrectionRequest, _query_pb2.GetCorrectionResponse]  # type: ignore[assignment]
+    """Describes one of them."""
     WatchChanges: _aio.UnaryStreamMultiCallable[_query_pb2.WatchChangesRequest, _query_pb2.WatchChangesResponse]  # type: ignore[assignment]
     """Sends changes as they happen, without end."""
     Export: _aio.UnaryStreamMultiCallable[_query_pb2.ExportRequest, _query_pb2.ExportResponse]  # type: ignore[assignment]
@@ -173,6 +181,22 @@ class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_query_pb2.ListTrackedTopicsResponse, _abc.Awaitable[_query_pb2.ListTrackedTopicsResponse]]:
         """Lists the tracked topics. `Filter.tracked` selects the stories of one."""
+
+    @_abc_1.abstractmethod
+    def ListCorrections(
+        self,
+        request: _query_pb2.ListCorrectionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.ListCorrectionsResponse, _abc.Awaitable[_query_pb2.ListCorrectionsResponse]]:
+        """Lists the merges, moves and splits that were made, the latest first."""
+
+    @_abc_1.abstractmethod
+    def GetCorrection(
+        self,
+        request: _query_pb2.GetCorrectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.GetCorrectionResponse, _abc.Awaitable[_query_pb2.GetCorrectionResponse]]:
+        """Describes one of them."""
 
     @_abc_1.abstractmethod
     def WatchChanges(

@@ -27,6 +27,7 @@ def write_decision(
     message.score = decision.score
     message.reason = decision.reason
     message.examples = decision.examples
+    message.correction = decision.correction
     if decision.analysed:
         message.story.CopyFrom(item.story)
         message.digest = item.digest
@@ -74,6 +75,7 @@ def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
         reason=message.reason,
         examples=message.examples,
         split=split,
+        correction=message.correction,
     )
 
 

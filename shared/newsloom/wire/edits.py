@@ -1,6 +1,6 @@
 """Deletions and corrections."""
 
-from newsloom.decisions import Delete, Edit, Merge, Move, Track
+from newsloom.decisions import Delete, Edit, Merge, Move, MoveEvents, SplitEvent, Track, Undo
 from newsloom.errors import NewsloomError
 from newsloom.story import MAX_ID_LENGTH
 from newsloom.v1 import decision_pb2
@@ -29,6 +29,14 @@ def write_edit(edit: Edit) -> decision_pb2.Edit:
             return decision_pb2.Edit(merge=write_merge(edit))
         case Move(story_id, event):
             return decision_pb2.Edit(move=decision_pb2.Move(story_id=story_id, event=event))
+        case SplitEvent(story_ids):
+            return decision_pb2.Edit(split_event=decision_pb2.SplitEvent(story_ids=story_ids))
+        case MoveEvents(events, topic):
+            return decision_pb2.Edit(
+                move_events=decision_pb2.MoveEvents(events=events, topic=topic)
+            )
+        case Undo(number):
+            return decision_pb2.Edit(undo=decision_pb2.Undo(correction=number))
         case Track(name, example_ids):
             return decision_pb2.Edit(track=decision_pb2.Track(name=name, example_ids=example_ids))
 
@@ -38,6 +46,7 @@ def read_edit(message: decision_pb2.Edit) -> Edit:
         raise NewsloomError("the edit is over 32 KiB")
     track = message.track
     names = (message.delete.story_id, message.move.story_id, track.name, *track.example_ids)
+    names += tuple(message.split_event.story_ids)
     if any(len(name) > MAX_ID_LENGTH or min(name, default=" ") < " " for name in names):
         raise NewsloomError("an id or a name is too long, or holds a control character")
     match message.WhichOneof("change"):
@@ -47,6 +56,12 @@ def read_edit(message: decision_pb2.Edit) -> Edit:
             return read_merge(message.merge)
         case "move":
             return Move(message.move.story_id, message.move.event)
+        case "split_event":
+            return SplitEvent(tuple(message.split_event.story_ids))
+        case "move_events":
+            return MoveEvents(tuple(message.move_events.events), message.move_events.topic)
+        case "undo":
+            return Undo(message.undo.correction)
         case "track":
             if not (name := track.name.strip()):
                 raise NewsloomError("a tracked topic needs a name")

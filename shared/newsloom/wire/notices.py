@@ -21,6 +21,9 @@ class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
     topic: int = 0
     event_merges: tuple[Merge, ...] = ()
     split: Split | None = None
+    # The number of the correction that an edit made, or of the one that it undid.
+    correction: int = 0
+    undone: int = 0
     # Why an edit was refused, or an item rejected.
     reason: str = ""
     # Absent if the item never reached clustering's record.
