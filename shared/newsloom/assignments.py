@@ -46,12 +46,15 @@ class Assignments(Mapping[str, Assignment]):
             self._events.merge(merge.absorbed, merge.into)
         for merge in notice.topics.merges:
             self._topics.merge(merge.absorbed, merge.into)
-        if not notice.event:
+        if notice.event:
+            self._place(notice.event, notice.topic, (notice.id,) if notice.id else ())
+        else:
             self._event_of.pop(notice.id, None)
-            return
-        self._place(notice.event, notice.topic, (notice.id,) if notice.id else ())
         if notice.split:
             self._place(notice.split.event, notice.topic, notice.split.story_ids)
+        if moved := notice.topics.moved:
+            for event in moved.events:
+                self._place(event, moved.topic, ())
 
     def _place(self, event: int, topic: int, story_ids: tuple[str, ...]) -> None:
         self._events.admit(event)

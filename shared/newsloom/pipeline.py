@@ -125,7 +125,7 @@ class Pipeline:
         return map(self.add, stories)
 
     def edit(self, edit: Edit) -> Update:
-        """Delete or move a story, merge two events or topics, or track a topic."""
+        """Delete a story, track a topic, or merge, move, split or undo."""
         return self.process(edit)
 
     def process(self, item: Analysed | Edit) -> Update:

@@ -9,7 +9,18 @@ from msgspec import structs
 
 from newsloom import Pipeline
 from newsloom.assignments import Assignments
-from newsloom.decisions import Delete, Level, Merge, Move, Outcome, Split, Track
+from newsloom.decisions import (
+    Delete,
+    Level,
+    Merge,
+    Move,
+    MoveEvents,
+    Outcome,
+    Split,
+    SplitEvent,
+    Track,
+    Undo,
+)
 from newsloom.wire.notices import REJECTED, Notice, Notices, notice_of, write_json
 
 NUMBERS = st.integers(0, 11)
@@ -19,6 +30,9 @@ STEPS = st.one_of(
     st.builds(Merge, st.sampled_from(Level), NUMBERS, NUMBERS),
     st.builds(Move, IDS, NUMBERS),
     st.builds(Delete, IDS),
+    st.builds(SplitEvent, st.tuples(IDS)),
+    st.builds(MoveEvents, st.tuples(NUMBERS), NUMBERS),
+    st.builds(Undo, st.integers(1, 3)),
     st.builds(Track, st.just("name"), st.tuples(IDS)),
     # A reprint of this story arrives, and these others of its event are split off.
     st.tuples(IDS, st.sets(IDS, min_size=1)),

@@ -41,6 +41,8 @@ def notice_of(update: Update, position: int, index: int) -> Notice:
         topic=result.topic,
         event_merges=decision.merges,
         split=decision.split,
+        correction=update.correction,
+        undone=update.undone,
         reason=decision.reason or result.reason,
         topics=result,
     )
