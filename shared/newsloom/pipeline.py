@@ -107,7 +107,7 @@ class Pipeline:
 
     def _version(self, story_id: str) -> Version | None:
         story = self._texts.get(story_id)
-        return story and Version.of(story)
+        return Version.of(story) if story else None
 
     def stream(self, stories: Iterable[Story], *, parallel: bool = False) -> Iterator[Update]:
         """Add stories only as the result is iterated, for an input that is huge or never ends.

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from itertools import count, islice
 from zoneinfo import ZoneInfo
 
+import lxml.html
 import msgspec
 import numpy as np
 import pandas as pd
@@ -119,6 +120,13 @@ def test_only_tables_need_pandas(monkeypatch):
     assert len(pipeline.records().topics) == 1
     with pytest.raises(NewsloomError, match=r"newsloom\[pandas\]"):
         pipeline.tables()
+
+
+def test_a_notebook_gets_the_report_in_a_frame_without_scripts():
+    report = extended([{"title": '"></iframe><script>alert(1)</script> Ferry sinks'}]).report()
+    frame = lxml.html.fragment_fromstring(report._repr_html_())
+    assert frame.get("srcdoc").replace("about:srcdoc#", "#") == report.html
+    assert "allow-scripts" not in frame.get("sandbox")
 
 
 def test_linked_stories(pipeline, stories):

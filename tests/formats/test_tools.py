@@ -7,6 +7,7 @@ import lzma
 import sys
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
 from newsloom.formats import json_files
@@ -37,6 +38,12 @@ SAVED = {
         "source": {"title": SITE}}]}},
     "media-cloud.csv": "id,indexed_date,media_name,publish_date,title,text\n"
         f'a,2025-10-01,{SITE},{TIME},{TITLE},"{TEXT}"',
+    "mongoexport.jsonl": {"_id": {"$oid": "64f2"}, "title": TITLE, "content": TEXT, "source": SITE,
+        "date": {"$date": {"$numberLong": "1757925000000"}}},
+    "miniflux.json": {"total": 1, "entries": [{"id": 5, "title": TITLE, "content": TEXT,
+        "published_at": TIME, "feed": {"title": SITE}}]},
+    "alpha-vantage.json": {"feed": [{"title": TITLE, "summary": TEXT, "source": SITE,
+        "time_published": "20250915T083000"}]},
     "ninjs-1.json": {"uri": "urn:1", "headline": TITLE, "body_html": f"<p>{TEXT}</p>",
         "versioncreated": TIME, "source": SITE, "associations": {"a": {"headline": "A picture"}}},
     "ninjs-2.json": {"uri": "urn:1", "versioncreated": TIME, "bodies": [{"value": TEXT}],
@@ -226,3 +233,16 @@ def test_the_summary_names_columns_and_counts_what_is_missing(tmp_path):
         "of 2 read, 2 had no date, 1 had no title, 2 had no source",
     ]
     assert reader.summary.take() == []
+
+
+def test_ids_that_pandas_keeps_as_a_range(read):
+    frame = pd.DataFrame([PLAIN, OTHER], pd.RangeIndex(10, 14, 2, name="id"))
+    stories, _ = read("frame.parquet", frame.to_parquet())
+    assert [story.id for story in stories] == ["10", "12"]
+
+
+def test_bare_ampersands_in_a_feed(read):
+    titles = "AT&T and M&S", "AT&amp;T and M&#38;S", "<![CDATA[AT&T and M&S]]>"
+    items = "".join(f"<item><title>{one}</title><link>/?a=1&b=2</link></item>" for one in titles)
+    stories, _ = read("feed.rss", f'<rss version="2.0"><channel>{items}</channel></rss>')
+    assert [(story.title, story.url) for story in stories] == [("AT&T and M&S", "/?a=1&b=2")] * 3

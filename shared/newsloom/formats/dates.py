@@ -40,6 +40,10 @@ _MONTHS = dict(
 _MONTHS |= {str(number): name for number, name in enumerate(_MONTHS.values(), 1)}
 # RFC 822 as a server in a Chinese locale writes it: 15 九月 2025.
 _MONTH_BETWEEN = re.compile(rf"(?<=\d )0?({'|'.join(_MONTHS)}) ?月(?= \d{{4}})")
+# Taiwan counts years from 1912. Three figures can mean nothing else in news.
+_MINGUO_YEAR = re.compile(
+    r"^(?:(?:中華|中华)?(?:民國|民国) ?|(?=1\d\d\D))(\d{2,3})(?= ?年|[-/.]\d\d?[-/.])"
+)
 # The hours that each Chinese part of the day can mean.
 _DAY_PARTS = {
     **dict.fromkeys(("凌晨", "早上", "上午"), range(12)),
@@ -129,6 +133,7 @@ class DateReader:
 
         in_chinese = in_chinese or "月" in text
         text = _MONTH_BETWEEN.sub(lambda match: _MONTHS[match[1]], text)
+        text = _MINGUO_YEAR.sub(lambda match: str(1911 + int(match[1])), text)
         for pattern, replacement in _REWRITES:
             text = pattern.sub(replacement, text)
         text = _HOUR_IN_DAY_PART.sub(_hour_of_24, text)

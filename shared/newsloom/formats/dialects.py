@@ -14,7 +14,7 @@ _MOST_DEPTH = 4
 # Elasticsearch, the Guardian and Reddit put a story's fields one level down.
 _INNER = ("_source", "fields", "data")
 # Where a value lies inside an object: ninjs, WordPress, the New York Times, Feedly, MongoDB.
-_VALUES = ("value", "rendered", "main", "content", "$date")
+_VALUES = ("value", "rendered", "main", "content", "$date", "$numberLong", "$oid")
 _MARKS = frozenset(("source-hostname", "source_hostname", "screen_name", "uri"))
 # The dates of ninjs and of Event Registry, whose `uri` is an id.
 _URI_IS_ID = {"versioncreated", "versionCreated", "dateTime"}
@@ -45,7 +45,7 @@ def translated(record: Record) -> Record:
     for key in _INNER:
         if _is_story(record.get(key)) and "text" not in find_fields(tuple(record)):
             record |= record.pop(key)
-    for field in ("title", "text", "published"):
+    for field in ("id", "title", "text", "published"):
         for key in find_fields(tuple(record)).get(field, ()):
             record[key] = _plain_value(record[key])
     for key in ("source-hostname", "source_hostname"):  # trafilatura's source is the address
@@ -53,6 +53,8 @@ def translated(record: Record) -> Record:
             record["url"], record["source"] = record.get("source"), record.pop(key)
     if "screen_name" in record and "source" in record:  # Weibo's source is the author's phone
         record["client"], record["source"] = record["source"], record["screen_name"]
+    if isinstance(feed := record.get("feed"), dict) and "title" in feed:  # Miniflux
+        record.setdefault("source", feed["title"])
     if "uri" in record and record.keys() & _URI_IS_ID:
         record.setdefault("id", record["uri"])
     return record
@@ -64,8 +66,8 @@ def _plain_value(value: object) -> object:
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
         main = next((item for item in value if item.get("role") == "main"), value[0])
         return main.get("value", value)
-    if isinstance(value, dict):
-        return next((value[key] for key in _VALUES if key in value), value)
+    while isinstance(value, dict) and (keys := [key for key in _VALUES if key in value]):
+        value = value[keys[0]]
     return value
 
 

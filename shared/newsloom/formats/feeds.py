@@ -20,6 +20,8 @@ _END = re.compile(r"</(\w+:)?(rss|feed|RDF)\s*>")
 _PLAIN_ZONE = re.compile(r"(\d ?[-+]\d\d:?\d\d|GMT|\dZ)$")
 # A long entity that is used often can stand for gigabytes.
 _ENTITY = re.compile(r"<!ENTITY([^<>]*)")
+# feedparser would read "AT&T" as "AT&T;". The first part passes over CDATA, where it is lawful.
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?\w{1,32};)", re.DOTALL)
 
 
 def read_feed(source: Source) -> Iterator[Row]:
@@ -32,7 +34,7 @@ def read_feed(source: Source) -> Iterator[Row]:
     source.check_count(text.count("<"), "tags")
     # Given bytes or text, feedparser would try them as a path or a URL.
     parsed = feedparser.parse(
-        io.BytesIO(text.encode()),
+        io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text).encode()),
         response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,

@@ -24,7 +24,7 @@ STORY_FIELDS = {
     "publicationdate datepublished pubdate pubtime date datetime timestamp 发布时间 發布時間 "
     "發佈時間 发布日期 發布日期 發佈日期 发表时间 發表時間 日期 时间 時間 time datepublish "
     "publishedon publishedutc publicationtime webpublicationdate articledate newsdate postdate "
-    f"publishingdate posttime postedat releasedate {STAND_IN_DATES}",
+    f"publishingdate posttime postedat releasedate timepublished {STAND_IN_DATES}",
     "source": "source sourcename publisher outlet publication 来源 來源 媒体 媒體 medianame "
     "outletname sitename newspaper newssource feedtitle 文章来源 新闻来源 媒体名称 来源网站 "
     "sourcedomain sourcecommonname hostname domain",
@@ -38,9 +38,11 @@ STORY_FIELDS = {
 # Parts of other names that suggest a field, to tell the user of.
 _HINTS = {
     "published": re.compile("date|time|日期|时间|時間"),
-    "title": re.compile("title|headline|标题|標題"),
+    "title": re.compile("title|headline|^name$|标题|標題"),
     "url": re.compile("^url|(?<!image)(?<!media)url$|link$|链接|鏈接"),
-    "source": re.compile("source$|publisher|outlet|^media$|^site$|website|来源|來源|媒体|媒體"),
+    "source": re.compile(
+        "source$|publisher|outlet|provider|^media$|^site$|website|来源|來源|媒体|媒體"
+    ),
     "text": re.compile("text$|body|content$|summary|description|正文|内容|內容"),
 }
 

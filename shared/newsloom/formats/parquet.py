@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator
 
+import msgspec
+
 from newsloom.errors import InvalidFileError
 from newsloom.formats.frames import plain_value
 from newsloom.formats.opening import check_growth
 from newsloom.formats.source import Row, Source
 
 _BATCH_ROWS = 32
+
+
+class _Range(msgspec.Struct):
+    name: str | int | None
+    start: int
+    step: int
+
+
+class _PandasMetadata(msgspec.Struct):
+    index_columns: list[str | _Range] = []
 
 
 def read_parquet(source: Source) -> Iterator[Row]:
@@ -30,12 +42,24 @@ def read_parquet(source: Source) -> Iterator[Row]:
             else field
             for field in table.schema_arrow
         )
+        counters = _range_indexes(table.schema_arrow.metadata or {})
         number = unpacked = 0
         for batch in table.iter_batches(batch_rows, use_threads=False):
             unpacked += batch.nbytes
             check_growth(source.size, unpacked)
             for record in batch.cast(schema, safe=False).to_pylist():
+                record |= {name: start + number * step for name, start, step in counters}
                 number += 1
                 yield Row(f"row {number}", plain_value(record))
-    except (pyarrow.ArrowException, OverflowError) as error:
+    except (pyarrow.ArrowException, OverflowError, msgspec.DecodeError) as error:
         raise InvalidFileError(f"not a readable Parquet file: {error}") from error
+
+
+def _range_indexes(metadata: dict[bytes, bytes]) -> list[tuple[str, int, int]]:
+    """pandas saves an index of evenly spaced ids as a name, a start and a step, with no column."""
+    indexes = msgspec.json.decode(
+        metadata.get(b"pandas", b"{}"), type=_PandasMetadata
+    ).index_columns
+    return [
+        (str(it.name), it.start, it.step) for it in indexes if isinstance(it, _Range) and it.name
+    ]
