@@ -441,8 +441,7 @@ def main(corpora: Path) -> None:
     builder.doubt_namesakes()
     entities, forms = write(BUILTIN, builder.facts(), ranked=True)
     with closing(sqlite3.connect(BUILTIN)) as db:
-        # Only a search asks for an entity's forms, and this file is small enough to read through.
-        db.executescript("DROP INDEX by_id; DROP INDEX by_entity; VACUUM")
+        db.execute("VACUUM")
     print(f"{BUILTIN.name}: {entities:,} entities, {forms:,} forms")
 
 

@@ -77,7 +77,7 @@ class Name(msgspec.Struct, frozen=True, array_like=True, gc=False):
     label: str = ""
     # For a place, the labels of those that it lies in, the smallest first and its country last.
     within: tuple[str, ...] = ()
-    # Whether it stands only in the story's credit or byline, and so is not what the story is about.
+    # Whether it is only a credit, a byline or a cited outlet, and so not what the story is about.
     credit: bool = False
 
 

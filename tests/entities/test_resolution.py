@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsloom.analysed import Kind, Language
+from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.entities.forms import form_key
 from newsloom.entities.resolver import Resolver
@@ -155,3 +156,36 @@ def test_a_name_gives_its_other_forms():
 def test_any_text_has_a_key_on_one_line(text):
     assert "\n" not in form_key(text)
     assert form_key(f"{text}.") == form_key(text) or text.endswith(("s", "S"))
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "source", "credit"),
+    [
+        ("Storm nears", "An official told Reuters of the plan.", "Reuters", True),
+        ("风暴逼近", "一名官员对路透表示，港口已经关闭。", "Reuters Chinese", True),
+        ("Reuters cuts jobs", "Reuters will close two offices.", "Reuters", False),
+        ("Jobs go", "Reuters will close two offices.", "The Harbour Post", False),
+    ],
+)
+def test_a_story_is_about_its_own_outlet_only_if_the_headline_is(title, text, source, credit):
+    found = Analyser(Config())(Story(title=title, text=text, source=source)).names
+    assert [name.credit for name in found if name.label == "Reuters"] == [credit]
+
+
+def test_a_body_that_has_dates_in_the_dictionary_is_no_person():
+    found = Analyser(Config())(Story(text="國際聯盟於1920年在日內瓦成立。")).names
+    assert (found[0].text, found[0].kind) == ("國際聯盟", Kind.ORGANISATION)
+
+
+@pytest.mark.parametrize(
+    ("text", "full"),
+    [
+        ("The Chicago Cubs signed a pitcher. The Cubs said so on Monday.", "Chicago Cubs"),
+        (
+            "The Minnesota Bureau of Criminal Apprehension withdrew. The BCA gave no reason.",
+            "Minnesota Bureau of Criminal Apprehension",
+        ),
+    ],
+)
+def test_a_body_is_listed_once_with_and_without_its_place(text, full):
+    assert [name.text for name in Analyser(Config())(Story(text=text)).names] == [full]

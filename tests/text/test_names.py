@@ -61,10 +61,37 @@ def test_names_and_their_kinds(text, expected):
         ("Critics blamed Wuhan for the delay.", {"Wuhan": PLACE}),
         ("代表来自广东、江苏", {"广东": PLACE, "江苏": PLACE}),
         ("警方表示，李男酒後駕車，林女受傷送醫。", {}),
+        ("布伦特原油上涨，MSCI指数下跌。", {}),
+        ("Veterans hurt by an IED were offered RSV jabs.", {}),
+        ("澜图科技(003816.SZ)公告，利润增长。", {"澜图科技": ORGANISATION}),
+        ("網易和吉利股價上升。", {"網易": ORGANISATION, "吉利": ORGANISATION}),
+        ("周启铭（图右二）与陈家豪（左一）出席活动。", {"周启铭": PERSON, "陈家豪": PERSON}),
     ],
 )
 def test_what_looks_like_a_name_and_where_a_name_ends(text, expected):
     assert names(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "President Lai Ching-te met Ban Ki-moon and Kim Jong-un.",
+            {"Lai Ching-te", "Ban Ki-moon", "Kim Jong-un"},
+        ),
+        (
+            "Tsai Ing-wen spoke with Yoon Suk-yeol and Hou Yu-ih.",
+            {"Tsai Ing-wen", "Yoon Suk-yeol", "Hou Yu-ih"},
+        ),
+        ("Voters chose Ilse Ocasio-Cortez.", {"Ilse Ocasio-Cortez"}),
+        ("Talks were led by Abdel Fattah el-Sissi.", {"Abdel Fattah el-Sissi"}),
+        ("A Taiwan-based firm joined a Biden-led effort.", {"Taiwan", "Biden"}),
+        ("A Joe Biden-era rule hit the Elon Musk-run firm.", {"Joe Biden", "Elon Musk"}),
+        ("The Joe Biden-Xi Jinping summit ended.", {"Joe Biden", "Xi Jinping"}),
+    ],
+)
+def test_a_hyphen_joins_the_parts_of_a_name_and_nothing_else(text, expected):
+    assert names(text).keys() == expected
 
 
 def test_an_unknown_chinese_name_is_one_word():
@@ -94,6 +121,24 @@ def test_credits_are_marked_and_come_last(title, text, about, credits):
     assert {name.text for name in found if name.credit} == credits
     assert {name.text for name in found[: len(about)]} == about
     assert credits.isdisjoint(words(text, title=title))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "据路透社报道，台风吹袭日本。",
+        "台风吹袭日本。\n周铭/陈豪（路透社，法新社等）",
+        "台风吹袭日本。(完)\n我们的标准：汤森路透“信任原则”",
+        "5月20日 - 路透东京5月19日 - 台风吹袭日本。",
+    ],
+)
+def test_an_agency_that_is_cited_or_signs_off_is_a_credit(text):
+    assert [name.text for name in segmented(text).names if not name.credit] == ["日本"]
+
+
+def test_an_outlet_that_is_cited_may_be_a_subject_too():
+    found = segmented("据路透社报道，当局驱逐了路透社的两名雇员。").names
+    assert [(name.text, name.credit) for name in found] == [("路透社", False)]
 
 
 def test_an_outlet_is_still_a_credit_where_its_reporter_is_told_something():

@@ -9,13 +9,14 @@ from dataclasses import replace
 from random import Random
 
 from newsloom.analysed import Kind
-from newsloom.entities.store import known_names
+from newsloom.entities.store import KnowledgeBase, known_names
 from newsloom.story import Story
 from training.lexicon_entry import word_lists
 from training.names.labels import Labelled
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _NOUN = re.compile(r" an? ([a-z]{4,8}) (?:of|in|on|for|to) ")
+_TWO_WORDS = re.compile("[A-Z][a-z]+ [A-Z][a-z]+")
 _PUBLIC_BODY = re.compile("[部局署院會会黨党府處处台社隊队校學学軍军盟國国宮宫報报辦办]$")
 
 
@@ -36,6 +37,17 @@ class Inventor:
             label
             for key, (kind, label) in known_names().items()
             if kind == Kind.PLACE and key == label.lower() and label.isalpha()
+        )
+        self._companies = sorted(
+            key
+            for key, kind, _, doubtful in KnowledgeBase().forms()
+            if kind == Kind.ORGANISATION and not (doubtful or key.isascii())
+            if len(key) < 5 and not _PUBLIC_BODY.search(key)
+        )
+        self._surnames = sorted(
+            name.split()[1]
+            for name, kind in names
+            if kind == Kind.PERSON and _TWO_WORDS.fullmatch(name)
         )
         self._nouns = [noun for story, _ in known for noun in _NOUN.findall(story.text)]
         self._latin = [
@@ -68,12 +80,17 @@ class Inventor:
             company = kind == Kind.ORGANISATION and not _PUBLIC_BODY.search(name)
             return self._random.choice([name, self._company()[0]]) if company else name
         one, two = self._random.choices(self._latin, k=2)
-        if kind == Kind.PERSON and name.count(" ") == 1 and self._random.random() < 0.3:
-            return name.replace(" ", f" {one[0].upper()}. ")
+        if kind == Kind.PERSON and name.count(" ") == 1:
+            initial = name.replace(" ", f" {one[0].upper()}. ")
+            link = self._random.choice(["-", "-", " al-", " el-"])
+            double = name + link + self._random.choice(self._surnames)
+            return self._random.choices([name, initial, double, self._romanised()], [9, 4, 1, 2])[0]
         if not (name.isalpha() and name.istitle()):
             return name
         if kind == Kind.PLACE and (chance := self._random.random()) < 0.7:
             place = self._random.choice(self._places)
+            if chance < 0.03:
+                return f"{place}-{self._any('links')}-{self._random.choice(self._places)}"
             return f"{one[:3]}{two[-3:]}-{place}".title() if chance < 0.1 else place
         # Many a company has an ordinary word for its name.
         ordinary = kind == Kind.ORGANISATION and self._random.random() < 0.5
@@ -84,6 +101,8 @@ class Inventor:
         organisations = {
             "company": company,
             "full": full,
+            "known": self._random.choice(self._companies),
+            "peer": self._random.choice(self._companies),
             "other": self._company()[0],
             "third": self._company()[0],
             "investor": self._brand() + self._any("financial_trades"),
@@ -99,6 +118,7 @@ class Inventor:
         }
         slots = {slot: (name, Kind.ORGANISATION) for slot, name in organisations.items()}
         slots |= {slot: (self._person(), Kind.PERSON) for slot in ("person", "colleague")}
+        slots |= {slot: (self._romanised(), Kind.PERSON) for slot in ("host", "guest")}
         slots["foreigner"] = self._any("namesakes"), Kind.PERSON
         slots["city"] = self._any("cities"), Kind.PLACE
         names = {name: Kind.ORGANISATION for name in self._lists["agencies"] if name in sentence}
@@ -140,6 +160,11 @@ class Inventor:
     def _person(self) -> str:
         one, two, three = self._random.choices(self._people, k=3)
         return one[0] + two[1] * (self._random.random() < 0.7) + three[2]
+
+    def _romanised(self) -> str:
+        """With a hyphen in the given name, as Taiwan, Hong Kong and Korea write it."""
+        first, second = self._any("syllables").title(), self._any("syllables")
+        return f"{self._any('family_names')} {first}-{second}"
 
     def _any(self, name: str) -> str:
         return str(self._random.choice(self._lists[name]))

@@ -57,7 +57,9 @@ def short_forms(name: str, kind: Kind) -> tuple[str, ...]:
         return (name[:2],) if len(name) == 4 and name > "\u3400" else ()
     if kind == Kind.ORGANISATION:
         initials = "".join(word[0] for word in name.split() if word[0].isupper())
-        forms = (initials if len(initials) > 2 else name, _bare_name(name))
+        # Its place may be left out: Minnesota's BCA, the Cubs of Chicago.
+        forms = [letters for letters in (initials, initials[1:]) if len(letters) > 2]
+        forms += [_bare_name(name), name.rpartition(" ")[2] if name.endswith("s") else name]
         return tuple(form for form in forms if form != name)
     return ()
 

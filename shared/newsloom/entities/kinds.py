@@ -28,15 +28,16 @@ _NOUNS = {
         academy administration agency airline airlines airways alliance army association authority
         band bank brand broadcaster bureau business chain club college commission committee company
         conglomerate congress corporation council court daily department enterprise exchange
-        federation firm foundation fund government group institute institution legislature maker
-        manufacturer ministry navy network newspaper ngo office org organisation organization
+        federation firm foundation fund government group institute institution league legislature
+        maker manufacturer ministry navy network newspaper ngo office org organisation organization
         parliament party publisher retailer school society team union university
     """,
     # Things with a name that are none of the three.
     Kind.CONTENT: """
-        aircraft album animal automobile award battle book character conflict constellation deity
-        disease dynasties dynasty election era event festival film game god goddess language movie
-        novel period plant product ship show single software song species treaty war work
+        aircraft album animal annals automobile award battle book character conflict constellation
+        deity disease dynasties dynasty election era event festival film game god goddess kingdoms
+        language movie novel period plant product ship show single software song species treaty war
+        wars work
     """,
 }
 _KINDS = {noun: kind for kind, nouns in _NOUNS.items() for noun in nouns.split()}

@@ -99,7 +99,7 @@ class Resolver:
         usual, text = short.usual, short.usual.text
         longer = [name for name in names if text in name.text and name.text != text]
         if text.isupper():
-            longer += [name for name in names if name.text[0] == text[0] and " " in name.text]
+            longer += [name for name in names if text[0] in name.text and " " in name.text]
         readings = [
             self._read(name.text, name.kind)
             for name in longer

@@ -41,6 +41,9 @@ _HEAD_LINE = re.compile(f"{_TIMESTAMP.pattern}|{_CREDIT}")
 _FOOTER = re.compile(
     f"{_CREDIT}|(?:Follow|Contact|Reach|Email) .*(?:@|Twitter)|(?:Subscribe|Sign up) (?:to|for) "
     r"|Click here|Read (?:more|or)\b|Share this|[(（]?(?:Additional r|R)eporting by|[(（]完[)）]"
+    # Reporters, and the agencies that they drew on.
+    r"|\w{2,4}(?:/ ?\w{2,4}){0,3} ?[(（](?:[^()（）]{0,30}社等?|综合报[道导])[)）]$"
+    r"|Our Standards:|我们的标准[:：]|[获獲]取更多"
 )
 _FOOTER_PHRASE = re.compile(
     "contributed to this (?:report|story|article)|rights reserved|can be reached at|版权所有"
@@ -56,7 +59,7 @@ _DATELINE = re.compile(
     # The place stays: in local news it is often the only one given.
     r"([A-Z][\w ,./]{2,40}? )?\([A-Z][\w ./]{1,24}\)(?(1)(?= ?[-–—]))"
     r"|[(（【][^()（）【】]{0,16}[网網报報社讯訊电電][^()（）【】]{0,24}[)）】]"
-    r"|[^\s，。]{2,24}\d月\d\d?日(?:[电電讯訊](?![\u4e00-\u9fff])| ?[-–—])"
+    r"|(?:\d\d?月\d\d?日 - )?[^\s，。]{2,24}\d月\d\d?日(?:[电電讯訊](?![\u4e00-\u9fff])| ?[-–—])"
     r"(?: ?[(（][^()（）]{1,24}[)）])?"
     r"|[^\s，。据據]{1,8}(?:[网網报報社]|新闻|新聞|之家) ?"
     r"(?:\d\d? ?月 ?\d\d? ?日 ?)?(?:消息|[讯訊])"

@@ -5,7 +5,7 @@ import numpy as np
 from newsloom.analysed import MAX_NAME, Kind
 from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.arrays.keys import EMPTY, entry_of, extend, extend_by_span, number_distinct
-from newsloom.arrays.lines import Codes, Indices
+from newsloom.arrays.lines import SPACE, Codes, Indices, encode
 from newsloom.text.characters import Char
 from newsloom.text.chinese_names import NameCharacters
 from newsloom.text.lexicon import Lexicon, Role
@@ -21,22 +21,73 @@ _PERIOD, _OPEN, _CLOSE = map(ord, ".()")
 _LAST_ASCII = 127
 _UNNAMED = tuple(map(ord, "男女妇嫌某姓"))
 _REPORTER = tuple(map(ord, "记者"))
+_REPORTS = tuple(map(ord, "报道")), tuple(map(ord, "报导"))
+# A place in a photograph: 图右二, 前排左一.
+_POSITIONS, _SIDES = encode("图前后排左右中起一二三四五"), tuple(map(ord, "左右"))
+# The longest syllable of a given name, and the English words as short that a hyphen ties to a name.
+_SYLLABLE = 5
+_ATTACHED = encode(
+    " aide ally and area born bound built era esque fan fed free held hit ian ish ist ite led less"
+    " like made nod only or owned paid proof run set size sized style to type vs "
+)
 _VOTE = 1 << 20
 # Plain integers, since compiled code cannot keep a member and a field in one variable.
 _PERSON, _PLACE, _CONTENT = int(Kind.PERSON), int(Kind.PLACE), int(Kind.CONTENT)
 
 
 @compiled
+def across_hyphens(mentions: Indices, tokens: Tokens, plain: Codes) -> Indices:
+    """A full name runs on in "Tsai Ing-wen" and "Ann Ocasio-Cortez", but not in "Joe Biden-led"."""
+    kept = np.ones(len(mentions), np.bool_)
+    after = 0
+    for at in range(len(mentions)):
+        start, end = mentions[at, 0], mentions[at, 1]
+        while after < len(tokens) and tokens[after].start < end:
+            after += 1
+        if after == len(tokens) or mentions[at, 2] != _PERSON:
+            continue
+        token = tokens[after]
+        if token.gap != Char.HYPHEN or token.start > end + 1 or SPACE not in plain[start:end]:
+            continue
+        if at + 1 < len(mentions) and mentions[at + 1, 0] == token.start:
+            joins = mentions[at + 1, 1] == token.end and mentions[at + 1, 2] == _PERSON
+            kept[at + 1] = not joins
+        else:
+            short = token.shape == Shape.LOWER and token.end - token.start <= _SYLLABLE
+            joins = short and not _is_attached(token.spelling)
+        if joins:
+            mentions[at, 1] = token.end
+    return mentions[kept]
+
+
+@compiled
+def _is_attached(spelling: np.uint64) -> bool:
+    key = EMPTY
+    for code in _ATTACHED:
+        if code == SPACE and key == spelling:
+            return True
+        key = EMPTY if code == SPACE else extend(key, code)
+    return False
+
+
+@compiled
 def presentable(mentions: Indices, plain: Codes) -> Indices:
-    """Without one-character names, people left unnamed (李男), and halves of names."""
+    """Without one-character names, people left unnamed (李男), positions and halves of names."""
     kept = np.empty(len(mentions), np.bool_)
     for at in range(len(mentions)):
         start, end, depth = mentions[at, 0], mentions[at, 1], 0
+        sided, position = False, True
         for place in range(start, end):
             depth += int(plain[place] == _OPEN) - int(plain[place] == _CLOSE)
+            sided |= plain[place] in _SIDES
+            position = position and plain[place] in _POSITIONS
         unnamed = end == start + 2 and plain[end - 1] in _UNNAMED
         abbreviated = end == start + 1 and plain[start] > _LAST_ASCII
-        kept[at] = not (depth or unnamed or abbreviated or end - start >= MAX_NAME)
+        # The exchange in a ticker: (600519.SH), (AAPL.US).
+        suffix = start > 0 and plain[start - 1] == _PERIOD and end <= start + 2
+        ticker = suffix and end < len(plain) and plain[end] == _CLOSE
+        junk = depth or unnamed or abbreviated or (sided and position) or ticker
+        kept[at] = not junk and end - start < MAX_NAME
     return mentions[kept]
 
 
@@ -141,12 +192,13 @@ def ranked_names(
         start, end, name = mentions[at, 0], mentions[at, 1], names[number]
         while tokens[last].end < end:
             last += 1
-        # An outlet is no subject of its own story where somebody "told its reporter".
-        reports = end + 1 < len(plain) and (plain[end], plain[end + 1]) == _REPORTER
-        credit = end > story_length
-        if (credit and name.count) or (reports and credited[number] and not credit):
+        following = plain[min(end, len(plain) - 1)], plain[min(end + 1, len(plain) - 1)]
+        # An outlet is no subject of a story that cites its report, or where its reporter is told.
+        cited = following in _REPORTS and mentions[at, 2] == Kind.ORGANISATION
+        credit = end > story_length or cited or (following == _REPORTER and credited[number])
+        if credit and name.count:
             continue
-        if not name.count:
+        if not name.count or name.credit:
             dotted = tokens[last].abbreviation and end < len(plain) and plain[end] == _PERIOD
             name.start, name.end = start, end + int(dotted)
             name.kind, name.credit = mentions[at, 2], credit

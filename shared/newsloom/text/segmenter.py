@@ -20,6 +20,7 @@ from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
 from newsloom.text.language import declared_language, detect_language, mark_function_words
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
 from newsloom.text.mentions import (
+    across_hyphens,
     agree_on_kinds,
     cut_at_names,
     mark_kinds,
@@ -133,7 +134,8 @@ def _read_names(
     tagger: Tagger,
 ) -> tuple[Tokens, tuple[Any, ...]]:
     """The story's own words; and its names' texts, kinds, counts, and which are credits."""
-    mentions = presentable(tag(tokens, styles, text, tagger), text.plain)
+    mentions = across_hyphens(tag(tokens, styles, text, tagger), tokens, text.plain)
+    mentions = presentable(mentions, text.plain)
     names = ranked_names(tokens, mentions, agree_on_kinds(mentions, text), text.plain, story_length)
     count = len(tokens)
     while count and tokens[count - 1].end > story_length:

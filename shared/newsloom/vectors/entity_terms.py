@@ -1,7 +1,9 @@
 """What entities add to a story's analysis: resolved names, and terms that stand for them."""
 
+import re
 from collections import Counter
 from functools import lru_cache
+from operator import attrgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,6 +15,7 @@ from newsloom.arrays.lines import Indices, encode, join_lines, line_spans
 from newsloom.config import Config
 from newsloom.entities.resolver import Resolver
 from newsloom.entities.spotting import Spotter
+from newsloom.story import Excerpt
 from newsloom.text.segmented import Segmented
 from newsloom.vectors.prior import rarities
 from newsloom.vectors.terms import TERM, Terms, Words
@@ -20,6 +23,7 @@ from newsloom.vectors.terms import TERM, Terms, Words
 # A term stands for all the words of a name, which are two or so.
 _WEIGHT = 2.0
 _MAX_EDITORS = 64
+_EDITION = re.compile("^The |(?: (?:Chinese|English|News|Digital|Online)| ?中文[网網]?)+$")
 
 
 class EntityStage:
@@ -37,6 +41,8 @@ class EntityStage:
         edited = self._editors_names(story) if story.excerpt.entities else []
         counts = self._with_spotted(story, self._spot) if self._spot else {}
         resolved = self._resolver(list(counts) if self._spot else story.names, terms, story)
+        if story.excerpt.source:
+            resolved = _with_outlet_credited(resolved, story.excerpt)
         if story.language == Language.CHINESE:
             terms = self._with_english(resolved, story, terms)
         names = _distinct(edited + resolved)
@@ -98,14 +104,35 @@ class EntityStage:
         return counts
 
 
+def _with_outlet_credited(names: list[Name], story: Excerpt) -> list[Name]:
+    """A story is about its own outlet only if the headline names it."""
+    outlet = _outlet(story.source)
+    return [
+        replace(name, credit=True)
+        if name.kind == Kind.ORGANISATION
+        and outlet in (_outlet(name.text), _outlet(name.label))
+        and name.text not in story.title
+        else name
+        for name in names
+    ]
+
+
+@lru_cache(1 << 12)
+def _outlet(name: str) -> str:
+    return _EDITION.sub("", name).lower()
+
+
 def _distinct(names: list[Name]) -> tuple[Name, ...]:
-    """An entity keeps the place of its first name, and the wording of its fullest."""
+    """An entity keeps the place of its first name, and the wording of its fullest.
+
+    Credits come last.
+    """
     firsts: dict[str, Name] = {}
     for name in names:
         first = firsts.setdefault(key := name.entity or name.text, name)
         if first.text != name.text and first.text in name.text:
             firsts[key] = replace(first, text=name.text)
-    return tuple(firsts.values())
+    return tuple(sorted(firsts.values(), key=attrgetter("credit")))
 
 
 def _word_of(name: str, words: str) -> int:
