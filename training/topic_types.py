@@ -36,7 +36,7 @@ from training.type_labels import types_of
 
 # The settings were chosen by cross-validation on `dense/train`, with whole outlets held out.
 _LABELLED_WEIGHT, _TAUGHT_WEIGHT, _SECTION_WEIGHT = 3.0, 1.0, 0.3
-_FEATURES = 6000
+_FEATURES = 20_000
 # One for all the types: tuned apart, their scores no longer compare.
 _COST_FACTOR = 2.0
 _FLOOR = -0.7
