@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from newsloom.analysed import Kind
 from newsloom.arrays.gloss_table import GlossTable
 from newsloom.config import Config
 from newsloom.entities.store import known_names
@@ -16,9 +17,14 @@ from training.chinese_words import HAN_WORD
 
 
 def main(corpora: Path) -> None:
-    corpus = Corpus(dictionary(), sentence_pairs(corpora), Config())
+    words = dictionary()
+    corpus = Corpus(words, sentence_pairs(corpora), Config())
     GlossTable.of(usage_factors(corpus)).save(shipped_table("usage"))
-    GlossTable.of(aligned_glosses(corpus)).save(shipped_table("aligned"))
+    # Alignment also learns names that the corpus cuts short, and search would take those for names.
+    people = (form for form, (kind, _) in known_names().items() if kind == Kind.PERSON)
+    pieces = {name[:-1] for name in people if len(name) > 2} - words.keys()
+    glosses = {word: each for word, each in aligned_glosses(corpus).items() if word not in pieces}
+    GlossTable.of(glosses).save(shipped_table("aligned"))
 
 
 def dictionary() -> Dictionary:
