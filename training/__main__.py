@@ -14,6 +14,7 @@ STEPS = (
     "names",
     "readings",
     "gloss",
+    "headline_words",
     "prior",
     "topic_types",
     "term_vectors",

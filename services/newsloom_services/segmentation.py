@@ -1,5 +1,6 @@
 """Stage 1 as a service."""
 
+from newsloom.analysed import Language
 from newsloom.entities.originals import gives_originals
 from newsloom.text.segmenter import Segmenter
 from newsloom.v1 import bus_pb2, segmentation_pb2, segmentation_pb2_grpc
@@ -25,9 +26,14 @@ class Segmentation(segmentation_pb2_grpc.SegmentationServiceServicer):
 
     def _step(self, item: bus_pb2.Item) -> None:
         story = read_excerpt(item.story)
-        write_segmented(self._segmenter(story), item.segmentation)
-        # Vectorization reads the text for the user's own names, and for originals in brackets.
-        if item.as_submitted and not (self._has_own_names or gives_originals(story.text)):
+        segmented = self._segmenter(story)
+        write_segmented(segmented, item.segmentation)
+        # Vectorization reads the text for the user's own names, for originals in brackets, and to
+        # gloss a story that has no title.
+        untitled = segmented.language is Language.CHINESE and not story.title.strip()
+        if item.as_submitted and not (
+            self._has_own_names or untitled or gives_originals(story.text)
+        ):
             item.story.ClearField("text")
 
     async def Segment(

@@ -1,5 +1,6 @@
 """Stage 3 as a service."""
 
+from newsloom.story import Excerpt
 from newsloom.v1 import bus_pb2, vectorization_pb2, vectorization_pb2_grpc
 from newsloom.vectors.vectorizer import Vectorizer
 from newsloom.wire.analysis import read_segmented, read_translated, write_analysed, write_kind
@@ -16,6 +17,7 @@ class Vectorization(vectorization_pb2_grpc.VectorizationServiceServicer):
     def __init__(self, process: Process) -> None:
         self._vectorizer = Vectorizer(process.config)
         self._vectorizer(warm_up.translated())
+        self._characters = process.config.text.max_characters
         self._raw = RawStories(process.config)
         worker = Worker(process, TRANSLATED, VECTORIZED, self._step)
         self.run, self.pending = worker.run, worker.pending
@@ -23,7 +25,8 @@ class Vectorization(vectorization_pb2_grpc.VectorizationServiceServicer):
         process.server.expose(service, self)
 
     def _step(self, item: bus_pb2.Item) -> None:
-        segmented = read_segmented(read_excerpt(item.story), item.segmentation)
+        excerpt = Excerpt.of(read_excerpt(item.story), self._characters)
+        segmented = read_segmented(excerpt, item.segmentation)
         analysed = self._vectorizer(read_translated(segmented, item.translation))
         write_analysed(analysed, item.analysis)
         item.ClearField("segmentation")

@@ -90,6 +90,8 @@ class Analysis(msgspec.Struct, frozen=True, eq=False):
     types: tuple[tuple[str, float], ...] = ()
     # Whether it is a market tick, a forecast, a listing or a digest.
     routine: bool = False
+    # For a Chinese story, its headline in English words. It is not a translation.
+    gloss: str = ""
 
     def of(self, story: Story) -> "Analysed":
         return Analysed(*msgspec.structs.astuple(self), story=story)

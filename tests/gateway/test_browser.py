@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from newsloom import Pipeline
 from newsloom.story import Story
 from tests.support.nats import publish
 from tests.support.news import SAMPLE
@@ -153,6 +154,18 @@ def test_corrections_and_tracking_on_the_page(page, stack):
     page.get_by_role("checkbox", name=texts["chess"]).check()
     page.get_by_role("button", name="Split them off").click()
     expect(page.get_by_role("status")).to_contain_text(f"Split story chess off event {event}")
+
+
+def test_a_chinese_story_is_glossed(page, stack):
+    story = Story(id="glossed", text="蔡英文參觀博物館。<b>門票</b>3萬張。")
+    stack.feed([story])
+    gloss = stack.client.story(story.id).gloss
+    assert gloss == Pipeline().analyser(story).gloss == "Tsai Ing-wen visit museum."
+    page.goto("/story?id=glossed")
+    expect(page.locator(".lede .gloss")).to_have_text(f"Gloss {gloss}")
+    page.get_by_role("link", name="Gloss each word").click()
+    expect(page.locator("rt")).to_contain_text(["Tsai Ing-wen", "museum", "ticket", "30,000"])
+    expect(page.locator(".glossed")).to_contain_text("<b>")
 
 
 def test_hostile_text_stays_text(page, stack, tmp_path):

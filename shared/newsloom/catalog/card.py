@@ -45,6 +45,7 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     # As JSON, which has no limit on the size of a number; empty if there is none.
     metadata: bytes
     routine: bool = False
+    gloss: str = ""
 
     @property
     def headline(self) -> str:
@@ -90,6 +91,7 @@ def _card(analysed: Analysed, terms: Terms) -> Card:
         {name: round(score, 4) for name, score in analysed.types},
         msgspec.json.encode(dict(story.metadata)) if story.metadata else b"",
         analysed.routine,
+        analysed.gloss,
     )
 
 

@@ -39,6 +39,14 @@ def form_of(name: str) -> str:
     return form_key(name).lower()
 
 
+def labels_of(database: sqlite3.Connection, story_id: str) -> dict[str, str]:
+    """The English of a stored story's names, by their text."""
+    query = "SELECT names FROM stories JOIN story_names ON key = content WHERE id = ?"
+    rows = database.execute(query, (story_id,))
+    spellings = (line[1:].partition("\t") for (names,) in rows for line in _decode(names))
+    return {text: label for label, _, text in spellings if label}
+
+
 def pack_names(names: Sequence[Name]) -> bytes:
     lines, seen = [], set()
     for name in names:

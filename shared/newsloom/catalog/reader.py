@@ -79,6 +79,7 @@ class Reader:
                     fits.tracked,
                     msgspec.json.decode(card.metadata) if card.metadata else {},
                     card.routine,
+                    card.gloss,
                 )
 
     def events(self, stories: Ids) -> Iterator[Event]:

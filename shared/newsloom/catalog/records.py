@@ -44,6 +44,8 @@ class Assignment(Record):
     metadata: dict[str, Any]
     # Whether it is a market tick, a forecast, a listing or a digest.
     routine: bool
+    # For a Chinese story, its headline in English words. It is not a translation.
+    gloss: str
 
 
 class Group(Record):

@@ -256,6 +256,7 @@ class Analysis(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
     ROUTINE_FIELD_NUMBER: _builtins.int
+    GLOSS_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """"en", "zh" or "other"."""
     ids: _builtins.bytes
@@ -270,6 +271,8 @@ class Analysis(_message.Message):
     """Each term as a reader would write it."""
     routine: _builtins.bool
     """Whether it is a market tick, a forecast, a listing or a digest."""
+    gloss: _builtins.str
+    """For a Chinese story, its headline in English words. It is not a translation."""
     @_builtins.property
     def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___Name]:
         """The most prominent first."""
@@ -290,10 +293,11 @@ class Analysis(_message.Message):
         names: _abc.Iterable[Global___Name] | None = ...,
         types: _abc.Iterable[Global___Scored] | None = ...,
         routine: _builtins.bool = ...,
+        gloss: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "kinds", b"kinds", "labels", b"labels", "language", b"language", "names", b"names", "routine", b"routine", "sentences", b"sentences", "types", b"types", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gloss", b"gloss", "ids", b"ids", "kinds", b"kinds", "labels", b"labels", "language", b"language", "names", b"names", "routine", b"routine", "sentences", b"sentences", "types", b"types", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -272,6 +272,7 @@ class StoryResult(_message.Message):
     EXCERPT_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     ROUTINE_FIELD_NUMBER: _builtins.int
+    GLOSS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     event: _builtins.int
@@ -300,6 +301,8 @@ class StoryResult(_message.Message):
     """Its whole text. Only GetStory gives it."""
     routine: _builtins.bool
     """Whether it is a market tick, a forecast, a listing or a digest."""
+    gloss: _builtins.str
+    """For a Chinese story, its headline in English words. It is not a translation."""
     @_builtins.property
     def published(self) -> _timestamp_pb2.Timestamp:
         """When it was published, if it said."""
@@ -357,10 +360,11 @@ class StoryResult(_message.Message):
         excerpt: _builtins.str = ...,
         text: _builtins.str = ...,
         routine: _builtins.bool = ...,
+        gloss: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["published", b"published"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "excerpt", b"excerpt", "id", b"id", "lang", b"lang", "metadata_json", b"metadata_json", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "published", b"published", "reprint", b"reprint", "routine", b"routine", "score", b"score", "source", b"source", "text", b"text", "title", b"title", "topic", b"topic", "tracked", b"tracked", "type", b"type", "types", b"types", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "excerpt", b"excerpt", "gloss", b"gloss", "id", b"id", "lang", b"lang", "metadata_json", b"metadata_json", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "published", b"published", "reprint", b"reprint", "routine", b"routine", "score", b"score", "source", b"source", "text", b"text", "title", b"title", "topic", b"topic", "tracked", b"tracked", "type", b"type", "types", b"types", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

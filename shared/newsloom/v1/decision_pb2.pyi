@@ -435,7 +435,7 @@ class EventDecision(_message.Message):
 
     @_builtins.property
     def analysis(self) -> _analysis_pb2.Analysis:
-        """That story's vector. Once the story is deleted, the labels and names are gone."""
+        """That story's vector. Once the story is deleted, the labels, names and gloss are gone."""
 
     @_builtins.property
     def placement(self) -> Global___Placement:

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from newsloom.analysed import Analysis, Name, Vector
+from newsloom.analysed import Analysis, Language, Name, Vector
 from newsloom.arrays.compiled import compiled
 from newsloom.arrays.lines import Indices, decode, encode, line_spans, spans_as_lines
 from newsloom.config import Config
 from newsloom.gloss.translated import Translated
+from newsloom.gloss.words import shipped_glosser
 from newsloom.topic_types.model import load_model
 from newsloom.topic_types.routine import is_routine
 from newsloom.vectors.entity_terms import EntityStage
@@ -31,7 +32,9 @@ class Vectorizer:
         vector = Vector(ids, weights, kinds, sentences, decode(labels[:-1]))
         types = self._types(vector, segmented.language) if self._types else ()
         routine = is_routine(segmented.excerpt.title, vector, segmented.language)
-        return Analysis(segmented.language, vector, names, types, routine)
+        is_chinese = segmented.language is Language.CHINESE
+        gloss = shipped_glosser().story(segmented.excerpt, names) if is_chinese else ""
+        return Analysis(segmented.language, vector, names, types, routine, gloss)
 
     def names_and_terms(self, translated: Translated) -> tuple[tuple[Name, ...], Terms, Words]:
         """The resolved names, and `all_terms` with the terms that they add."""

@@ -91,6 +91,7 @@ def write_analysed(analysed: Analysis, message: analysis_pb2.Analysis) -> None:
     message.sentences = vector.sentences.tobytes()
     message.labels = vector.labels
     message.routine = analysed.routine
+    message.gloss = analysed.gloss
     add = message.names.add
     for name in analysed.names:
         add(
@@ -116,7 +117,13 @@ def read_analysed(story: Story, message: analysis_pb2.Analysis) -> Analysed:
     names = tuple(map(_read_name, message.names[:]))
     types = tuple([(scored.name, scored.score) for scored in message.types[:]])
     return Analysed(
-        _LANGUAGES[message.language], vector, names, types, message.routine, story=story
+        _LANGUAGES[message.language],
+        vector,
+        names,
+        types,
+        message.routine,
+        message.gloss,
+        story=story,
     )
 
 

@@ -87,3 +87,4 @@ def redact(message: decision_pb2.EventDecision) -> None:
     message.story.CopyFrom(story)
     message.analysis.labels = "\n" * message.analysis.labels.count("\n")
     message.analysis.ClearField("names")
+    message.analysis.ClearField("gloss")

@@ -7,11 +7,15 @@ import numpy as np
 from aiohttp import web
 
 from newsloom.catalog.filters import MAX_PAGE_SIZE, Filter, Order, Paging, parse_number, parse_order
+from newsloom.catalog.names import labels_of
 from newsloom.catalog.pages.evidence import shared_words
 from newsloom.catalog.pages.timeline import numbers_of, timeline
 from newsloom.catalog.queries import Queries
+from newsloom.catalog.records import StoryResult
 from newsloom.decisions import Level
 from newsloom.errors import NewsloomError
+from newsloom.gloss.readings import has_chinese
+from newsloom.gloss.words import shipped_glosser
 from newsloom_services.bus.connection import OUTAGES
 from newsloom_services.gateway.web.selection import select
 from newsloom_services.gateway.web.site import Site, link, redirect
@@ -77,7 +81,8 @@ async def topic(site: Site, request: web.Request) -> web.Response:
 async def story(site: Site, request: web.Request) -> web.Response:
     def ask(queries: Queries) -> dict[str, Any]:
         story = queries.story(request.query.get("id", ""))
-        return {"story": story, "topic": queries.topic(story.topic)}
+        glossed = _glossed(queries, story) if request.query.get("gloss") else []
+        return {"story": story, "topic": queries.topic(story.topic), "glossed": glossed}
 
     values = await site.read(ask)
     try:
@@ -87,6 +92,12 @@ async def story(site: Site, request: web.Request) -> web.Response:
     except (NewsloomError, TimeoutError, *OUTAGES):
         linked = None
     return site.page(request, "story.html", linked=linked, **values)
+
+
+def _glossed(queries: Queries, story: StoryResult) -> list[tuple[str, str]]:
+    """The pieces of its text, with the English of those that are Chinese."""
+    pieces = shipped_glosser().pieces(story.text, labels_of(queries.connection, story.id))
+    return [(words, english if has_chinese(words) else "") for words, english in pieces]
 
 
 def _examples(queries: Queries, topic: int) -> list[str]:

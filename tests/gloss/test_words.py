@@ -1,0 +1,91 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsloom import Pipeline, Story
+from newsloom.analysed import Kind, Name
+from newsloom.gloss.words import Glosser, shipped_glosser
+from newsloom.v1 import decision_pb2
+from newsloom.wire.analysis import read_analysed, write_analysed
+from newsloom.wire.decisions import redact
+from training.headline_words import Headline, choose_phrases
+
+
+@pytest.mark.parametrize(
+    ("title", "gloss"),
+    [
+        ("日本發生地震", "Japan earthquake"),
+        ("警方：未拘捕學生", "Police: not arrest student"),
+        ("地震 警方「不」拘捕（１）", "Earthquake; police “not” arrest (１)"),
+        (
+            "2.5億 3多萬 12千 7成 1,200萬 3万亿",
+            "250 million over 30,000 12,000 70% 12 million 3 trillion",
+        ),
+        ("2023年10月7日 B-52 3.5% 9日", "2023 October 7 B-52 3.5% day 9"),
+        ("中警方在地震中", "China police in earthquake in"),
+        ("警方龘", "Police 龘"),
+    ],
+)
+def test_a_headline_is_glossed_in_its_own_order(title, gloss):
+    words = "日本 Japan,发生 ,地震 earthquake,警方 police,未 not,不 not,拘捕 arrest,学生 student"
+    phrases = dict(pair.split(" ") for pair in f"{words},在 in,中 in,^中 China".split(","))
+    assert Glosser(phrases).headline(title, ()) == gloss
+
+
+def test_the_longest_name_is_kept_whole():
+    names = [
+        Name("高雄", Kind.PLACE, label="Kaohsiung"),
+        Name("高雄港", Kind.PLACE, label="The Port"),
+    ]
+    assert Glosser({"到": "to"}).headline("高雄港到高雄", names) == "The Port to Kaohsiung"
+
+
+@given(st.text("12.,万亿成月日年 \n\u3000警方中A-'_<İ😀") | st.text())
+def test_the_pieces_are_the_whole_text(text):
+    pieces = shipped_glosser().pieces(text, {"警方": "Police", "方中": "Fang", "": "None"})
+    assert "".join(piece for piece, _ in pieces) == text
+
+
+def test_every_chinese_story_has_a_gloss_and_no_other():
+    pipeline = Pipeline()
+    pipeline.add(Story(id="a", title="蔡英文不會訪問日本"))
+    pipeline.add(Story(id="b", text="日本發生地震。警方正在調查。"))
+    pipeline.add(Story(id="c", title="Police arrest 12"))
+    titled, untitled, english = (story.gloss for story in pipeline.records().stories)
+    assert titled == "Tsai Ing-wen will not visit Japan"
+    assert untitled.startswith("Japan") and untitled.endswith("earthquake.")
+    assert english == ""
+
+
+def test_a_gloss_travels_with_its_story_and_is_erased_with_it():
+    analysed, message = Pipeline().analyser(Story(title="日本地震")), decision_pb2.EventDecision()
+    write_analysed(analysed, message.analysis)
+    assert read_analysed(analysed.story, message.analysis).gloss == "Japan earthquake"
+    redact(message)
+    assert b"earthquake" not in message.SerializeToString()
+
+
+def test_headlines_teach_their_own_sense_of_a_word():
+    senses = {
+        "称": {"weigh": 0.6},
+        "米": {"rice": 1.0},
+        "茶": {"tea": 1.0},
+        "报告": {"report": 1.0},
+    }
+    headlines = [
+        Headline(f"报告称 {word}", (), f"Report says {en}")
+        for word, en in [("米", "rice"), ("茶", "tea")]
+    ]
+    assert choose_phrases([], senses, {})["称"] == "weigh"
+    assert choose_phrases(headlines * 4, senses, {})["称"] == "says"
+
+
+@pytest.mark.parametrize(
+    "word", ["无国界", "不符合", "不承认", "未发现", "没有受伤", "不支持", "无人伤亡"]
+)
+def test_a_negation_is_not_lost(word):
+    assert re.search(
+        r"(?i)\b(no|not|without|un\w+|in\w+|dis\w+|refuse)\b", shipped_glosser().headline(word, ())
+    )
