@@ -8,6 +8,7 @@ x-service: &service
     NEWSLOOM_PORT: "7400"
     NEWSLOOM_DATA: /data
     NEWSLOOM_TOKEN: ${NEWSLOOM_TOKEN:?run make secrets first}
+    NEWSLOOM_READ_TOKEN: ${NEWSLOOM_READ_TOKEN:-}
     NEWSLOOM_NATS: nats://nats:4222
     NEWSLOOM_NATS_USER: newsloom
     NEWSLOOM_NATS_PASSWORD: ${NEWSLOOM_NATS_PASSWORD:?run make secrets first}

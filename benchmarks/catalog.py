@@ -18,6 +18,7 @@ from benchmarks.parts import run_parts
 from benchmarks.report import Figure, print_figures
 from benchmarks.workload import GROWN, SPAN, START, STORIES, scaled, workload
 from newsloom import Pipeline
+from newsloom.catalog.briefing import briefing
 from newsloom.catalog.database import connect
 from newsloom.catalog.filters import Filter, Order, Paging, parse_filter
 from newsloom.catalog.queries import Queries
@@ -115,6 +116,9 @@ def _calls(queries: Queries) -> dict[str, Callable[[], object]]:
         "Stories by source": lambda: listing(queries.stories, source=pick(sources)),
         "Topics that are not routine": lambda: listing(
             queries.topics, routine=False, since=START + SPAN * pick(range(100)) / 1000
+        ),
+        "A briefing": lambda: briefing(
+            queries, Filter(since=START + SPAN * pick(range(700, 1000)) / 1000)
         ),
         "List entities": lambda: queries.entities(Filter(), page),
         "Search entities": lambda: queries.entities(Filter(), page, pick(names)[:3]),

@@ -105,6 +105,7 @@ class Settings:
     nats_creds: Path | None = _setting(None, _file, "FILE", "a NATS credentials file")
     log_level: str = _setting("info", _level, "LEVEL", "debug logs every story")
     token: str = _secret()
+    read_token: str = _secret()
     nats_token: str = _secret()
     nats_user: str = _secret()
     nats_password: str = _secret()
@@ -149,8 +150,12 @@ class Settings:
             raise InvalidSettingError(
                 f"listening on {self.host} needs a token: set NEWSLOOM_TOKEN to a long secret"
             )
-        if not re.fullmatch(r"[!-~]*", self.token):
-            raise InvalidSettingError("NEWSLOOM_TOKEN must be ASCII, with no spaces")
+        if not re.fullmatch(r"[!-~]*", self.token + self.read_token):
+            raise InvalidSettingError(
+                "NEWSLOOM_TOKEN and NEWSLOOM_READ_TOKEN must be ASCII, with no spaces"
+            )
+        if self.read_token and self.token in ("", self.read_token):
+            raise InvalidSettingError("NEWSLOOM_READ_TOKEN needs a different NEWSLOOM_TOKEN")
         if bool(self.tls_cert) != bool(self.tls_key):
             raise InvalidSettingError("TLS needs both --tls-cert and --tls-key")
 

@@ -77,7 +77,23 @@ class Track:
     example_ids: tuple[str, ...]
 
 
-Edit = Delete | Merge | Move | SplitEvent | MoveEvents | Undo | Track
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """Save a filter, written as in a page's address, and take its matches as read. None ends it."""
+
+    name: str
+    filter: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mute:
+    """Keep a topic out of briefings, or let it in again."""
+
+    topic: int
+    muted: bool = True
+
+
+Edit = Delete | Merge | Move | SplitEvent | MoveEvents | Undo | Track | Watch | Mute
 
 
 @dataclass(frozen=True, slots=True)

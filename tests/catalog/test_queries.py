@@ -57,7 +57,7 @@ def test_topics_rank_by_coverage_and_growth(stored):
     assert topics(queries, Order.NEWEST) == [3, 2, 1]
     wanted = Filter(since=day(1), until=day(8))
     first, second = queries.topics(wanted, Order.COVERAGE, Paging()).items
-    assert (first.story_count, first.coverage.story_count, first.coverage.growth) == (6, 4, -4)
+    assert (first.story_count, first.coverage.story_count, first.coverage.growth) == (6, 4, -1)
     assert first.coverage.english == [2, 1, 1, 0, 0, 0, 0]
     assert second.coverage.english == [0, 0, 0, 0, 0, 0, 1]
 
@@ -111,10 +111,12 @@ def test_tracked_topics(stored):
     stored.add("Ferry is towed", tracked=(("ferry", 0.9), ("渡轮", 0.8)))
     stored.add("Bank cuts rates", 2, 2)
     stored.track("ferry", "s1", "s2")
-    assert found(stored.queries, tracked="ferry") == found(stored.queries, tracked="渡轮") == ["s2"]
+    stored.add("Ferry fares rise")
+    for name in ("ferry", "渡轮"):
+        assert found(stored.queries, tracked=name) == ["s1", "s2"]
     stored.track("渡轮")
     (tracked,) = stored.queries.tracked(Paging()).items
-    assert (tracked.name, tracked.example_ids, tracked.story_count) == ("ferry", ["s1", "s2"], 1)
+    assert (tracked.name, tracked.example_ids, tracked.story_count) == ("ferry", ["s1", "s2"], 2)
     with pytest.raises(NotFoundError):
         found(stored.queries, tracked="渡轮")
 

@@ -47,11 +47,13 @@ def page(browser, stack):
 @pytest.fixture(scope="package")
 def guarded(stack):
     """A second gateway, which has a token."""
-    token = "an-invented-token"
-    with patch.dict(stack.environment, NEWSLOOM_TOKEN=token):
+    token, read_token = "an-invented-token", "one-that-reads"
+    with patch.dict(stack.environment, NEWSLOOM_TOKEN=token, NEWSLOOM_READ_TOKEN=read_token):
         process = stack.serve("gateway", "--page-hosts", "news.example")
         client = stack.connect(process.address)
     wait_until(lambda: client.story("en-01"))
     page = page_of(process)
     with client:
-        yield SimpleNamespace(page=page, token=token, client=client, server=process.address)
+        yield SimpleNamespace(
+            page=page, token=token, read_token=read_token, client=client, server=process.address
+        )

@@ -31,9 +31,9 @@ def test_an_empty_collection_says_what_to_do(page, stack):
 
 
 def test_what_happened(page, stack):
-    page.goto("/?until=2025-09-15")
+    page.goto("/?until=2025-09-15&page_size=50")
     rows = page.locator(".topic")
-    expect(rows.first).to_contain_text("Marisol")
+    expect(rows.filter(has_text="Marisol").first).to_be_visible()
     expect(rows.first).to_contain_text(re.compile(r"\d+% English\s+\d+% Chinese"))
     expect(rows.first.locator(".chart rect.en").first).to_be_visible()
     expect(rows.first.locator(".chart rect.zh").first).to_be_visible()
@@ -68,7 +68,7 @@ def test_a_topic_shows_the_languages_side_by_side(page, stack):
     left, right = english.bounding_box(), chinese.bounding_box()
     assert left["y"] == right["y"]
     assert left["x"] + left["width"] <= right["x"]
-    page.get_by_role("link", name="Typhoon Marisol kills 14").click()
+    page.get_by_role("link", name="Typhoon Marisol kills 14").first.click()
     expect(page.locator("article")).to_contain_text("slammed into the northern Philippines")
     expect(page.locator("aside .list")).to_contain_text("登陆菲律宾北部")
 
@@ -142,7 +142,7 @@ def test_corrections_and_tracking_on_the_page(page, stack):
     page.get_by_text("Track this topic").click()
     page.get_by_label("Name").fill("pastimes")
     page.get_by_role("button", name="Track", exact=True).click()
-    expect(page.locator(".empty")).to_contain_text("“pastimes” is being tracked")
+    expect(page.locator(".watched", has_text="pastimes")).to_contain_text("2 stories")
 
     page.goto("/story?id=chess")
     page.get_by_text("Move this story").click()
@@ -184,6 +184,9 @@ def test_hostile_text_stays_text(page, stack, tmp_path):
     for address in (
         "/?query=zeppelin",
         "/stories?query=zeppelin",
+        "/briefing?query=zeppelin&period=all",
+        f"/events/{stack.client.story(story.id).event}",
+        "/source?" + urlencode({"name": HOSTILE}),
         f"/topics/{stack.client.story(story.id).topic}",
         "/story?" + urlencode({"id": story.id}),
         "/compare?" + urlencode({"a": story.id, "b": "twin0"}),
@@ -207,7 +210,8 @@ def test_hostile_text_stays_text(page, stack, tmp_path):
 def test_every_view_fits_a_phone(page, stack, scheme):
     page.set_viewport_size({"width": 360, "height": 740})
     page.emulate_media(color_scheme=scheme)
-    for path in ("/", "/topics/1", "/compare?a=en-01&b=zh-02", "/system", "/story?id=en-01"):
+    views = "/briefing?period=all", "/events/1", "/name?name=Chile", "/watches", "/story?id=en-01"
+    for path in ("/", "/topics/1", "/compare?a=en-01&b=zh-02", "/system", *views):
         assert page.goto(path).ok
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
     red = int(re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).color"))[0])
@@ -218,7 +222,7 @@ def test_errors_say_what_is_wrong(page, stack):
     for path, status, words in (
         ("/topics/99999", 404, "There is no topic 99999."),
         ("/nowhere", 404, "There is nothing at this address."),
-        ("/?since=yesterday", 400, "is a date such as"),
+        ("/?since=lately", 400, "is a date such as"),
     ):
         assert page.goto(path).status == status
         expect(page.get_by_role("alert")).to_contain_text(words)
@@ -235,7 +239,9 @@ def test_the_report_stands_alone(page, stack, tmp_path):
     expect(page.locator(".topic").first).to_have_css("display", "grid")
     page.get_by_role("link", name="Marisol").first.click()
     expect(page.locator(".chapter:target h2")).to_contain_text("Marisol")
-    expect(page.locator(".chapter:target .side.zh").first).to_contain_text("菲律宾")
+    expect(page.locator(".chapter:target .side.zh").first).to_contain_text(
+        re.compile("[台颱][风風]")
+    )
     assert requests == [address]
 
 

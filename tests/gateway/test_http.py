@@ -1,15 +1,18 @@
 import json
 import re
+from base64 import b64encode
 from urllib.parse import urlencode
 
+import feedparser
 import msgspec
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import make_mocked_request
 
 from newsloom.client import Client
-from newsloom.story import MAX_ID_LENGTH
+from newsloom.story import MAX_ID_LENGTH, Story
 from newsloom.v1.gateway_pb2 import Process
+from newsloom.wire.status import ReadOnlyError
 from newsloom_services.gateway.web.access import Access
 from newsloom_services.gateway.web.system import Meter
 from newsloom_services.settings import Settings
@@ -34,6 +37,8 @@ def test_json_gives_what_the_client_does(stack):
             "a", kind="place", lang="en"
         ).page(),
         "/api/sources?query=ferry&page_size=2": client.sources(query="ferry").page(2),
+        "/api/briefing?since=2025-09-10": client.briefing(since="2025-09-10"),
+        "/api/watches": client.watches().page(),
         "/api/tracked": client.tracked().page(),
     }.items():
         assert json.loads(fetch(stack.page, path).text) == json.loads(msgspec.json.encode(expected))
@@ -109,7 +114,7 @@ def test_a_foreign_host_is_refused(stack, guarded):
 
 
 def test_beyond_loopback_an_address_is_a_host_and_a_foreign_name_is_not():
-    access = Access(Settings(host="0.0.0.0", token="secret"))
+    access = Access(Settings(host="0.0.0.0", token="secret"), dict)
     access.check_host(make_mocked_request("GET", "/", {"Host": "192.0.2.1:7401"}))
     with pytest.raises(web.HTTPForbidden):
         access.check_host(make_mocked_request("GET", "/", {"Host": "evil.example"}))
@@ -147,15 +152,54 @@ def test_the_token_guards_everything_but_health(guarded):
     assert fetch(guarded.page, "/", Cookie=cookie.replace("=", "=9")).status == 401
 
 
+def test_a_cookie_is_worthless_after_signing_out(stack, guarded):
+    login = fetch(guarded.page, "/login", {"token": guarded.token})
+    cookie = login.headers["Set-Cookie"].partition(";")[0]
+    assert fetch(guarded.page, "/logout", {"": ""}, Cookie=cookie).status == 303
+    assert fetch(guarded.page, "/", Cookie=cookie).status == 401
+
+
+def test_a_token_that_may_only_read(guarded):
+    with Client(guarded.server, token=guarded.read_token) as client:
+        assert client.story("en-01").id == "en-01"
+        assert client.link("en-01", "zh-02").linked
+        for write in (lambda: client.delete("en-01"), lambda: client.submit([Story(title="No")])):
+            with pytest.raises(ReadOnlyError):
+                write()
+    login = fetch(guarded.page, "/login", {"token": guarded.read_token})
+    cookie = login.headers["Set-Cookie"].partition(";")[0]
+    for headers in ({"Cookie": cookie}, {"Authorization": f"Bearer {guarded.read_token}"}):
+        response = fetch(guarded.page, "/topics/1", **headers)
+        assert (response.status, "/merge" in response.text) == (200, False)
+        assert fetch(guarded.page, "/mute", {"topic": 1}, **headers).status == 403
+        assert (
+            fetch(guarded.page, "/compare", {"a": "en-01", "b_text": "A"}, **headers).status == 200
+        )
+
+
+def test_a_watch_is_an_atom_feed(stack, guarded):
+    stack.client.save_watch("<tapirs>", query="tapir")
+    position = stack.feed([Story(id="tapir", title="Tapir <b>born</b> & named \x0b")]).position
+    guarded.client.story("tapir", min_position=position)
+    path = "/watches/feed?name=%3Ctapirs%3E"
+    assert fetch(guarded.page, path).headers["WWW-Authenticate"].startswith("Basic")
+    password = "Basic " + b64encode(f"reader:{guarded.read_token}".encode()).decode()
+    feed = feedparser.parse(fetch(guarded.page, path, Authorization=password).text)
+    assert (feed.bozo, feed.version, feed.feed.title) == (False, "atom10", "<tapirs> · Newsloom")
+    assert [entry.title for entry in feed.entries] == [stack.client.story("tapir").title.strip()]
+    assert fetch(guarded.page, "/", Authorization=password).status == 401
+
+
 def test_rates_add_up_over_replicas_and_survive_a_restart():
     def rate(now, *counts):
         processes = [
-            Process(service="translation", pid=pid, handled=count) for pid, count in counts
+            Process(service="translation", pid=pid, handled=count, ready=True)
+            for pid, count in counts
         ]
         return meter.services(processes, now)[0].rates
 
     meter = Meter()
     assert rate(0, (1, 100), (2, 100)) == []
     assert rate(2, (1, 110), (2, 130)) == [20]
-    assert rate(4, (1, 120), (3, 10)) == [20, 10]
-    assert rate(400, (1, 9000), (3, 10)) == []
+    assert rate(4, (1, 120), (3, 9000)) == [20, 5]
+    assert rate(400, (1, 9000), (3, 9000)) == []

@@ -84,13 +84,13 @@ def test_tracking_flags_later_stories_in_both_languages(stack, tmp_path):
     stack.feed([Story(id="tulips", title="Tulip prices rise"), VOLCANO_IN_CHINESE])
     change = next(change for change in changes if change.kind == "story_assigned")
     assert (change.story_id, set(change.story.tracked)) == ("volcano-2", {"volcano", "iceland"})
-    assert [story["id"] for story in lines(stack, "stories", "--tracked", "iceland")] == [
-        "volcano-2"
-    ]
+    on_it = {story["id"] for story in lines(stack, "stories", "--tracked", "iceland")}
+    assert on_it == {"volcano-1", "volcano-2"}
+    assert "in use" in stack.cli("track", "iceland", "tulips", status=1).stderr
     assert "not tracked" in stack.cli("track", "icelnad", "--stop", status=1).stderr
     stack.cli("track", "iceland", "--stop")
     tracked = {topic["name"]: topic["story_count"] for topic in lines(stack, "track")}
-    assert (tracked["volcano"], "iceland" in tracked) == (1, False)
+    assert (tracked["volcano"], "iceland" in tracked) == (2, False)
     assert "absent" in stack.cli("track", "other", "absent", status=1).stderr
 
 

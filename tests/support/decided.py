@@ -97,5 +97,9 @@ class Script:
     def track(self, name, *example_ids):
         self._edit(Track(name, example_ids), TopicDecision())
 
+    def edit(self, edit):
+        """One that the trackers pass through."""
+        self._edit(edit, TopicDecision())
+
     def _edit(self, edit, topics, **fields):
         self.updates.append(Update(EventDecision(Outcome.EDITED, edit=edit, **fields), topics))

@@ -34,7 +34,8 @@ def check_whole(client, expected):
     (tracked,) = client.tracked()
     assert tracked.name == expected.tracked["name"]
     assert list(tracked.example_ids) == expected.tracked["examples"]
-    assert ids(client.stories(tracked=tracked.name)) == set(expected.tracked["flagged"])
+    flagged = [story for story in client.stories(tracked=tracked.name) if story.tracked]
+    assert ids(flagged) == set(expected.tracked["flagged"])
 
     with pytest.raises(NotFoundError):
         client.story(expected.deleted)

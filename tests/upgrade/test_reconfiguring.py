@@ -21,5 +21,7 @@ def test_a_window_too_small_for_the_examples_of_a_tracked_topic(tmp_path):
         assert client.wait()
         assert {story.id: (story.event, story.topic) for story in client.stories()} == before
         stack.feed([RETOLD])
-        assert [story.id for story in client.stories(tracked="ferry")] == [RETOLD.id]
+        assert [story.id for story in client.stories(tracked="ferry") if story.tracked] == [
+            RETOLD.id
+        ]
         assert "a process ended" not in stack.output.read_text()

@@ -1,17 +1,21 @@
-"""Commands that correct a running system."""
+"""Commands that correct a running system, or tell it what to watch."""
 
 import argparse
 import sys
+from urllib.parse import unquote_plus
 
 from newsloom.catalog.corrections import Correction, describe, splitting
 from newsloom.catalog.wording import counted
-from newsloom.decisions import Edit, Level, Merge, Move, MoveEvents, Undo
+from newsloom.client import Client
+from newsloom.decisions import Edit, Level, Merge, Move, MoveEvents, Undo, Watch
 from newsloom.errors import NewsloomError, NotFoundError
 from newsloom.story import Story
 from newsloom_services.cli.options import add_server_arguments, connect
 from newsloom_services.cli.querying import (
     add_common_arguments,
+    add_filter_arguments,
     add_page_arguments,
+    filters,
     positive,
     print_json,
     print_listing,
@@ -119,11 +123,12 @@ def _offer_undo(correction: Correction | None) -> None:
 
 
 def track_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "`newsloom stories --tracked NAME` lists the stories that were flagged."
+    parser.epilog = "`newsloom stories --tracked NAME` lists its stories."
     parser.add_argument("name", nargs="?", metavar="NAME", help="with none, list them all")
     parser.add_argument("examples", nargs="*", metavar="ID", help="stored stories on the topic")
     parser.add_argument("--file", help="a file of further examples, which are submitted first")
     parser.add_argument("--stop", action="store_true", help="stop following it")
+    parser.add_argument("--replace", action="store_true", help="even if the name is in use")
     add_common_arguments(parser)
 
 
@@ -143,6 +148,8 @@ def track_command(arguments: argparse.Namespace) -> int:
             client.untrack(name)
             print(f"No longer tracking {printable(name)}")
             return 0
+        if examples and not arguments.replace:
+            _check_unused(client, name)
         position = client.track(name or "", examples) if examples or arguments.file else 0
         tracked = client.tracked(min_position=position)
         topics = [topic for topic in tracked if name in (None, topic.name)]
@@ -152,10 +159,68 @@ def track_command(arguments: argparse.Namespace) -> int:
         if arguments.json:
             print_json(topic)
         else:
-            flagged, ids = counted(topic.story_count, "story"), ", ".join(topic.example_ids)
-            print(printable(f"{topic.name}: {flagged} flagged; examples: {ids}"))
+            stories, ids = counted(topic.story_count, "story"), ", ".join(topic.example_ids)
+            print(printable(f"{topic.name}: {stories}; examples: {ids}"))
     if not (topics or arguments.json):
         print("Nothing is tracked. Start with: newsloom track NAME ID...")
+    return 0
+
+
+def _check_unused(client: Client, name: str) -> None:
+    if any(watch.name == name for watch in client.watches()):
+        raise NewsloomError(f"the name {name!r} is in use: choose another, or give --replace")
+
+
+def watches_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "`newsloom stories --watch NAME` lists the stories that match."
+    parser.add_argument("name", nargs="?", metavar="NAME", help="with none, list them all")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--stop", action="store_true", help="stop watching it")
+    action.add_argument("--mark-read", action="store_true", help="count new matches from now")
+    action.add_argument("--replace", action="store_true", help="even if the name is in use")
+    add_filter_arguments(parser)
+
+
+def watches_command(arguments: argparse.Namespace) -> int:
+    name, wanted = (arguments.name or "").strip(), filters(arguments)
+    with connect(arguments) as client:
+        if arguments.stop:
+            client.stop_watch(name)
+            print(f"No longer watching {printable(name)}")
+            return 0
+        if any(value is not None for value in wanted.values()):
+            # This also refuses a filter that names something which does not exist.
+            client.stories(**wanted).page(1)
+            if not arguments.replace:
+                _check_unused(client, name)
+            client.save_watch(name, **wanted)
+        watches = [watch for watch in client.watches() if name in ("", watch.name)]
+        if name and not watches:
+            raise NotFoundError(f"there is no watch {name!r}: give --query, --entity or the like")
+        for watch in watches:
+            if arguments.json:
+                print_json(watch)
+            else:
+                counts = f"{watch.new_count:,} new of {counted(watch.story_count, 'story')}"
+                print(printable(f"{watch.name}: {counts}; {unquote_plus(watch.filter)}"))
+            if arguments.mark_read:
+                client.edit(Watch(watch.name, watch.filter))
+    if not (watches or arguments.json):
+        print("Nothing is watched. Start with: newsloom watches NAME --query WORDS")
+    return 0
+
+
+def mute_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "`newsloom topics --muted` lists them."
+    parser.add_argument("topic", type=positive, metavar="TOPIC", help="a topic's id")
+    parser.add_argument("--stop", action="store_true", help="let it in again")
+    add_server_arguments(parser)
+
+
+def mute_command(arguments: argparse.Namespace) -> int:
+    with connect(arguments) as client:
+        client.mute(arguments.topic, muted=not arguments.stop)
+    print(f"Topic {arguments.topic} is {'no longer muted' if arguments.stop else 'muted'}")
     return 0
 
 

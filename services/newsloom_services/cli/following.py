@@ -6,9 +6,10 @@ from pathlib import Path
 
 from newsloom.catalog.records import Change, ChangeKind
 from newsloom_services.cli.listing import headline
-from newsloom_services.cli.options import add_server_arguments, connect
+from newsloom_services.cli.options import add_server_arguments, add_summaries_argument, connect
 from newsloom_services.cli.querying import add_filter_arguments, filters, offer_sources, print_json
 from newsloom_services.cli.terminal import printable
+from newsloom_services.cli.webhook import Webhook
 
 _FIELDS = ("service", "pid", "grpc", "metrics", "ready", "pending", "leader")
 
@@ -56,19 +57,44 @@ def watch_arguments(parser: argparse.ArgumentParser) -> None:
         "--cursor", default="", help="resume after this change; 0 is the beginning (default: now)"
     )
     parser.add_argument("--no-follow", action="store_true", help="end on catching up")
+    parser.add_argument("--webhook", metavar="URL", help="post each change there too, as JSON")
+    parser.add_argument(
+        "--cursor-file",
+        type=Path,
+        metavar="FILE",
+        help="keep the cursor here and resume from it (with --webhook, by default, a file in "
+        "this folder that is named for the address and the filters)",
+    )
     add_filter_arguments(parser)
 
 
 def watch_command(arguments: argparse.Namespace) -> int:
+    webhook = arguments.webhook and Webhook(arguments.webhook)
+    wanted, file = filters(arguments), arguments.cursor_file
     with connect(arguments) as client:
         offer_sources(client, arguments.source)
-        follow = not arguments.no_follow
-        for change in client.watch(arguments.cursor, follow=follow, **filters(arguments)):
+        cursor = arguments.cursor
+        if file := file or (webhook and webhook.cursor_file(client.server, wanted)):
+            cursor = cursor or (file.read_text("utf-8").strip() if file.exists() else "")
+            cursor = cursor or client.cursor()
+        changes = client.watch(cursor, follow=not arguments.no_follow, **wanted)
+        _save(cursor, file)
+        for change in changes:
+            if webhook:
+                webhook.post(change)
             if arguments.json:
                 print_json(change)
             else:
                 print(change.cursor, _worded(change), flush=True)
+            _save(change.cursor, file)
     return 0
+
+
+def _save(cursor: str, file: Path | None) -> None:
+    if file:
+        partial = Path(f"{file}.partial")
+        partial.write_text(cursor, "utf-8")
+        partial.replace(file)
 
 
 def _worded(change: Change) -> str:
@@ -84,11 +110,12 @@ def _worded(change: Change) -> str:
 def export_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="where to write")
     parser.add_argument("--csv", action="store_true", help="write CSV files too")
+    add_summaries_argument(parser)
     add_server_arguments(parser)
 
 
 def export_command(arguments: argparse.Namespace) -> int:
     with connect(arguments) as client:
-        client.export(arguments.out, csv=arguments.csv)
+        client.export(arguments.out, csv=arguments.csv, summaries=arguments.summaries)
     print(f"Wrote the assignments, events, topics and report.html to {printable(arguments.out)}")
     return 0

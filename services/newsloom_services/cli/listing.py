@@ -5,7 +5,14 @@ from datetime import datetime
 
 from newsloom.catalog.card import opening
 from newsloom.catalog.reader import Reader
-from newsloom.catalog.records import EntityResult, Group, SourceResult, StoryResult
+from newsloom.catalog.records import (
+    EntityResult,
+    EventResult,
+    Group,
+    SourceResult,
+    StoryResult,
+    TopicResult,
+)
 from newsloom.catalog.wording import counted
 from newsloom.decisions import Level
 from newsloom_services.cli.terminal import printable
@@ -25,10 +32,15 @@ def largest_topics(reader: Reader, limit: int = 10) -> str:
 def group_table(level: Level, groups: Sequence[Group]) -> str:
     lines = [f"{level.value:>7}  stories     en     zh  sources  headline"]
     for group in groups:
-        english, chinese = (group.languages.get(code, 0) for code in ("en", "zh"))
-        counts = f"{group.id:>7}  {group.story_count:>7}  {english:>5}  {chinese:>5}"
-        margin = f"{counts}  {group.source_count:>7}"
-        for text in group.headlines.values():
+        # A query's figures are those of the stories that pass it.
+        figures = group.coverage if isinstance(group, EventResult | TopicResult) else group
+        english, chinese = (figures.languages.get(code, 0) for code in ("en", "zh"))
+        counts = f"{group.id:>7}  {figures.story_count:>7}  {english:>5}  {chinese:>5}"
+        margin = f"{counts}  {figures.source_count:>7}"
+        texts = list(group.headlines.values())
+        if "en" not in group.headlines and group.terms.get("en"):
+            texts.append(f"({', '.join(group.terms['en'])})")
+        for text in texts:
             lines.append(f"{margin}  {opening(printable(text), 100)}")
             margin = " " * len(margin)
     return "\n".join(lines)

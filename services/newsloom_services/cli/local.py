@@ -16,7 +16,7 @@ from newsloom.formats.identity import Version
 from newsloom.formats.opening import STANDARD_INPUT
 from newsloom.formats.pairs import Pair, read_pairs
 from newsloom_services.cli.inputs import FILES_HELP, Inputs, add_input_arguments
-from newsloom_services.cli.options import add_model_arguments, load_config
+from newsloom_services.cli.options import add_model_arguments, add_summaries_argument, load_config
 from newsloom_services.cli.terminal import printable, progress, warn
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def run_arguments(parser: argparse.ArgumentParser) -> None:
         help="where to write assignments.jsonl, events.jsonl, topics.jsonl and report.html",
     )
     parser.add_argument("--csv", action="store_true", help="write the three tables as CSV too")
+    add_summaries_argument(parser)
     parser.add_argument(
         "--state", type=Path, metavar="DIR", help="continue from the runs saved here, and save this"
     )
@@ -71,6 +72,7 @@ def run_command(arguments: argparse.Namespace) -> int:
             Pipeline(config, keep_text=False, keep_labels=bool(state)),
             Catalog(),
         )
+        catalog.openings = arguments.summaries
         if earlier:
             inputs.beware_of(partial(_stored, Reader(catalog.connection)))
         updates = pipeline.stream(inputs, parallel=True)
@@ -80,7 +82,7 @@ def run_command(arguments: argparse.Namespace) -> int:
         if state:
             state.save(pipeline, catalog)
     reader = Reader(catalog.connection)
-    write_files(reader, arguments.out, csv=arguments.csv)
+    write_files(reader, arguments.out, csv=arguments.csv, summaries=arguments.summaries)
 
     if not outcomes:
         warn("the input holds no stories")

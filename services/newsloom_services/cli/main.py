@@ -30,7 +30,10 @@ COMMANDS = {
     "following": {
         "export": "write a running system's assignments, events and topics",
         "status": "show every process of a running system",
-        "watch": "print changes as they happen",
+        "watch": "print changes as they happen, or post them to a webhook",
+    },
+    "brief": {
+        "brief": "write what is new in a period, as Markdown or as HTML for mail",
     },
     "queries": {
         "topics": "list or search a running system's topics",
@@ -44,6 +47,8 @@ COMMANDS = {
     },
     "edits": {
         "track": "follow a topic that example stories define, or list such topics",
+        "watches": "save a search or a list of names, list such watches, or stop one",
+        "mute": "keep a topic out of briefings",
         "merge": "make two events or two topics one",
         "move": "put a story in another event",
         "move-events": "put events in another topic",

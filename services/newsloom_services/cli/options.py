@@ -28,6 +28,12 @@ def connect(arguments: argparse.Namespace) -> "Client":
     return Client(arguments.server, tls=arguments.tls, tls_ca=arguments.tls_ca)
 
 
+def add_summaries_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--summaries", action="store_true", help="quote sentences of the stories in report.html"
+    )
+
+
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the model")
     group.add_argument(

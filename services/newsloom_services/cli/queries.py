@@ -138,8 +138,10 @@ def show_command(arguments: argparse.Namespace) -> int:
     text = fields.pop("text", "")
     for name, value in fields.items():
         if value and name not in _LEFT_OUT:
-            by_language = name in ("headlines", "terms")
-            for line in [{code: value[code]} for code in value] if by_language else [value]:
+            lines = value if name == "summary" else [value]
+            if name in ("headlines", "terms"):
+                lines = [{code: value[code]} for code in value]
+            for line in lines:
                 print(f"{name.replace('_', ' '):<15}{printable(_worded(line))}")
                 name = ""
     if text:
@@ -151,6 +153,8 @@ def _worded(value: object) -> str:
     match value:
         case {"id": group, "score": score, **more} if not more:
             return f"{group} ({score})"
+        case {"text": text, "source": source, "story_id": story}:
+            return f"{text} ({source or story})"
         case dict():
             return ", ".join(f"{key}: {_worded(part)}" for key, part in value.items())
         case list():

@@ -30,19 +30,23 @@ def add_filter_arguments(parser: argparse.ArgumentParser, *, query: bool = True)
     add = partial(group.add_argument, action="append")
     if query:
         add("--query", "--search", "-q", metavar="WORDS", help='words, "phrases", OR and NOT')
-    add("--since", metavar="TIME", help="from this time, such as 2025-09-01 or 2025-09-01T08:00Z")
+    add("--since", metavar="TIME", help="such as 2025-09-01, 2025-09-01T08:00Z, yesterday or 24h")
     add("--until", metavar="TIME", help="before this time")
     add("--lang", metavar="en|zh|other", help="a language")
     add("--type", metavar="TYPE", help=f"one of {', '.join(TOPIC_TYPES)}")
     add("--entity", metavar="NAME", help="a person, place or organisation, by any of its names")
     add("--source", metavar="NAME", help="an outlet, or some words of its name")
-    add("--tracked", metavar="NAME", help="flagged for this tracked topic")
+    add("--tracked", metavar="NAME", help="on this tracked topic")
+    add("--watch", metavar="NAME", help="matching this saved watch")
     add("--event", metavar="ID", help="in this event")
     add("--topic", metavar="ID", help="in this topic")
     group.add_argument(
         "--routine",
         action=argparse.BooleanOptionalAction,
         help="only market ticks, forecasts, listings and digests, or none of them",
+    )
+    group.add_argument(
+        "--muted", action=argparse.BooleanOptionalAction, help="only muted topics, or none of them"
     )
     add_common_arguments(parser)
 

@@ -4,7 +4,9 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
 
+from newsloom.catalog.briefing import briefing
 from newsloom.catalog.corrections import get_correction, list_corrections
+from newsloom.catalog.files import render
 from newsloom.catalog.filters import Paging, parse_kind, parse_name
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Page
@@ -93,6 +95,19 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
         )
         return query_pb2.GetCorrectionResponse(correction=write_record(correction), as_of=as_of)
 
+    async def ListWatches(
+        self, request: query_pb2.ListWatchesRequest, context: Context
+    ) -> query_pb2.ListWatchesResponse:
+        page = await self._page(request, "watches", Queries.watches)
+        return query_pb2.ListWatchesResponse(**page)
+
+    async def GetBriefing(
+        self, request: query_pb2.GetBriefingRequest, context: Context
+    ) -> query_pb2.GetBriefingResponse:
+        ask = partial(briefing, wanted=read_filter(request.filter))
+        told, as_of = await self._read(request, ask)
+        return query_pb2.GetBriefingResponse(briefing=write_record(told), as_of=as_of)
+
     async def WatchChanges(
         self, request: query_pb2.WatchChangesRequest, context: Context
     ) -> AsyncIterator[query_pb2.WatchChangesResponse]:
@@ -107,7 +122,8 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
         self, request: query_pb2.ExportRequest, context: Context
     ) -> AsyncIterator[query_pb2.ExportResponse]:
         await self._reach(request)
-        async for name, content in self._model.export(csv=request.csv):
+        files = partial(render, csv=request.csv, summaries=request.summaries)
+        async for name, content in self._model.export(files):
             yield query_pb2.ExportResponse(name=name, content=content)
 
     async def _page(

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -18,7 +18,7 @@ from newsloom.catalog.database import (
     damage_named,
     transaction,
 )
-from newsloom.catalog.files import Chunk, render
+from newsloom.catalog.files import Chunk
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.server_catalog import ServerCatalog
@@ -26,6 +26,7 @@ from newsloom.config import Config
 from newsloom_services.bus.follower import Entry
 
 Answer = TypeVar("Answer")
+Render = Callable[[Reader], Iterator[Chunk]]
 
 FILE = "catalog.sqlite"
 # Such a file is discarded, and rebuilt from the logs.
@@ -78,11 +79,11 @@ class ReadModel:
         await self._opened.wait()
         return await self._run(self._reader, answer)
 
-    async def export(self, *, csv: bool) -> AsyncIterator[Chunk]:
+    async def export(self, render: Render) -> AsyncIterator[Chunk]:
         # Through a file, so that a slow client holds no snapshot open: deletions wait for those.
         await self._opened.wait()
         with TemporaryFile(dir=self._path.parent) as spool:
-            parts = await self._run(None, partial(self._spool, spool, csv))
+            parts = await self._run(None, partial(self._spool, spool, render))
             spool.seek(0)
             for name, size in parts:
                 yield name, spool.read(size)
@@ -107,7 +108,7 @@ class ReadModel:
                 self._queries = Queries(Reader(connection), config)
             on_failure.pop_all()
 
-    def _spool(self, spool: IO[bytes], csv: bool) -> list[tuple[str, int]]:
+    def _spool(self, spool: IO[bytes], render: Render) -> list[tuple[str, int]]:
         with closing(connect(self._path)) as connection, transaction(connection):
-            chunks = render(Reader(connection), csv=csv)
+            chunks = render(Reader(connection))
             return [(name, spool.write(content)) for name, content in chunks]

@@ -1,10 +1,10 @@
 """GatewayService: the way in, and the state of the system."""
 
 import asyncio
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 
 from newsloom.errors import InvalidStoryError, NewsloomError, NotFoundError
 from newsloom.story import Story
@@ -21,6 +21,7 @@ from newsloom_services.runtime.roll_call import RollCall
 from newsloom_services.runtime.server import Context
 
 _OUTCOMES_KEPT = 10_000
+_REFUSALS_KEPT = 10
 
 
 class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
@@ -30,6 +31,8 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         self._roll_call = roll_call
         # By position: why an edit was refused, or the number of the correction that it made.
         self._outcomes: OrderedDict[int, str | int] = OrderedDict()
+        # The latest stories that this replica did not store: when, the id and the cause.
+        self.refusals: deque[tuple[datetime, str, str]] = deque(maxlen=_REFUSALS_KEPT)
 
     def observe(self, entry: Entry) -> None:
         """Note what became of an entry's edits, before the gateway's progress passes it."""
@@ -50,6 +53,7 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
                 sound.append(message)
             except InvalidStoryError as error:
                 response.refusals.add(index=index, id=message.id[:1024], reason=str(error))
+                self.refusals.append((datetime.now(UTC), message.id[:1024], str(error)))
                 metrics.count([("", "rejected")])
                 metrics.reject("invalid")
             await self._process.pause()

@@ -15,7 +15,7 @@ from grpc_health.v1 import health, health_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from newsloom.errors import NewsloomError
-from newsloom.wire.status import UnauthenticatedError, code_of
+from newsloom.wire.status import ReadOnlyError, UnauthenticatedError, code_of
 from newsloom_services.bus.connection import explain_outage
 from newsloom_services.runtime.metrics import Metrics
 from newsloom_services.settings import InvalidSettingError, Settings, address
@@ -25,6 +25,8 @@ Context = grpc.aio.ServicerContext[Any, Any]
 MAX_REQUEST_BYTES = 64 << 20
 # A status travels in the headers, which clients cap at 8 KiB, and a character may take 12 bytes.
 _MAX_DETAILS = 600
+# The services and methods that the read-only token may call.
+_READING = {"QueryService", "LinkingService", "ServerReflection", "Wait", "Status"}
 
 log = logging.getLogger(__name__)
 
@@ -99,6 +101,7 @@ class Server:
         calls, duration = self._metrics.calls, self._metrics.call_duration(method.name)
         succeeded = calls(method.name, "OK")
         guarded = bool(self._settings.token) and not public
+        reads = method.containing_service.name in _READING or method.name in _READING
 
         def fail(context: Context, error: Exception) -> None:
             if isinstance(error, grpc.aio.AbortError):
@@ -114,7 +117,7 @@ class Server:
             start = time.perf_counter()
             try:
                 if guarded:
-                    self._check_token(context)
+                    self._check_token(context, reads)
                 response = await answer(request, context)
             except Exception as error:
                 fail(context, error)
@@ -127,7 +130,7 @@ class Server:
         async def replies(request: object, context: Context) -> AsyncIterator[object]:
             try:
                 if guarded:
-                    self._check_token(context)
+                    self._check_token(context, reads)
                 async for response in answer(request, context):
                     yield response
             except Exception as error:
@@ -144,11 +147,18 @@ class Server:
         )
         return handler
 
-    def _check_token(self, context: Context) -> None:
-        expected = f"Bearer {self._settings.token}".encode()
-        for key, value in context.invocation_metadata() or ():
-            if key == "authorization" and hmac.compare_digest(str(value).encode(), expected):
-                return
+    def _check_token(self, context: Context, reads: bool) -> None:
+        metadata = context.invocation_metadata() or ()
+        given = [str(value).encode() for key, value in metadata if key == "authorization"]
+
+        def has(token: str) -> bool:
+            expected = f"Bearer {token}".encode()
+            return bool(token) and any(hmac.compare_digest(one, expected) for one in given)
+
+        if has(self._settings.token) or (reads and has(self._settings.read_token)):
+            return
+        if has(self._settings.read_token):
+            raise ReadOnlyError("this token may only read")
         raise UnauthenticatedError(
             "the token is missing or wrong: set NEWSLOOM_TOKEN, or send `authorization: Bearer ...`"
         )

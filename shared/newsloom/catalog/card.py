@@ -15,6 +15,9 @@ from newsloom.vectors.prior import document_frequencies
 # Term ids, and their labels.
 Terms = tuple[list[int], list[str]]
 
+# What the first, second, ... term or name of a story counts for.
+BY_RANK = [4 / (4 + rank) for rank in range(32)]
+
 _TERMS = 10
 # Past this frequency, a rarer word is no more telling, and is often a slip of the pen.
 _RAREST = 1e-3
@@ -46,6 +49,10 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     metadata: bytes
     routine: bool = False
     gloss: str = ""
+    # Each of `names` as the story writes it.
+    written: list[str] = []
+    # The ids of the English words of its title, or of their glosses, names aside.
+    title_ids: list[int] = []
 
     @property
     def headline(self) -> str:
@@ -71,11 +78,14 @@ def cards_of(stories: Sequence[Analysed]) -> list[Card]:
     for language in {story.language for story in stories}:
         vectors = [story.vector for story in stories if story.language is language]
         terms[language] = iter(_key_terms(vectors, language))
-    return [_card(story, next(terms[story.language])) for story in stories]
+    return [
+        _card(story, next(terms[story.language]), title)
+        for story, title in zip(stories, _title_ids(stories), strict=True)
+    ]
 
 
-def _card(analysed: Analysed, terms: Terms) -> Card:
-    names = [name for name in analysed.names if not name.credit]
+def _card(analysed: Analysed, terms: Terms, title_ids: list[int]) -> Card:
+    names = [name for name in analysed.names if not name.credit][:_NAMES]
     story, language = analysed.story, str(analysed.language)
     return Card(
         story.id,
@@ -87,12 +97,26 @@ def _card(analysed: Analysed, terms: Terms) -> Card:
         story.source,
         story.url,
         *terms,
-        [(int(name.kind), name.label or name.text) for name in names[:_NAMES]],
+        [(int(name.kind), name.label or name.text) for name in names],
         {name: round(score, 4) for name, score in analysed.types},
         msgspec.json.encode(dict(story.metadata)) if story.metadata else b"",
         analysed.routine,
         analysed.gloss,
+        [name.text for name in names],
+        title_ids,
     )
+
+
+def _title_ids(stories: Sequence[Analysed]) -> list[list[int]]:
+    vectors = [story.vector for story in stories]
+    if not vectors:
+        return []
+    in_title = np.concatenate([vector.sentences for vector in vectors]) == 0
+    in_title &= np.concatenate([vector.kinds for vector in vectors]) == Kind.CONTENT.value
+    at = np.flatnonzero(in_title)
+    ids = np.concatenate([vector.ids for vector in vectors])[at].tolist()
+    bounds = at.searchsorted(np.cumsum([0, *(len(vector.ids) for vector in vectors)]))
+    return [ids[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def opening(text: str, length: int) -> str:

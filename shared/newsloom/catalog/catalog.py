@@ -14,16 +14,18 @@ from newsloom.catalog.card import Fits, cards_of
 from newsloom.catalog.corrections import record_correction
 from newsloom.catalog.database import connect, insert, load, story_number, transaction
 from newsloom.catalog.sources import outlet, source_key
-from newsloom.decisions import Delete, Fit, Outcome, Track, Update
+from newsloom.catalog.summaries import OPENING_BYTES
+from newsloom.decisions import Delete, Fit, Mute, Outcome, Track, Update, Watch
 
 _BATCH = 512
 _encode = msgspec.msgpack.Encoder().encode
 
 
 class Catalog:
-    """Every story's card and place. It holds no story's text."""
+    """Every story's card and place. It keeps text only if `openings` is set, for summaries."""
 
     def __init__(self, connection: sqlite3.Connection | None = None) -> None:
+        self.openings = False
         self.connection = connection or connect()
         self._revision = 0
 
@@ -66,6 +68,13 @@ class Catalog:
                 for merge in update.events.merges + update.topics.merges
             ],
         )
+        for edit in (update.events.edit for update in updates):
+            if isinstance(edit, Mute):
+                # A topic that does not exist yet must not be born muted.
+                database.execute(
+                    "INSERT INTO mutes SELECT ?1, ?2 FROM placements WHERE topic >= ?1 LIMIT 1",
+                    (edit.topic, edit.muted),
+                )
 
     def _add(self, updates: Sequence[Update]) -> None:
         placed = [
@@ -109,6 +118,8 @@ class Catalog:
                 self._set(events.story_id, "event = ?", events.event)
             elif isinstance(events.edit, Track):
                 self._track(events.edit)
+            elif isinstance(events.edit, Watch):
+                self._watch(events.edit)
 
     def _revise(self, analysed: Analysed) -> None:
         story = analysed.story
@@ -136,6 +147,9 @@ class Catalog:
         else:
             self.connection.execute("DELETE FROM tracked WHERE name = ?", (track.name,))
 
+    def _watch(self, watch: Watch) -> None:
+        """Only a server has watches."""
+
     def _store(self, stories: Sequence[Analysed]) -> range:
         """Append the stories' content, and return its keys."""
         (last,) = self.connection.execute("SELECT ifnull(max(key), 0) FROM contents").fetchone()
@@ -144,7 +158,7 @@ class Catalog:
         return range(last + 1, last + 1 + len(stories))
 
     def _text(self, analysed: Analysed) -> bytes:
-        return b""
+        return analysed.story.text.encode()[:OPENING_BYTES] if self.openings else b""
 
     def _number(self, story_id: str) -> int:
         return story_number(self.connection, story_id)

@@ -16,7 +16,14 @@ from newsloom.decisions import Level
 from newsloom.successors import Successors
 
 Ids = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 LANGUAGES = tuple(language.value for language in Language)
+DAY = 86400
+
+
+def by_language(counts: list[int]) -> dict[str, int]:
+    """Counts in the order of `LANGUAGES`, by name and without the zeros."""
+    return {name: count for name, count in zip(LANGUAGES, counts, strict=True) if count}
 
 
 class Codes(dict[str, int]):
@@ -47,6 +54,7 @@ class Columns:
         self.source = np.zeros(1, np.int32)
         self.type = np.zeros(1, np.int16)
         self.routine = np.zeros(1, np.bool_)
+        self.muted: set[int] = set()
         # Indexed by event.
         self._placements: Ids = np.zeros(1, np.int64)
         self._successors = {level: Successors() for level in Level}
@@ -77,6 +85,9 @@ class Columns:
         self.event = event_ids.resolve_all(self.event)
         self._placements = topic_ids.resolve_all(_grown(self._placements, len(event_ids) - 1))
         self.topic = self._placements[self.event]
+        mutes = database.execute("SELECT topic, muted FROM mutes ORDER BY rowid")
+        wishes = {topic_ids.resolve(topic): muted for topic, muted in mutes}
+        self.muted = {topic for topic, muted in wishes.items() if muted}
         self._sizes.clear()
         self._living.clear()
         self.revision = revision

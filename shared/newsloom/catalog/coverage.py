@@ -1,17 +1,23 @@
 """How much attention groups got over a period, and their ranking by it."""
 
-from typing import NamedTuple
+from math import prod
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
 from newsloom.catalog.filters import Filter, Order
 from newsloom.catalog.reader import moment
 from newsloom.catalog.records import Coverage
+from newsloom.catalog.tally import attention, mostly_routine, tallies
 from newsloom.decisions import Level
 
-DAY = 86400
+Scores = NDArray[np.float64]
+
+_PAST = 7 * DAY
+# A past with fewer stories than this share of the period's tells nothing.
+_ENOUGH_PAST = 0.2
 _MOST_STEPS = 32
 _STEPS = [3600 * hours for hours in (1, 2, 3, 6, 12)] + [DAY * days for days in (1, 2, 3, 7, 14)]
 
@@ -22,6 +28,9 @@ class Period(NamedTuple):
     start: float
     end: float
 
+    def holds(self, times: Scores) -> Mask:
+        return (times >= self.start) & (times < self.end)
+
     def step(self) -> float:
         """A round length of time that cuts the period into few enough parts for a small chart."""
         length = self.end - self.start
@@ -31,7 +40,7 @@ class Period(NamedTuple):
         return next(fitting, DAY * np.ceil(length / DAY / _MOST_STEPS))
 
 
-def span(times: NDArray[np.float64]) -> Period:
+def span(times: Scores) -> Period:
     """The period that the times cover, less any few that lie far from the rest."""
     times = np.sort(times[~np.isnan(times)])
     if not len(times):
@@ -49,10 +58,57 @@ def period_of(wanted: Filter, whole: Period) -> Period:
     return Period(start, max(end, start + 1))
 
 
-def rank(
-    columns: Columns, level: Level, stories: Ids, order: Order, period: Period
-) -> tuple[Ids, NDArray[np.float64]]:
+class Counted(NamedTuple):
+    """The stories that pass a filter, and those that their growth is measured against."""
+
+    stories: Ids
+    period: Period
+    # The period's stories and the week's before it; with no such past, its two halves.
+    recent: Ids
+    past: Ids
+    # How many recent stories the whole stream has for each past one.
+    scale: float
+
+    @classmethod
+    def of(cls, columns: Columns, stories: Ids, wanted: Filter, whole: Period) -> Self:
+        """From the stories that pass all of the filter but its times."""
+        start, end = period = period_of(wanted, whole)
+        times = columns.time[stories]
+        inside = stories[within(times, wanted)]
+        if wanted.since:
+            past, stream = Period(start - max(_PAST, end - start), start), columns.event > 0
+            before, during = (int(stream[one.holds(columns.time)].sum()) for one in (past, period))
+            if before > _ENOUGH_PAST * during:
+                return cls(inside, period, inside, stories[past.holds(times)], during / before)
+        times, middle = columns.time[inside], (start + end) / 2
+        return cls(inside, period, inside[times >= middle], inside[times < middle], 1)
+
+    @classmethod
+    def whole(cls, columns: Columns, stories: Ids) -> Self:
+        """Over the time that these stories themselves cover."""
+        return cls.of(columns, stories, Filter(), span(columns.time[stories]))
+
+    def trend(self, columns: Columns, level: Level) -> tuple[Scores, Scores]:
+        """By group: its recent stories, and how many its past would give."""
+        groups, size = columns.groups(level), len(columns.sizes(level))
+        recent, past = (
+            np.bincount(groups[one], minlength=size) for one in (self.recent, self.past)
+        )
+        return recent.astype(np.float64), np.asarray(past * self.scale, np.float64)
+
+
+def within(times: Scores, wanted: Filter) -> Mask:
+    inside = np.ones(len(times), np.bool_)
+    if wanted.since:
+        inside &= times >= wanted.since.timestamp()
+    if wanted.until:
+        inside &= times < wanted.until.timestamp()
+    return inside
+
+
+def rank(columns: Columns, level: Level, counted: Counted, order: Order) -> tuple[Ids, Scores]:
     """The groups that have any of these stories, and their scores."""
+    stories = counted.stories
     groups, times = columns.groups(level)[stories], columns.time[stories]
     counts = np.bincount(groups)
     ids = np.flatnonzero(counts)
@@ -62,25 +118,28 @@ def rank(
         latest = np.full(len(counts), np.nan)
         np.fmax.at(latest, groups, times if order is Order.NEWEST else -times)
         return ids, latest[ids]
-    early, late = (np.bincount(groups, half)[ids] for half in _halves(times, period))
+    recent, usual = (part[ids] for part in counted.trend(columns, level))
     if order is Order.GROWTH:
-        return ids, (late - early).astype(np.float64)
+        return ids, recent - usual
     # Growth counts for up to a half more or a third less, and for little in a small group.
-    return ids, counts[ids] * 1.5 ** ((late - early) / (late + early + 4))
+    scores = attention(columns, groups, stories)[ids] * 1.5 ** (
+        (recent - usual) / (recent + usual + 4)
+    )
+    unwanted = mostly_routine(columns, groups, stories)[ids]
+    if level is Level.TOPIC:
+        unwanted |= np.isin(ids, list(columns.muted))
+    return ids, np.where(unwanted, -1 / scores, scores)
 
 
-def coverages(
-    columns: Columns, level: Level, stories: Ids, ids: list[int], period: Period
-) -> list[Coverage]:
-    """How these stories are spread over each of the given groups."""
+def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) -> list[Coverage]:
+    """How the counted stories are spread over each of the given groups, which all have some."""
     rows = np.full(len(columns.sizes(level)), -1)
     rows[ids] = range(len(ids))
-    row = rows[columns.groups(level)[stories]]
-    stories, row = stories[row >= 0], row[row >= 0]
+    row, period = rows[columns.groups(level)[counted.stories]], counted.period
+    stories, row = counted.stories[row >= 0], row[row >= 0]
     times, cell = columns.time[stories], row * len(LANGUAGES) + columns.language[stories]
-    totals = np.bincount(cell, minlength=len(ids) * len(LANGUAGES)).reshape(-1, len(LANGUAGES))
-    early, late = _halves(times, period)
-    growth = np.bincount(row, late.astype(np.int64) - early, len(ids)).astype(np.int64)
+    recent, usual = counted.trend(columns, level)
+    tallied = {tally.id: tally for tally in tallies(columns, level, stories)}
 
     start, step, steps = np.nan, np.nan, 0
     if not np.isnan(period.end - period.start):
@@ -89,22 +148,24 @@ def coverages(
         steps = int(np.ceil((period.end - start) / step))
     inside = (times >= start) & (times < period.end)
     at = cell[inside] * steps + ((times[inside] - start) // step).astype(np.int64)
-    series = np.bincount(at, minlength=totals.size * steps).reshape(*totals.shape, steps)
+    shape = len(ids), len(LANGUAGES), steps
+    series = np.bincount(at, minlength=prod(shape)).reshape(shape)
     return [
         Coverage(
-            sum(counts),
-            {name: count for name, count in zip(LANGUAGES, counts, strict=True) if count},
-            change,
+            len(tally.stories),
+            tally.languages,
+            round(recent.item(tally.id) - usual.item(tally.id)),
             moment(start),
             moment(start + steps * step),
-            *by_language,
+            english,
+            chinese,
+            other,
+            tally.sources,
+            tally.events,
+            moment(tally.first_time),
+            moment(tally.last_time),
         )
-        for counts, change, by_language in zip(
-            totals.tolist(), growth.tolist(), series.tolist(), strict=True
+        for tally, (english, chinese, other) in zip(
+            map(tallied.__getitem__, ids), series.tolist(), strict=True
         )
     ]
-
-
-def _halves(times: NDArray[np.float64], period: Period) -> tuple[NDArray[np.bool_], ...]:
-    middle = (period.start + period.end) / 2
-    return times < middle, times >= middle

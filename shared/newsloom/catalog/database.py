@@ -16,6 +16,7 @@ _PAGE_BYTES = 8192
 _MOST_ROWS = 64
 
 _CORRECTIONS = "CREATE TABLE corrections (number INTEGER PRIMARY KEY, made BLOB, restored INTEGER);"
+_MUTES = "CREATE TABLE mutes (topic INTEGER NOT NULL, muted INTEGER NOT NULL);"
 
 # `revision` is the transaction that last wrote a row, by which readers find what is new to them.
 _SCHEMA = f"""
@@ -54,6 +55,7 @@ CREATE INDEX merges_by_absorbed ON merges (absorbed);
 
 CREATE TABLE tracked (name TEXT PRIMARY KEY, example_ids BLOB NOT NULL);
 {_CORRECTIONS}
+{_MUTES}
 
 CREATE TABLE progress (revision INTEGER, sequence INTEGER, position INTEGER, last_topic INTEGER);
 INSERT INTO progress VALUES (0, 0, 0, 0);
@@ -65,6 +67,7 @@ COMMIT;
 _FROM_FORMAT_1 = f"""
 BEGIN;
 ALTER TABLE stories ADD COLUMN routine INTEGER NOT NULL DEFAULT 0;
+{_MUTES}
 DROP TABLE matches;
 DROP TABLE story_entries;
 DROP TABLE postings;

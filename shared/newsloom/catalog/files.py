@@ -24,13 +24,15 @@ _CHUNK_BYTES = 512 * 1024
 _encoder = msgspec.json.Encoder()
 
 
-def write_files(reader: Reader, folder: Path, *, csv: bool = False) -> None:
-    write_chunks(render(reader, csv=csv), folder)
+def write_files(
+    reader: Reader, folder: Path, *, csv: bool = False, summaries: bool = False
+) -> None:
+    write_chunks(render(reader, csv=csv, summaries=summaries), folder)
 
 
-def render(reader: Reader, *, csv: bool = False) -> Iterator[Chunk]:
+def render(reader: Reader, *, csv: bool = False, summaries: bool = False) -> Iterator[Chunk]:
     """Every file, in parts small enough for a gRPC message."""
-    for name, content in _contents(reader, csv):
+    for name, content in _contents(reader, csv, summaries):
         for start in range(0, len(content) or 1, _CHUNK_BYTES):
             yield name, content[start : start + _CHUNK_BYTES]
 
@@ -55,7 +57,7 @@ def write_chunks(chunks: Iterable[Chunk], folder: Path) -> None:
             path.unlink(missing_ok=True)
 
 
-def _contents(reader: Reader, with_csv: bool) -> Iterator[Chunk]:
+def _contents(reader: Reader, with_csv: bool, summaries: bool) -> Iterator[Chunk]:
     tables: list[tuple[str, type[Record], Callable[..., Iterator[Record]]]] = [
         ("assignments", Assignment, reader.assignments),
         ("events", Event, reader.events),
@@ -71,7 +73,7 @@ def _contents(reader: Reader, with_csv: bool) -> Iterator[Chunk]:
             yield f"{name}.jsonl", _encoder.encode_lines(batch)
             if with_csv:
                 yield f"{name}.csv", _csv(map(msgspec.structs.astuple, batch))
-    yield "report.html", report(Queries(reader)).encode()
+    yield "report.html", report(Queries(reader), summaries=summaries).encode()
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> bytes:
@@ -92,6 +94,6 @@ def _cell(value: object) -> object:
             return value.isoformat().replace("+00:00", "Z")
         case [str(), *_]:
             return _cell("; ".join(map(str, value)))
-        case list() | dict():
+        case list() | dict() | Record():
             return _encoder.encode(value).decode() if value else ""
     return value

@@ -1,20 +1,23 @@
 """What a query asks for: a filter, an order and a page."""
 
+import re
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from enum import StrEnum
 from typing import Any
+from urllib.parse import parse_qs, urlencode
 from zlib import crc32
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TOPIC_TYPES, Kind
-from newsloom.decisions import Level, Track
-from newsloom.errors import NewsloomError
+from newsloom.decisions import Level, Track, Watch
+from newsloom.errors import NewsloomError, NotFoundError
 
 MAX_QUERY_CHARACTERS = 500
 MAX_VALUES = 100
@@ -22,6 +25,10 @@ MAX_ID = 2**32 - 1
 DEFAULT_PAGE_SIZE = 20
 MAX_PAGE_SIZE = 200
 _TOKEN = struct.Struct("<dqI")
+_SAVED = ("query", "lang", "type", "entity", "source", "tracked", "event", "topic", "routine")
+_AGO = re.compile(r"(\d{1,5}) ?([hdw])")
+_HOURS = {"h": 1, "d": 24, "w": 168}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -30,7 +37,7 @@ class InvalidQueryError(NewsloomError, ValueError):
 
 
 class Order(StrEnum):
-    TOP = "top"  # groups by coverage and growth together; stories by how well they match
+    TOP = "top"  # groups by independent sources and growth; stories by how well they match
     COVERAGE = "coverage"
     GROWTH = "growth"
     NEWEST = "newest"
@@ -55,6 +62,9 @@ class Filter(msgspec.Struct, frozen=True, kw_only=True):
     event: tuple[int, ...] = ()
     topic: tuple[int, ...] = ()
     routine: bool | None = None
+    # Whether the story's topic is.
+    muted: bool | None = None
+    watch: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:
@@ -65,7 +75,8 @@ class Filter(msgspec.Struct, frozen=True, kw_only=True):
             raise InvalidQueryError(f"`type` is one of {', '.join(TOPIC_TYPES)}")
         for text in self.query + self.entity + self.source:
             parse_name(text)
-        if max(map(len, (self.query, self.entity, self.source, self.tracked))) > MAX_VALUES:
+        lists = self.query, self.entity, self.source, self.tracked, self.watch
+        if max(map(len, lists)) > MAX_VALUES:
             raise InvalidQueryError(f"a filter has at most {MAX_VALUES} values")
         if not all(0 < group <= MAX_ID for group in self.event + self.topic):
             raise InvalidQueryError("`event` and `topic` are ids, counted from 1")
@@ -106,8 +117,11 @@ class Paging:
         return score, last
 
 
-def parse_filter(typed: Mapping[str, Any]) -> Filter:
-    """A filter from what a user gave: a value or several for each name, or a name repeated."""
+def parse_filter(typed: Mapping[str, Any], now: datetime | None = None) -> Filter:
+    """A filter from what a user gave: a value or several for each name, or a name repeated.
+
+    With `now`, times may be such as "yesterday" and "24h", and one with no zone has that of `now`.
+    """
     given: dict[str, list[str]] = {name: [] for name in Filter.__struct_fields__}
     for name, values in typed.items():
         if name in given and values is not None:
@@ -116,16 +130,49 @@ def parse_filter(typed: Mapping[str, Any]) -> Filter:
     fields: dict[str, Any] = {}
     for name, texts in given.items():
         if name in ("since", "until"):
-            times = [_parse_time(name, text) for text in texts]
+            times = [_parse_time(name, text, now) for text in texts]
             fields[name] = (min if name == "since" else max)(times, default=None)
-        elif name == "routine":
-            truths = set(map(_parse_truth, texts))
+        elif name in ("routine", "muted"):
+            truths = {_parse_truth(name, text) for text in texts}
             fields[name] = truths.pop() if len(truths) == 1 else None
         elif name in ("event", "topic"):
             fields[name] = tuple(filter(None, (parse_number(name, text) for text in texts)))
         else:
             fields[name] = tuple(map(str.lower, texts) if name in ("lang", "type") else texts)
     return Filter(**fields)
+
+
+def parse_saved_filter(saved: str) -> Filter:
+    """The filter of a watch."""
+    try:
+        typed = parse_qs(saved, strict_parsing=bool(saved), max_num_fields=8 * MAX_VALUES)
+    except ValueError:
+        raise InvalidQueryError("a watch's filter is written as name=value&name=value") from None
+    if unfit := typed.keys() - _SAVED:
+        raise InvalidQueryError(f"a watch cannot have the filter {min(unfit)[:40]!r}")
+    return parse_filter(typed)
+
+
+def watching(name: str, wanted: Filter) -> Watch:
+    """The edit that saves a filter. A watch has no period, since it looks ahead."""
+    fields = {name: getattr(wanted, name) for name in _SAVED}
+    if not (saved := urlencode({k: v for k, v in fields.items() if v is not None}, doseq=True)):
+        raise InvalidQueryError("a watch needs a search, a name or another filter")
+    return Watch(name.strip(), saved)
+
+
+def stopping(name: str, saved: str) -> Track | Watch:
+    """The edit that ends the watch which has this filter. A tracked topic's ends the tracking."""
+    if not saved:
+        raise NotFoundError(f"there is no watch {name[:100]!r}")
+    return Track(name, ()) if parse_saved_filter(saved).tracked == (name,) else Watch(name, "")
+
+
+def parse_zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name) if name else UTC
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InvalidQueryError(f"{name[:40]!r} is not a time zone such as Asia/Taipei") from None
 
 
 def parse_name(text: str) -> str:
@@ -172,17 +219,24 @@ def _cleaned(value: object) -> str:
     return str(value).encode(errors="replace").decode().strip()
 
 
-def _parse_truth(text: str) -> bool:
+def _parse_truth(name: str, text: str) -> bool:
     if text.lower() not in _TRUTHS:
-        raise InvalidQueryError(f"`routine` is true or false, not {text[:40]!r}")
+        raise InvalidQueryError(f"`{name}` is true or false, not {text[:40]!r}")
     return _TRUTHS[text.lower()]
 
 
-def _parse_time(name: str, text: str) -> datetime:
+def _parse_time(name: str, text: str, now: datetime | None) -> datetime:
+    zone = now.tzinfo if now else UTC
     try:
-        time = datetime.fromisoformat(text)
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        if now and (ago := _AGO.fullmatch(text.lower())):
+            return now.astimezone(UTC) - timedelta(hours=int(ago[1]) * _HOURS[ago[2]])
+        if now and text.lower() in _DAYS_AGO:
+            given = datetime.combine(now.date() - timedelta(_DAYS_AGO[text.lower()]), time())
+        else:
+            given = datetime.fromisoformat(text)
+        return given.replace(tzinfo=given.tzinfo or zone).astimezone(UTC)
     except (ValueError, OverflowError):
         raise InvalidQueryError(
-            f"`{name}` is a date such as 2025-09-01 or 2025-09-01T08:00Z, not {text[:40]!r}"
+            f"`{name}` is a date such as 2025-09-01 or 2025-09-01T08:00Z, or today, yesterday, "
+            f"24h or 7d, not {text[:40]!r}"
         ) from None

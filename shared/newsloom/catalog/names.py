@@ -17,11 +17,13 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Name
 from newsloom.catalog.columns import Codes, Ids
+from newsloom.catalog.records import EntityResult
 from newsloom.entities.forms import form_key
 
 _LISTED = (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION)
 # In place of a kind: the name is a credit, or the story has another spelling of it.
 _UNLISTED = 9
+_FORMS = 5
 _decode = msgspec.msgpack.Decoder(list[str]).decode
 
 
@@ -146,12 +148,14 @@ class Names:
         """Numbers to break ties by, which are the same on every replica, as codes are not."""
         return np.array(self._ids)[meanings]
 
-    def spellings_of(self, meaning: int) -> tuple[Kind, list[Spelling]]:
-        """The commonest kind of a meaning, and its spellings."""
+    def entity(self, meaning: int, story_count: int) -> EntityResult:
         codes = np.flatnonzero(self._meaning == meaning)
         codes = codes[(self._counts[codes] > 0) & (self._kind[codes] != _UNLISTED)]
-        kind = np.bincount(self._kind[codes], self._counts[codes]).argmax()
-        return Kind(int(kind)), list(self.describe(codes).values())
+        kind = Kind(int(np.bincount(self._kind[codes], self._counts[codes]).argmax()))
+        spellings = list(self.describe(codes).values())
+        shown = next((one.label for one in spellings if one.label), spellings[0].text)
+        forms = list(dict.fromkeys(one.text for one in spellings))[:_FORMS]
+        return EntityResult(shown, kind.name.lower(), forms, story_count)
 
     def _main_kinds(self) -> Ids:
         by_kind = [

@@ -1,9 +1,9 @@
 """Getting and listing stories, events, topics, entities and sources."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import lru_cache, partial, reduce
 
 import msgspec
 import numpy as np
@@ -11,17 +11,21 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.catalog.card import opening
-from newsloom.catalog.columns import LANGUAGES, Ids
-from newsloom.catalog.coverage import Period, coverages, period_of, rank, span
+from newsloom.catalog.card import decode_card, opening
+from newsloom.catalog.columns import LANGUAGES, Ids, Mask, by_language
+from newsloom.catalog.coverage import Counted, Period, coverages, rank, span, within
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed, story_number, transaction
-from newsloom.catalog.filters import Filter, InvalidQueryError, Order, Paging
+from newsloom.catalog.filters import Filter, InvalidQueryError, Order, Paging, parse_saved_filter
+from newsloom.catalog.index import Weights
+from newsloom.catalog.names import Names
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import (
-    Coverage,
     EntityResult,
     EventResult,
+    Group,
     Page,
+    SavedWatch,
+    Sentence,
     SourceResult,
     StoryResult,
     TopicResult,
@@ -30,14 +34,16 @@ from newsloom.catalog.records import (
 )
 from newsloom.catalog.search import Search
 from newsloom.catalog.sources import Sources, outlet
-from newsloom.catalog.tally import main_types, mostly_routine
+from newsloom.catalog.summaries import OPENING_BYTES, summary
+from newsloom.catalog.tally import main_types, mostly_routine, spread
 from newsloom.catalog.wording import names_by_kind
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.errors import NotFoundError
 
 _EXCERPT_CHARACTERS = 240
-_FORMS = 5
+# A summary is chosen from this many stories in each language.
+_QUOTED = 5
 
 
 class Queries:
@@ -50,7 +56,13 @@ class Queries:
         self._search = Search(reader.connection, reader.columns, config)
         self._sources = Sources(reader.columns)
         self._span = -1, Period(np.nan, np.nan)
-        self._counted: tuple[object, Ids] = None, np.zeros(0, np.int64)
+        self._counted: tuple[object, Counted] | None = None
+        # A page asks several questions of one search.
+        self._found = lru_cache(1)(self._find)
+
+    @property
+    def names(self) -> Names:
+        return self._search.names
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -75,12 +87,12 @@ class Queries:
         return {story.id: story for story in self.story_results(list(numbers))}
 
     def event(self, event: int) -> EventResult:
-        event, coverage = self._whole(Level.EVENT, event)
-        return extended(EventResult, self.reader.events_by_id([event])[0], coverage)
+        event, counted = self._whole(Level.EVENT, event)
+        return self.event_results([event], counted)[0]
 
     def topic(self, topic: int) -> TopicResult:
-        topic, coverage = self._whole(Level.TOPIC, topic)
-        return extended(TopicResult, self.reader.topics_by_id([topic])[0], coverage)
+        topic, counted = self._whole(Level.TOPIC, topic)
+        return self.topic_results([topic], counted)[0]
 
     def stories(self, wanted: Filter, order: Order, paging: Paging) -> Page[StoryResult]:
         if order in (Order.COVERAGE, Order.GROWTH):
@@ -96,31 +108,23 @@ class Queries:
         return Page(self.story_results([sign * story for story in page]), len(stories), token)
 
     def events(self, wanted: Filter, order: Order, paging: Paging) -> Page[EventResult]:
-        page, covered = self._groups(Level.EVENT, wanted, order, paging)
-        found = zip(self.reader.events_by_id(page.items), covered, strict=True)
-        events = [extended(EventResult, event, coverage) for event, coverage in found]
-        return Page(events, page.total, page.next_page_token)
+        page, counted = self._groups(Level.EVENT, wanted, order, paging)
+        return Page(self.event_results(page.items, counted), page.total, page.next_page_token)
 
     def topics(self, wanted: Filter, order: Order, paging: Paging) -> Page[TopicResult]:
-        page, covered = self._groups(Level.TOPIC, wanted, order, paging)
-        found = zip(self.reader.topics_by_id(page.items), covered, strict=True)
-        topics = [extended(TopicResult, topic, coverage) for topic, coverage in found]
-        return Page(topics, page.total, page.next_page_token)
+        page, counted = self._groups(Level.TOPIC, wanted, order, paging)
+        return Page(self.topic_results(page.items, counted), page.total, page.next_page_token)
 
     def entities(
         self, wanted: Filter, paging: Paging, name: str = "", kind: Kind | None = None
     ) -> Page[EntityResult]:
         """Those of the stories that pass, with `name` in any form; the commonest first."""
-        names = self._search.names
+        names = self.names
         meanings, counts = names.count(self.match(wanted) > 0, name, kind)
         ids, request = names.ids(meanings), ("entities", wanted, name, kind)
         page, token = paging.cut(ids, counts.astype(np.float64), request)
-        entities = []
-        for at in (np.argmax(ids == one) for one in page):
-            main_kind, spellings = names.spellings_of(meanings.item(at))
-            shown = next((one.label for one in spellings if one.label), spellings[0].text)
-            forms = list(dict.fromkeys(one.text for one in spellings))[:_FORMS]
-            entities.append(EntityResult(shown, main_kind.name.lower(), forms, counts.item(at)))
+        places = (np.argmax(ids == one) for one in page)
+        entities = [names.entity(meanings.item(at), counts.item(at)) for at in places]
         return Page(entities, len(meanings), token)
 
     def sources(self, wanted: Filter, paging: Paging, name: str = "") -> Page[SourceResult]:
@@ -139,8 +143,7 @@ class Queries:
         entries, sources = self.reader.entries(page), []
         for story in page:
             card, row = entries[story][0], counts[columns.source[story]].tolist()
-            languages = {lang: count for lang, count in zip(LANGUAGES, row, strict=True) if count}
-            sources.append(SourceResult(outlet(card.source, card.url), sum(row), languages))
+            sources.append(SourceResult(outlet(card.source, card.url), sum(row), by_language(row)))
         return Page(sources, len(codes), token)
 
     def tracked(self, paging: Paging) -> Page[TrackedTopic]:
@@ -154,14 +157,26 @@ class Queries:
         ]
         return Page(topics, len(numbers), token)
 
+    def watches(self, paging: Paging) -> Page[SavedWatch]:
+        """In the order in which they were made."""
+        rows = self.connection.execute("SELECT rowid, name, filter, seen FROM watches")
+        saved = {number: row for number, *row in rows}
+        page, token = paging.cut(np.array(list(saved), np.int64), np.zeros(len(saved)), "watches")
+        watches = []
+        for name, wanted, seen in map(saved.__getitem__, page):
+            found = self._watched(name)
+            watches.append(SavedWatch(name, wanted, int(found.sum()), int(found[seen + 1 :].sum())))
+        return Page(watches, len(saved), token)
+
+    def saved_filter(self, name: str) -> str:
+        """Empty if no watch has the name."""
+        row = self.connection.execute("SELECT filter FROM watches WHERE name = ?", (name,))
+        return str((row.fetchone() or [""])[0])
+
     def match(self, wanted: Filter) -> NDArray[np.float32]:
         """How well each story matches, by number; 0 if it does not pass the filter."""
         columns = self.columns
-        passing = columns.event > 0
-        if wanted.since:
-            passing &= columns.time >= wanted.since.timestamp()
-        if wanted.until:
-            passing &= columns.time < wanted.until.timestamp()
+        passing = (columns.event > 0) & within(columns.time, wanted)
         if wanted.lang:
             passing &= np.isin(LANGUAGES, wanted.lang)[columns.language]
         if wanted.type:
@@ -174,22 +189,28 @@ class Queries:
             if groups:
                 survivors = [self._resolve(level, group) for group in groups]
                 passing &= np.isin(columns.groups(level), survivors)
+        if wanted.muted is not None:
+            passing &= np.isin(columns.topic, list(columns.muted)) == wanted.muted
         if wanted.tracked:
-            flagged = np.zeros_like(passing)
-            flagged[np.concatenate(list(map(self._matches, wanted.tracked)))] = True
-            passing &= flagged
-        if wanted.entity:
-            passing &= reduce(np.maximum, map(self._search.entity, wanted.entity)) > 0
-        if wanted.query:
-            return passing * reduce(np.maximum, map(self._search.query, wanted.query))
+            passing &= self.mask(np.concatenate(list(map(self._matches, wanted.tracked))))
+        if wanted.watch:
+            passing &= reduce(np.logical_or, map(self._watched, wanted.watch))
+        if wanted.entity or wanted.query:
+            return passing * self._found(columns.revision, wanted.entity, wanted.query)
         return passing.astype(np.float32)
 
-    def counted_stories(self, level: Level, wanted: Filter) -> Ids:
+    def mask(self, stories: Ids) -> Mask:
+        marked = np.zeros(len(self.columns.event), np.bool_)
+        marked[stories] = True
+        return marked
+
+    def counted(self, level: Level, wanted: Filter) -> Counted:
         """The stories that count towards a list of groups, whose type and routine are their own."""
         columns = self.columns
         asked = columns.revision, level, wanted
-        if self._counted[0] != asked:
-            stories = np.flatnonzero(self.match(replace(wanted, type=(), routine=None)))
+        if not self._counted or self._counted[0] != asked:
+            timeless = replace(wanted, type=(), routine=None, since=None, until=None)
+            stories = np.flatnonzero(self.match(timeless))
             groups, everything = columns.groups(level), self.reader.everything()
             if wanted.type and len(stories):
                 types = main_types(columns, groups[everything], everything)
@@ -197,8 +218,34 @@ class Queries:
             if wanted.routine is not None and len(stories):
                 routine = mostly_routine(columns, groups[everything], everything)
                 stories = stories[routine[groups[stories]] == wanted.routine]
-            self._counted = asked, stories
+            self._counted = asked, Counted.of(columns, stories, wanted, self.span())
         return self._counted[1]
+
+    def event_results(self, ids: list[int], counted: Counted) -> list[EventResult]:
+        passing = self.mask(counted.stories)
+        events = self.reader.events_by_id(ids, passing)
+        covered = coverages(self.columns, Level.EVENT, counted, ids)
+        summaries = self.summaries({event.id: event for event in events}, passing)
+        return list(map(partial(extended, EventResult), events, covered, summaries))
+
+    def topic_results(self, ids: list[int], counted: Counted) -> list[TopicResult]:
+        passing = self.mask(counted.stories)
+        topics = self.reader.topics_by_id(ids, passing)
+        covered = coverages(self.columns, Level.TOPIC, counted, ids)
+        summaries = self.summaries({topic.central_event: topic for topic in topics}, passing)
+        return list(map(partial(extended, TopicResult), topics, covered, summaries))
+
+    def summaries(self, headed: Mapping[int, Group], passing: Mask) -> Iterator[list[Sentence]]:
+        """Of each of some events, in the languages of the headlines that it has given a group."""
+        columns = self.columns
+        members = columns.members(Level.EVENT, list(headed))
+        members = members[passing[members]]
+        query = f"SELECT card, substr(text, 1, {OPENING_BYTES}) FROM {CONTENTS_OF_STORIES}"
+        for event, group in headed.items():
+            sample = spread(columns, members[columns.event[members] == event], _QUOTED)
+            rows = self.connection.execute(query, listed(sample))
+            stories = [(decode_card(card), _decoded(text)) for card, text in rows]
+            yield summary([story for story in stories if story[0].language in group.headlines])
 
     def story_results(self, numbers: list[int], *, with_text: bool = False) -> list[StoryResult]:
         text = "text" if with_text else f"substr(text, 1, {_EXCERPT_CHARACTERS * 4})"
@@ -208,7 +255,7 @@ class Queries:
         results = []
         assignments = self.reader.assignments(np.array(numbers, np.int64))
         for number, assignment in zip(numbers, assignments, strict=True):
-            body = (texts[number] or b"").decode(errors="ignore")
+            body = _decoded(texts[number])
             results.append(
                 extended(
                     StoryResult,
@@ -222,21 +269,35 @@ class Queries:
 
     def _groups(
         self, level: Level, wanted: Filter, order: Order, paging: Paging
-    ) -> tuple[Page[int], list[Coverage]]:
-        columns = self.columns
-        stories = self.counted_stories(level, wanted)
-        period = period_of(wanted, self.span())
-        ids, scores = rank(columns, level, stories, order, period)
+    ) -> tuple[Page[int], Counted]:
+        counted = self.counted(level, wanted)
+        ids, scores = rank(self.columns, level, counted, order)
         page, token = paging.cut(ids, scores, (level, wanted, order))
-        return Page(page, len(ids), token), coverages(columns, level, stories, page, period)
+        return Page(page, len(ids), token), counted
 
-    def _whole(self, level: Level, group: int) -> tuple[int, Coverage]:
+    def _whole(self, level: Level, group: int) -> tuple[int, Counted]:
         survivor = self._resolve(level, group)
         stories = self.columns.members(level, [survivor])
         if not len(stories):
             raise NotFoundError(f"{level} {group} has no stories left")
-        period = span(self.columns.time[stories])
-        return survivor, coverages(self.columns, level, stories, [survivor], period)[0]
+        return survivor, Counted.whole(self.columns, stories)
+
+    def _find(self, revision: int, entities: tuple[str, ...], searches: tuple[str, ...]) -> Weights:
+        found = np.ones(len(self.columns.event), np.float32)
+        if searches:
+            found = reduce(np.maximum, map(self._search.query, searches))
+        if entities:
+            found *= reduce(np.maximum, map(self._search.entity, entities)) > 0
+        return found
+
+    def _watched(self, name: str) -> Mask:
+        if not (saved := self.saved_filter(name)):
+            raise NotFoundError(f"there is no watch {name[:100]!r}")
+        try:
+            return self.match(parse_saved_filter(saved)) > 0
+        except (NotFoundError, InvalidQueryError):
+            # Such as a topic that is no longer tracked. The watch must stay listed, to be stopped.
+            return self.mask(np.zeros(0, np.int64))
 
     def _types(self, wanted: Filter) -> NDArray[np.bool_]:
         """Whether each type is wanted, by its code."""
@@ -248,9 +309,19 @@ class Queries:
         return survivor
 
     def _matches(self, name: str) -> Ids:
-        if not self.connection.execute("SELECT 1 FROM tracked WHERE name = ?", (name,)).fetchone():
+        """The stories of a tracked topic: those that were flagged, and those from before."""
+        columns, database = self.columns, self.connection
+        query = "SELECT example_ids, created FROM tracked LEFT JOIN watches USING (name)"
+        if not (row := database.execute(f"{query} WHERE name = ?", (name,)).fetchone()):
             raise NotFoundError(f"no topic is tracked under the name {name[:100]!r}")
+        examples = [story_number(database, one) for one in msgspec.msgpack.decode(row[0])]
+        stored = columns.members(Level.TOPIC, columns.topic[examples])
         query = "SELECT json_group_array(story) FROM matches WHERE name = ?"
-        (flagged,) = self.connection.execute(query, (name,)).fetchone()
-        stories = np.array(msgspec.json.decode(flagged), np.int64)
-        return stories[self.columns.event[stories] > 0]
+        (flagged,) = database.execute(query, (name,)).fetchone()
+        later = np.array(msgspec.json.decode(flagged), np.int64)
+        return np.union1d(stored[stored <= (row[1] or 0)], later[columns.event[later] > 0])
+
+
+def _decoded(text: bytes | None) -> str:
+    """A text that was cut short may end in part of a character."""
+    return (text or b"").decode(errors="ignore")

@@ -6,25 +6,39 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from math import isnan
 from operator import itemgetter
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from newsloom.catalog.card import Card, Fits, decode_card, decode_fits
-from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
-from newsloom.catalog.records import Alternative, Assignment, Event, Topic
-from newsloom.catalog.tally import Tally, tallies
-from newsloom.catalog.wording import headline_and_terms, main_names
+from newsloom.catalog.headlines import Headlines, headlines, typicality
+from newsloom.catalog.key_terms import TermWeights, key_terms, short_name, speaker, term_weights
+from newsloom.catalog.records import Alternative, Assignment, Development, Event, Topic
+from newsloom.catalog.sources import outlet
+from newsloom.catalog.tally import SAMPLE, Tally, attention, spread, tallies
+from newsloom.catalog.wording import main_names
 from newsloom.decisions import Level
 
 _BATCH = 64
 _ALTERNATIVES = 3
+# A topic's central event is one of its most prominent, judged by a few stories of each.
+_CONTENDERS, _FEW = 3, 4
 _score = itemgetter(1)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 Entry = tuple[Card, Fits]
+
+
+class _Told(NamedTuple):
+    """An event of a topic, when it began, and how it is told."""
+
+    event: int
+    time: float
+    headlines: Headlines
 
 
 class Reader:
@@ -82,26 +96,57 @@ class Reader:
                     card.gloss,
                 )
 
-    def events(self, stories: Ids) -> Iterator[Event]:
-        """The events that these stories make up, in order of id."""
+    def events(self, stories: Ids, passing: Mask | None = None) -> Iterator[Event]:
+        """The events that these stories make up, in order of id, headed by those that pass."""
         for tally, entries in self._sampled(Level.EVENT, stories):
-            topic = self.columns.topic_of(tally.id)
+            cards, topic = [card for card, _ in entries], self.columns.topic_of(tally.id)
+            told = self._headlines(_among(tally.stories, passing), tally, cards)
             others = [other for _, fits in entries for other in fits.other_events]
-            other_events = self._others(Level.EVENT, tally.id, others)
-            yield Event(*self._summary(tally, entries, topic, topic, other_events, tally.routine))
+            terms = key_terms(cards, tally.languages)
+            events = self._others(Level.EVENT, tally.id, others)
+            more = topic, events, tally.routine, _outlet(cards[0]), _gloss(told)
+            yield Event(*self._group(tally, entries, topic, told, terms, *more))
 
-    def topics(self, stories: Ids) -> Iterator[Topic]:
-        """The topics that these stories make up, in order of id."""
+    def topics(self, stories: Ids, passing: Mask | None = None) -> Iterator[Topic]:
+        """The topics that these stories make up, in order of id, headed by those that pass."""
         for tally, entries in self._sampled(Level.TOPIC, stories):
-            yield Topic(*self._summary(tally, entries, tally.id, tally.events, tally.routine))
+            cards, shown = [card for card, _ in entries], _among(tally.stories, passing)
+            if tally.events == 1:
+                event, time = self.columns.event.item(shown[0]), self.columns.time.item(shown[0])
+                central = latest = _Told(event, time, self._headlines(shown, tally, cards))
+            else:
+                central, latest = self._developments(shown, term_weights(cards))
+            terms = key_terms(cards, tally.languages)
+            more = (
+                tally.events,
+                tally.routine,
+                _outlet(cards[0]),
+                _steady_name(tally, cards, terms),
+                central.event,
+                Development(
+                    latest.event,
+                    moment(latest.time),
+                    _texts(latest.headlines),
+                    _gloss(latest.headlines),
+                ),
+                tally.id in self.columns.muted,
+                _gloss(central.headlines),
+            )
+            yield Topic(*self._group(tally, entries, tally.id, central.headlines, terms, *more))
 
-    def events_by_id(self, ids: list[int]) -> list[Event]:
-        found = {event.id: event for event in self.events(self.columns.members(Level.EVENT, ids))}
+    def events_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Event]:
+        events = self.events(self.columns.members(Level.EVENT, ids), passing)
+        found = {event.id: event for event in events}
         return [found[event] for event in ids if event in found]
 
-    def topics_by_id(self, ids: list[int]) -> list[Topic]:
-        found = {topic.id: topic for topic in self.topics(self.columns.members(Level.TOPIC, ids))}
+    def topics_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Topic]:
+        topics = self.topics(self.columns.members(Level.TOPIC, ids), passing)
+        found = {topic.id: topic for topic in topics}
         return [found[topic] for topic in ids if topic in found]
+
+    def cards(self, numbers: Sequence[int]) -> list[Card]:
+        rows = self.connection.execute(f"SELECT card FROM {CONTENTS_OF_STORIES}", listed(numbers))
+        return [decode_card(card) for (card,) in rows]
 
     def _sampled(self, level: Level, stories: Ids) -> Iterator[tuple[Tally, list[Entry]]]:
         remaining = tallies(self.columns, level, stories)
@@ -110,23 +155,59 @@ class Reader:
             for tally in batch:
                 yield tally, [entries[number] for number in tally.sample]
 
-    def _summary(
-        self, tally: Tally, entries: list[Entry], topic: int, *more: object
+    def _headlines(self, shown: Ids, tally: Tally, sample: list[Card]) -> Headlines:
+        """Of some or all of the stories of an event."""
+        if len(shown) < len(tally.stories):
+            return headlines(self.cards(spread(self.columns, shown, SAMPLE)))
+        if len(tally.languages) > 1:
+            sample = sorted(sample, key=lambda card: -tally.languages[card.language])
+        return headlines(sample)
+
+    def _developments(self, stories: Ids, topic: TermWeights) -> tuple[_Told, _Told]:
+        """The central and the latest event among a topic's stories, which are in order of time."""
+        columns = self.columns
+        events, firsts, group = np.unique(columns.event[stories], True, True)
+        starts = columns.time[stories[firsts]]
+        # By roots, so that an event that both languages tell beats a larger one in either alone.
+        roots = np.sqrt(
+            attention(columns, group * len(LANGUAGES) + columns.language[stories], stories)
+        )
+        prominence = np.add.reduceat(roots, np.arange(len(events)) * len(LANGUAGES))
+        # The newest event of the topic's last day, if possible one that has more than one source.
+        recent = starts >= np.fmax.reduce(starts) - DAY
+        noted = recent & (np.bincount(group, columns.original[stories] == stories) > 1)
+        newest = int(np.lexsort((np.nan_to_num(starts), recent, noted))[-1])
+        contenders = (-prominence).argsort(kind="stable")[:_CONTENDERS].tolist()
+
+        def sample(at: int, size: int) -> list[Card]:
+            return self.cards(spread(columns, stories[group == at], size))
+
+        def centrality(at: int) -> float:
+            fit = fmean([typicality(card, topic) for card in sample(at, _FEW)])
+            return float(prominence[at] ** 2 * fit)
+
+        def development(at: int, size: int) -> _Told:
+            return _Told(events.item(at), starts.item(at), headlines(sample(at, size)))
+
+        central = development(max(contenders, key=centrality), 2 * SAMPLE)
+        return central, central if events[newest] == central.event else development(newest, _FEW)
+
+    def _group(
+        self,
+        tally: Tally,
+        entries: list[Entry],
+        topic: int,
+        told: Headlines,
+        terms: dict[str, list[str]],
+        *more: object,
     ) -> tuple[Any, ...]:
         """The fields of a `Group`, followed by those of its subclass."""
-        cards = [card for card, _ in entries]
-        headlines, terms, languages = {}, {}, {}
-        for language, count in zip(LANGUAGES, tally.languages, strict=True):
-            if count:
-                languages[language] = count
-                headlines[language], terms[language] = headline_and_terms(
-                    [card for card in cards if card.language == language]
-                )
+        cards, languages = [card for card, _ in entries], tally.languages
         others = [other for _, fits in entries for other in fits.other_topics]
         return (
             tally.id,
-            headlines[max(languages, key=languages.__getitem__)],
-            headlines,
+            next(iter(told.values())).headline,
+            _texts(told),
             terms,
             languages,
             *main_names(cards, languages),
@@ -134,7 +215,7 @@ class Reader:
             moment(tally.first_time),
             moment(tally.last_time),
             cards[0].id,
-            sum(tally.languages),
+            len(tally.stories),
             tally.sources,
             self._others(Level.TOPIC, topic, others),
             *more,
@@ -152,6 +233,32 @@ class Reader:
                 if len(best) == _ALTERNATIVES:
                     break
         return list(best.values())
+
+
+def _texts(told: Headlines) -> dict[str, str]:
+    return {language: told[language].headline for language in LANGUAGES if language in told}
+
+
+def _gloss(told: Headlines) -> str:
+    return told["zh"].gloss if "zh" in told else ""
+
+
+def _outlet(card: Card) -> str:
+    return outlet(card.source, card.url)
+
+
+def _among(stories: Ids, passing: Mask | None) -> Ids:
+    return stories if passing is None else stories[passing[stories]]
+
+
+def _steady_name(tally: Tally, cards: list[Card], terms: dict[str, list[str]]) -> str:
+    """From the part of the sample that stays as it is while the topic grows."""
+    language = speaker(tally.languages)
+    side = [card for card in cards if card.language == language]
+    if len(side) > SAMPLE:
+        side = side[:SAMPLE]
+        terms = key_terms(side, {language: SAMPLE})
+    return short_name(side, terms.get("en") or terms[language])
 
 
 def moment(seconds: float) -> datetime | None:

@@ -52,7 +52,7 @@ class Group(Record):
     """An event or a topic."""
 
     id: int
-    # The headline in the language of most of its stories.
+    # In a list, these two are from the stories that pass the filter.
     headline: str
     # These three are by language: "en", "zh" or "other".
     headlines: dict[str, str]
@@ -76,11 +76,41 @@ class Event(Group):
     other_events: list[Alternative]
     # Whether over half of its stories are.
     routine: bool
+    # The outlet of its first story.
+    first_source: str
+    # Its Chinese headline in English words.
+    gloss: str
+
+
+class Development(Record):
+    """An event of a topic, and when it began."""
+
+    event: int
+    time: datetime | None
+    headlines: dict[str, str]
+    gloss: str
 
 
 class Topic(Group):
     event_count: int
     routine: bool
+    first_source: str
+    # A few names and phrases, in English, which change only when the topic doubles in size.
+    name: str
+    # The event that gives the headline, and the newest of note. In a list, both pass the filter.
+    central_event: int
+    latest: Development
+    muted: bool
+    gloss: str
+
+
+class Sentence(Record):
+    """Quoted from a story."""
+
+    text: str
+    lang: str
+    source: str
+    story_id: str
 
 
 class Coverage(Record):
@@ -88,7 +118,7 @@ class Coverage(Record):
 
     story_count: int
     languages: dict[str, int]
-    # Those in the second half of the period, less those in the first.
+    # How many more they are than the group's past would give.
     growth: int
     start_time: datetime | None
     end_time: datetime | None
@@ -96,14 +126,21 @@ class Coverage(Record):
     english: list[int]
     chinese: list[int]
     other: list[int]
+    source_count: int
+    event_count: int
+    first_time: datetime | None
+    last_time: datetime | None
 
 
 class EventResult(Event):
     coverage: Coverage
+    summary: list[Sentence]
 
 
 class TopicResult(Topic):
     coverage: Coverage
+    # That of its central event.
+    summary: list[Sentence]
 
 
 class StoryResult(Assignment):
@@ -125,8 +162,19 @@ class Page(Record, Generic[Item]):
 class TrackedTopic(Record):
     name: str
     example_ids: list[str]
-    # The later stories that were flagged.
+    # The stories that its examples' topics had when it began, and the later ones that were flagged.
     story_count: int
+
+
+class SavedWatch(Record):
+    """A saved filter, or a tracked topic."""
+
+    name: str
+    # As in the address of a page: "entity=Huawei&entity=Tencent".
+    filter: str
+    story_count: int
+    # Those that have arrived since it was last saved or marked as read.
+    new_count: int
 
 
 class EntityResult(Record):
@@ -146,6 +194,32 @@ class SourceResult(Record):
     # Its stories that pass the filter, in all and by language.
     story_count: int
     languages: dict[str, int]
+
+
+class RisingEntity(EntityResult):
+    # How many stories its past would give.
+    usual_count: float
+
+
+class Briefing(Record):
+    """What is new in a period. Routine and muted topics are left out, unless asked for."""
+
+    start_time: datetime | None
+    end_time: datetime | None
+    story_count: int
+    topic_count: int
+    # The routine and muted topics that were left out.
+    folded_count: int
+    leading: list[TopicResult]
+    # Topics that began in the period, and older ones that get more than their usual share.
+    new: list[TopicResult]
+    growing: list[TopicResult]
+    # Topics that the other language's press ignores.
+    english_only: list[TopicResult]
+    chinese_only: list[TopicResult]
+    rising_names: list[RisingEntity]
+    # The time of the latest story of all, which tells why a period is empty.
+    latest_time: datetime | None
 
 
 class ChangeKind(StrEnum):

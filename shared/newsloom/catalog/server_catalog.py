@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import urlencode
 
 from newsloom.analysed import Analysed
 from newsloom.catalog.catalog import Catalog
@@ -10,7 +11,7 @@ from newsloom.catalog.database import connect, insert, transaction
 from newsloom.catalog.index import IndexWriter
 from newsloom.catalog.names import pack_names
 from newsloom.catalog.tokens import NO_TOKENS, Tokens, tokens_of_stories
-from newsloom.decisions import Track, Update
+from newsloom.decisions import Track, Update, Watch
 
 # Erased rows are dropped only this far behind the first live one, so that no live row is moved.
 _MARGIN = 1024
@@ -20,6 +21,9 @@ BEGIN;
 CREATE TABLE IF NOT EXISTS matches (
     name TEXT, story INTEGER, PRIMARY KEY (name, story)
 ) WITHOUT ROWID;
+
+-- `created` and `seen` are the numbers of the last story when it was first and last saved.
+CREATE TABLE IF NOT EXISTS watches (name TEXT UNIQUE, filter TEXT, created INTEGER, seen INTEGER);
 
 -- Keyed, appended and erased as `contents` is. It lies apart so that it can be read quickly.
 CREATE TABLE IF NOT EXISTS story_names (key INTEGER PRIMARY KEY, names BLOB NOT NULL);
@@ -50,7 +54,7 @@ COMMIT;
 class ServerCatalog(Catalog):
     """The one writer of its file. Any number of other connections may read it meanwhile."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | str) -> None:
         super().__init__(connect(path))
         # A power cut may lose the last transactions, which the log then supplies again.
         self.connection.executescript(
@@ -115,6 +119,20 @@ class ServerCatalog(Catalog):
         super()._track(track)
         if not track.example_ids:
             self.connection.execute("DELETE FROM matches WHERE name = ?", (track.name,))
+        wanted = urlencode({"tracked": track.name}) if track.example_ids else ""
+        self._watch(Watch(track.name, wanted))
+
+    def _watch(self, watch: Watch) -> None:
+        if watch.filter:
+            self.connection.execute(
+                "INSERT INTO watches SELECT ?, ?, ifnull(max(number), 0), ifnull(max(number), 0)"
+                " FROM stories WHERE true"
+                " ON CONFLICT (name) DO UPDATE SET filter = excluded.filter, seen = excluded.seen,"
+                " created = iif(filter = excluded.filter, created, excluded.created)",
+                (watch.name, watch.filter),
+            )
+        else:
+            self.connection.execute("DELETE FROM watches WHERE name = ?", (watch.name,))
 
     def _store(self, stories: Sequence[Analysed]) -> range:
         keys = super()._store(stories)

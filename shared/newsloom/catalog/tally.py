@@ -1,22 +1,23 @@
 """The exact counts of events or topics, for many of them at once."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.catalog.columns import LANGUAGES, Columns, Ids, by_language
 from newsloom.decisions import Level
 
-# Words are read from at most this many stories in each language, spread over the group's life.
-SAMPLE = 16
+# Words are read from this many stories in each language, or up to twice as many.
+SAMPLE = 12
 
 
 class Tally(NamedTuple):
     id: int
-    # Its stories in each of `LANGUAGES`.
-    languages: list[int]
+    # Its stories in each language that it has.
+    languages: dict[str, int]
     sources: int
     events: int
     type: str
@@ -24,8 +25,9 @@ class Tally(NamedTuple):
     # NaN if no story has a time.
     first_time: float
     last_time: float
-    # Story numbers, the earliest first; it starts with the group's first story.
+    # Story numbers, the earliest first. The sample starts with the group's first story.
     sample: list[int]
+    stories: Ids
 
 
 def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
@@ -50,7 +52,7 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
     return map(
         Tally,
         ids[starts].tolist(),
-        counts.reshape(-1, len(LANGUAGES)).tolist(),
+        map(by_language, counts.reshape(-1, len(LANGUAGES)).tolist()),
         _distinct(
             group[independent], columns.source[stories[independent]].astype(np.int64)
         ).tolist(),
@@ -59,8 +61,27 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
         mostly_routine(columns, group, stories).tolist(),
         time[starts].tolist(),
         np.fmax.reduceat(time, starts).tolist(),
-        (sample[start:end] for start, end in zip([0, *ends], ends, strict=False)),
+        (sample[start:end] for start, end in pairwise([0, *ends])),
+        (stories[start:end] for start, end in pairwise([*starts.tolist(), len(stories)])),
     )
+
+
+def attention(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.float64]:
+    """For each group, from 0 up: its independent sources, each worth log2(1 + its stories)."""
+    is_original = columns.original[stories] == stories
+    pairs = group[is_original] << 32 | columns.source[stories[is_original]]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    # A group of nothing but reprints has one source.
+    floor = np.bincount(group) > 0
+    return np.maximum(np.bincount(pairs >> 32, np.log2(1 + counts), len(floor)), floor)
+
+
+def spread(columns: Columns, stories: Ids, most: int) -> list[int]:
+    """Up to `most` evenly spaced stories in each language, the commonest language first."""
+    languages = columns.language[stories]
+    sides = [stories[languages == code].tolist() for code in range(len(LANGUAGES))]
+    sides.sort(key=len, reverse=True)
+    return [story for side in sides for story in side[:: -(-len(side) // most) or 1]]
 
 
 def main_types(columns: Columns, group: Ids, stories: Ids) -> Ids:
@@ -83,11 +104,12 @@ def mostly_routine(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.boo
 
 
 def _sampled(cell: Ids, counts: Ids) -> Ids:
-    """Evenly spaced positions of each cell, always with its first."""
+    """Evenly spaced positions of each cell. The first `SAMPLE` change only when it doubles."""
     order = cell.argsort(kind="stable")
     sizes = counts[cell[order]]
     rank = np.arange(len(cell)) - (np.cumsum(counts) - counts)[cell[order]]
-    return np.sort(order[rank * SAMPLE % sizes < SAMPLE])
+    stride = 1 << np.log2(np.maximum(sizes // SAMPLE, 1)).astype(np.int64)
+    return np.sort(order[rank % stride == 0])
 
 
 def _distinct(group: Ids, values: Ids) -> Ids:

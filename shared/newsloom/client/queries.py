@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypedDict, TypeVar, Unpack
@@ -12,25 +12,30 @@ import grpc
 
 from newsloom.catalog.filters import (
     MAX_ID,
+    Filter,
     InvalidQueryError,
     Order,
     parse_filter,
     parse_level,
     parse_order,
+    stopping,
     tracking,
+    watching,
 )
 from newsloom.catalog.records import (
+    Briefing,
     Change,
     EntityResult,
     EventResult,
     Page,
     Record,
+    SavedWatch,
     SourceResult,
     StoryResult,
     TopicResult,
     TrackedTopic,
 )
-from newsloom.decisions import Edit, Level, Merge, Move, Track
+from newsloom.decisions import Edit, Level, Merge, Move, Mute, Track
 from newsloom.errors import NewsloomError, NotFoundError
 from newsloom.story import Story
 from newsloom.v1 import query_pb2, query_pb2_grpc
@@ -42,7 +47,7 @@ Response = TypeVar("Response")
 
 
 class Filters(TypedDict, total=False):
-    """A story passes a filter by any of its values. A time may be given in ISO 8601."""
+    """A story passes a filter by any of its values. Times may be ISO 8601 or such as "24h"."""
 
     query: str | Iterable[str]
     since: datetime | str | None
@@ -55,6 +60,8 @@ class Filters(TypedDict, total=False):
     event: int | Iterable[int]
     topic: int | Iterable[int]
     routine: bool | None
+    muted: bool | None
+    watch: str | Iterable[str]
 
 
 class Listing(Generic[Item]):
@@ -154,8 +161,29 @@ class QueryCalls(ABC):
         method = self._queries.ListTrackedTopics
         return self._listing(method, request, "tracked_topics", TrackedTopic)
 
+    def briefing(self, *, min_position: int = 0, **filters: Unpack[Filters]) -> Briefing:
+        """What is new in a period; with no `since`, in the 24 hours up to the latest story."""
+        request = query_pb2.GetBriefingRequest(filter=_filter(filters), min_position=min_position)
+        return read_record(self.call(self._queries.GetBriefing, request).briefing, Briefing)
+
+    def watches(self, *, min_position: int = 0) -> Listing[SavedWatch]:
+        request = query_pb2.ListWatchesRequest(min_position=min_position)
+        return self._listing(self._queries.ListWatches, request, "watches", SavedWatch)
+
+    def save_watch(self, name: str, **filters: Unpack[Filters]) -> int:
+        """Save filters under a name, in place of any that it has. Their matches so far are read."""
+        return self.edit(watching(name, _parsed(filters)))
+
+    def stop_watch(self, name: str) -> int:
+        saved = {watch.name: watch.filter for watch in self.watches()}
+        return self.edit(stopping(name.strip(), saved.get(name.strip(), "")))
+
+    def mute(self, topic: int, *, muted: bool = True) -> int:
+        """Keep a topic out of briefings and at the end of rankings, or end that."""
+        return self.edit(Mute(self.topic(topic).id, muted))
+
     def track(self, name: str, examples: Iterable[str | Story]) -> int:
-        """Flag later stories on the topic of these: ids of stored stories, or stories to submit."""
+        """Follow the topic of these: ids of stored stories, or stories to submit."""
         examples = [examples] if isinstance(examples, str) else list(examples)
         edit = tracking(name, [one if isinstance(one, str) else one.id for one in examples])
         self.submit(one for one in examples if isinstance(one, Story))
@@ -193,11 +221,22 @@ class QueryCalls(ABC):
 
         return changes(first)
 
-    def export(self, folder: Path | str, *, csv: bool = False, min_position: int = 0) -> None:
+    def cursor(self) -> str:
+        """The cursor of this moment, to give to `watch` later."""
+        return next(self._responses(query_pb2.WatchChangesRequest())).cursor
+
+    def export(
+        self,
+        folder: Path | str,
+        *,
+        csv: bool = False,
+        summaries: bool = False,
+        min_position: int = 0,
+    ) -> None:
         """Write the files that `newsloom run` writes."""
         from newsloom.catalog.files import write_chunks
 
-        request = query_pb2.ExportRequest(csv=csv, min_position=min_position)
+        request = query_pb2.ExportRequest(csv=csv, summaries=summaries, min_position=min_position)
         parts = self._queries.Export(request, metadata=self.metadata)
         try:
             write_chunks(((part.name, part.content) for part in parts), Path(folder))
@@ -248,9 +287,13 @@ def _selection(filters: Filters, order: Order | str, min_position: int) -> dict[
 
 
 def _filter(filters: Filters) -> query_pb2.Filter:
+    return write_filter(_parsed(filters))
+
+
+def _parsed(filters: Filters) -> Filter:
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"there is no filter {min(unknown)!r}")
-    return write_filter(parse_filter(filters))
+    return parse_filter(filters, datetime.now(UTC))
 
 
 def _id(group: int) -> int:

@@ -156,10 +156,18 @@ class Coverage(_message.Message):
     ENGLISH_FIELD_NUMBER: _builtins.int
     CHINESE_FIELD_NUMBER: _builtins.int
     OTHER_FIELD_NUMBER: _builtins.int
+    SOURCE_COUNT_FIELD_NUMBER: _builtins.int
+    EVENT_COUNT_FIELD_NUMBER: _builtins.int
+    FIRST_TIME_FIELD_NUMBER: _builtins.int
+    LAST_TIME_FIELD_NUMBER: _builtins.int
     story_count: _builtins.int
     """How many there are."""
     growth: _builtins.int
-    """Those in the second half of the period, less those in the first."""
+    """How many more they are than the group's past would give."""
+    source_count: _builtins.int
+    """How many independent sources they have."""
+    event_count: _builtins.int
+    """How many events they belong to."""
     @_builtins.property
     def languages(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """How many there are, by language."""
@@ -184,6 +192,14 @@ class Coverage(_message.Message):
     def other(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Likewise in other languages."""
 
+    @_builtins.property
+    def first_time(self) -> _timestamp_pb2.Timestamp:
+        """The time of the earliest."""
+
+    @_builtins.property
+    def last_time(self) -> _timestamp_pb2.Timestamp:
+        """The time of the latest."""
+
     def __init__(
         self,
         *,
@@ -195,14 +211,110 @@ class Coverage(_message.Message):
         english: _abc.Iterable[_builtins.int] | None = ...,
         chinese: _abc.Iterable[_builtins.int] | None = ...,
         other: _abc.Iterable[_builtins.int] | None = ...,
+        source_count: _builtins.int = ...,
+        event_count: _builtins.int = ...,
+        first_time: _timestamp_pb2.Timestamp | None = ...,
+        last_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "first_time", b"first_time", "last_time", b"last_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chinese", b"chinese", "end_time", b"end_time", "english", b"english", "growth", b"growth", "languages", b"languages", "other", b"other", "start_time", b"start_time", "story_count", b"story_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chinese", b"chinese", "end_time", b"end_time", "english", b"english", "event_count", b"event_count", "first_time", b"first_time", "growth", b"growth", "languages", b"languages", "last_time", b"last_time", "other", b"other", "source_count", b"source_count", "start_time", b"start_time", "story_count", b"story_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Coverage: _TypeAlias = Coverage  # noqa: Y015
+
+@_typing.final
+class Sentence(_message.Message):
+    """A sentence of a summary, quoted from a story."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    LANG_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    STORY_ID_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The sentence."""
+    lang: _builtins.str
+    """"en", "zh" or "other"."""
+    source: _builtins.str
+    """The story's outlet."""
+    story_id: _builtins.str
+    """The story's id."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        lang: _builtins.str = ...,
+        source: _builtins.str = ...,
+        story_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lang", b"lang", "source", b"source", "story_id", b"story_id", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sentence: _TypeAlias = Sentence  # noqa: Y015
+
+@_typing.final
+class Development(_message.Message):
+    """An event of a topic."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class HeadlinesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    HEADLINES_FIELD_NUMBER: _builtins.int
+    GLOSS_FIELD_NUMBER: _builtins.int
+    event: _builtins.int
+    """Its id."""
+    gloss: _builtins.str
+    """Its Chinese headline in English words; empty if it has none."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it began."""
+
+    @_builtins.property
+    def headlines(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Its headlines, by language."""
+
+    def __init__(
+        self,
+        *,
+        event: _builtins.int = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        headlines: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        gloss: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "gloss", b"gloss", "headlines", b"headlines", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Development: _TypeAlias = Development  # noqa: Y015
 
 @_typing.final
 class StoryResult(_message.Message):
@@ -456,10 +568,13 @@ class EventResult(_message.Message):
     TOPIC_FIELD_NUMBER: _builtins.int
     OTHER_EVENTS_FIELD_NUMBER: _builtins.int
     ROUTINE_FIELD_NUMBER: _builtins.int
+    FIRST_SOURCE_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    GLOSS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Its id. That of the survivor, if the event asked for was merged."""
     headline: _builtins.str
-    """The headline in the language of most of its stories."""
+    """One of `headlines`. In a list, these come from the stories that pass the filter."""
     type: _builtins.str
     """The commonest type of its stories; empty if none has one."""
     first_story: _builtins.str
@@ -472,13 +587,17 @@ class EventResult(_message.Message):
     """Its topic."""
     routine: _builtins.bool
     """Whether over half of its stories are routine."""
+    first_source: _builtins.str
+    """The outlet of its earliest story."""
+    gloss: _builtins.str
+    """Its Chinese headline in English words; empty if it has none."""
     @_builtins.property
     def headlines(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The headline of a typical story in each language that it has: "en", "zh" or "other"."""
+        """By language: "en", "zh" or "other". A second language has one only if it is the same news."""
 
     @_builtins.property
     def terms(self) -> _containers.MessageMap[_builtins.str, Global___KeyTerms]:
-        """Its key terms, by language."""
+        """Its key terms, by language. Chinese stories give English ones too."""
 
     @_builtins.property
     def languages(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
@@ -516,6 +635,10 @@ class EventResult(_message.Message):
     def other_events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Alternative]:
         """Other events that it also fits, the best first."""
 
+    @_builtins.property
+    def summary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sentence]:
+        """Up to three sentences, each from another source."""
+
     def __init__(
         self,
         *,
@@ -538,10 +661,13 @@ class EventResult(_message.Message):
         topic: _builtins.int = ...,
         other_events: _abc.Iterable[Global___Alternative] | None = ...,
         routine: _builtins.bool = ...,
+        first_source: _builtins.str = ...,
+        summary: _abc.Iterable[Global___Sentence] | None = ...,
+        gloss: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_time", b"first_time", "last_time", b"last_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_story", b"first_story", "first_time", b"first_time", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "routine", b"routine", "source_count", b"source_count", "story_count", b"story_count", "terms", b"terms", "topic", b"topic", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_source", b"first_source", "first_story", b"first_story", "first_time", b"first_time", "gloss", b"gloss", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_events", b"other_events", "other_topics", b"other_topics", "people", b"people", "places", b"places", "routine", b"routine", "source_count", b"source_count", "story_count", b"story_count", "summary", b"summary", "terms", b"terms", "topic", b"topic", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -632,10 +758,17 @@ class TopicResult(_message.Message):
     COVERAGE_FIELD_NUMBER: _builtins.int
     EVENT_COUNT_FIELD_NUMBER: _builtins.int
     ROUTINE_FIELD_NUMBER: _builtins.int
+    FIRST_SOURCE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CENTRAL_EVENT_FIELD_NUMBER: _builtins.int
+    LATEST_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    GLOSS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Its id. That of the survivor, if the topic asked for was merged."""
     headline: _builtins.str
-    """The headline in the language of most of its stories."""
+    """One of `headlines`. In a list, these come from the stories that pass the filter."""
     type: _builtins.str
     """The commonest type of its stories; empty if none has one."""
     first_story: _builtins.str
@@ -648,13 +781,23 @@ class TopicResult(_message.Message):
     """How many events it has."""
     routine: _builtins.bool
     """Whether over half of its stories are routine."""
+    first_source: _builtins.str
+    """The outlet of its earliest story."""
+    name: _builtins.str
+    """A few names and phrases in English, which seldom change once it has ten stories."""
+    central_event: _builtins.int
+    """The event that gives its headline."""
+    muted: _builtins.bool
+    """Whether a user has muted it."""
+    gloss: _builtins.str
+    """Its Chinese headline in English words; empty if it has none."""
     @_builtins.property
     def headlines(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The headline of a typical story in each language that it has: "en", "zh" or "other"."""
+        """By language: "en", "zh" or "other". A second language has one only if it is the same news."""
 
     @_builtins.property
     def terms(self) -> _containers.MessageMap[_builtins.str, Global___KeyTerms]:
-        """Its key terms, by language."""
+        """Its key terms, by language. Chinese stories give English ones too."""
 
     @_builtins.property
     def languages(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
@@ -688,6 +831,14 @@ class TopicResult(_message.Message):
     def coverage(self) -> Global___Coverage:
         """In a list, its stories that pass the filter; otherwise all of them."""
 
+    @_builtins.property
+    def latest(self) -> Global___Development:
+        """Its newest event of note."""
+
+    @_builtins.property
+    def summary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sentence]:
+        """The summary of its central event."""
+
     def __init__(
         self,
         *,
@@ -709,10 +860,17 @@ class TopicResult(_message.Message):
         coverage: Global___Coverage | None = ...,
         event_count: _builtins.int = ...,
         routine: _builtins.bool = ...,
+        first_source: _builtins.str = ...,
+        name: _builtins.str = ...,
+        central_event: _builtins.int = ...,
+        latest: Global___Development | None = ...,
+        muted: _builtins.bool = ...,
+        summary: _abc.Iterable[Global___Sentence] | None = ...,
+        gloss: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_time", b"first_time", "last_time", b"last_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "first_time", b"first_time", "last_time", b"last_time", "latest", b"latest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "event_count", b"event_count", "first_story", b"first_story", "first_time", b"first_time", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "organisations", b"organisations", "other_topics", b"other_topics", "people", b"people", "places", b"places", "routine", b"routine", "source_count", b"source_count", "story_count", b"story_count", "terms", b"terms", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["central_event", b"central_event", "coverage", b"coverage", "event_count", b"event_count", "first_source", b"first_source", "first_story", b"first_story", "first_time", b"first_time", "gloss", b"gloss", "headline", b"headline", "headlines", b"headlines", "id", b"id", "languages", b"languages", "last_time", b"last_time", "latest", b"latest", "muted", b"muted", "name", b"name", "organisations", b"organisations", "other_topics", b"other_topics", "people", b"people", "places", b"places", "routine", b"routine", "source_count", b"source_count", "story_count", b"story_count", "summary", b"summary", "terms", b"terms", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -818,7 +976,7 @@ class TrackedTopic(_message.Message):
     name: _builtins.str
     """The name that the user gave it."""
     story_count: _builtins.int
-    """How many later stories were flagged."""
+    """The stories that its examples' topics had when it began, and the later ones that were flagged."""
     @_builtins.property
     def example_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of the examples."""
@@ -837,6 +995,164 @@ class TrackedTopic(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TrackedTopic: _TypeAlias = TrackedTopic  # noqa: Y015
+
+@_typing.final
+class SavedWatch(_message.Message):
+    """A saved filter, or a tracked topic."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    STORY_COUNT_FIELD_NUMBER: _builtins.int
+    NEW_COUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name that the user gave it."""
+    filter: _builtins.str
+    """As in the address of a page: "entity=Huawei&entity=Tencent"."""
+    story_count: _builtins.int
+    """How many stories match."""
+    new_count: _builtins.int
+    """How many of them have arrived since it was last saved or marked as read."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        filter: _builtins.str = ...,
+        story_count: _builtins.int = ...,
+        new_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "name", b"name", "new_count", b"new_count", "story_count", b"story_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SavedWatch: _TypeAlias = SavedWatch  # noqa: Y015
+
+@_typing.final
+class RisingEntity(_message.Message):
+    """A name that a period's stories have more often than its past would give."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
+    STORY_COUNT_FIELD_NUMBER: _builtins.int
+    USUAL_COUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name; in English, where that is known."""
+    kind: _builtins.str
+    """"person", "place" or "organisation"."""
+    story_count: _builtins.int
+    """How many of the period's stories have it among their main names."""
+    usual_count: _builtins.float
+    """How many its past would give."""
+    @_builtins.property
+    def forms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to five ways in which stories write it, the commonest first."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        forms: _abc.Iterable[_builtins.str] | None = ...,
+        story_count: _builtins.int = ...,
+        usual_count: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forms", b"forms", "kind", b"kind", "name", b"name", "story_count", b"story_count", "usual_count", b"usual_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RisingEntity: _TypeAlias = RisingEntity  # noqa: Y015
+
+@_typing.final
+class Briefing(_message.Message):
+    """What is new in a period."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    STORY_COUNT_FIELD_NUMBER: _builtins.int
+    TOPIC_COUNT_FIELD_NUMBER: _builtins.int
+    FOLDED_COUNT_FIELD_NUMBER: _builtins.int
+    LEADING_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    GROWING_FIELD_NUMBER: _builtins.int
+    ENGLISH_ONLY_FIELD_NUMBER: _builtins.int
+    CHINESE_ONLY_FIELD_NUMBER: _builtins.int
+    RISING_NAMES_FIELD_NUMBER: _builtins.int
+    LATEST_TIME_FIELD_NUMBER: _builtins.int
+    story_count: _builtins.int
+    """How many stories its topics have in it."""
+    topic_count: _builtins.int
+    """How many topics it has."""
+    folded_count: _builtins.int
+    """How many more were left out, as routine or muted."""
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """Where the period starts."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """Where it ends."""
+
+    @_builtins.property
+    def leading(self) -> _containers.RepeatedCompositeFieldContainer[Global___TopicResult]:
+        """The first ten in ORDER_TOP."""
+
+    @_builtins.property
+    def new(self) -> _containers.RepeatedCompositeFieldContainer[Global___TopicResult]:
+        """Topics that began in the period."""
+
+    @_builtins.property
+    def growing(self) -> _containers.RepeatedCompositeFieldContainer[Global___TopicResult]:
+        """Older topics that get more than their usual share."""
+
+    @_builtins.property
+    def english_only(self) -> _containers.RepeatedCompositeFieldContainer[Global___TopicResult]:
+        """Topics that the Chinese press ignores."""
+
+    @_builtins.property
+    def chinese_only(self) -> _containers.RepeatedCompositeFieldContainer[Global___TopicResult]:
+        """Topics that the English press ignores."""
+
+    @_builtins.property
+    def rising_names(self) -> _containers.RepeatedCompositeFieldContainer[Global___RisingEntity]:
+        """Names on the rise."""
+
+    @_builtins.property
+    def latest_time(self) -> _timestamp_pb2.Timestamp:
+        """The time of the latest story of all, which tells why a period is empty."""
+
+    def __init__(
+        self,
+        *,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        story_count: _builtins.int = ...,
+        topic_count: _builtins.int = ...,
+        folded_count: _builtins.int = ...,
+        leading: _abc.Iterable[Global___TopicResult] | None = ...,
+        new: _abc.Iterable[Global___TopicResult] | None = ...,
+        growing: _abc.Iterable[Global___TopicResult] | None = ...,
+        english_only: _abc.Iterable[Global___TopicResult] | None = ...,
+        chinese_only: _abc.Iterable[Global___TopicResult] | None = ...,
+        rising_names: _abc.Iterable[Global___RisingEntity] | None = ...,
+        latest_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "latest_time", b"latest_time", "start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chinese_only", b"chinese_only", "end_time", b"end_time", "english_only", b"english_only", "folded_count", b"folded_count", "growing", b"growing", "latest_time", b"latest_time", "leading", b"leading", "new", b"new", "rising_names", b"rising_names", "start_time", b"start_time", "story_count", b"story_count", "topic_count", b"topic_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Briefing: _TypeAlias = Briefing  # noqa: Y015
 
 @_typing.final
 class Change(_message.Message):

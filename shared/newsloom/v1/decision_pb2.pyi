@@ -238,6 +238,58 @@ class Track(_message.Message):
 Global___Track: _TypeAlias = Track  # noqa: Y015
 
 @_typing.final
+class Watch(_message.Message):
+    """Save a filter under a name, and take its matches so far as read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """What to call it."""
+    filter: _builtins.str
+    """As in the address of a page: "entity=Huawei&entity=Tencent". Empty ends the watch."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        filter: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Watch: _TypeAlias = Watch  # noqa: Y015
+
+@_typing.final
+class Mute(_message.Message):
+    """Keep a topic out of briefings, or let it in again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOPIC_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
+    topic: _builtins.int
+    """The topic."""
+    muted: _builtins.bool
+    """Whether it is kept out from now on."""
+    def __init__(
+        self,
+        *,
+        topic: _builtins.int = ...,
+        muted: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["muted", b"muted", "topic", b"topic"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Mute: _TypeAlias = Mute  # noqa: Y015
+
+@_typing.final
 class Edit(_message.Message):
     """A change that a user asks for. Edits and stories are decided in one order."""
 
@@ -247,6 +299,8 @@ class Edit(_message.Message):
     MERGE_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     TRACK_FIELD_NUMBER: _builtins.int
+    WATCH_FIELD_NUMBER: _builtins.int
+    MUTE_FIELD_NUMBER: _builtins.int
     SPLIT_EVENT_FIELD_NUMBER: _builtins.int
     MOVE_EVENTS_FIELD_NUMBER: _builtins.int
     UNDO_FIELD_NUMBER: _builtins.int
@@ -267,6 +321,14 @@ class Edit(_message.Message):
         """Start or stop tracking a topic."""
 
     @_builtins.property
+    def watch(self) -> Global___Watch:
+        """Save or stop a watch."""
+
+    @_builtins.property
+    def mute(self) -> Global___Mute:
+        """Mute a topic, or end that."""
+
+    @_builtins.property
     def split_event(self) -> Global___SplitEvent:
         """Split an event."""
 
@@ -285,15 +347,17 @@ class Edit(_message.Message):
         merge: Global___Merge | None = ...,
         move: Global___Move | None = ...,
         track: Global___Track | None = ...,
+        watch: Global___Watch | None = ...,
+        mute: Global___Mute | None = ...,
         split_event: Global___SplitEvent | None = ...,
         move_events: Global___MoveEvents | None = ...,
         undo: Global___Undo | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "move_events", b"move_events", "split_event", b"split_event", "track", b"track", "undo", b"undo"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "move_events", b"move_events", "mute", b"mute", "split_event", b"split_event", "track", b"track", "undo", b"undo", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "move_events", b"move_events", "split_event", b"split_event", "track", b"track", "undo", b"undo"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "delete", b"delete", "merge", b"merge", "move", b"move", "move_events", b"move_events", "mute", b"mute", "split_event", b"split_event", "track", b"track", "undo", b"undo", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["delete", "merge", "move", "track", "split_event", "move_events", "undo"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["delete", "merge", "move", "track", "watch", "mute", "split_event", "move_events", "undo"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 

@@ -30,11 +30,11 @@ class _OrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Order.ValueType
     ORDER_UNSPECIFIED: _Order.ValueType  # 0
     """The same as ORDER_TOP."""
     ORDER_TOP: _Order.ValueType  # 1
-    """Groups by coverage and growth together. Stories by how well they match a query, else newest."""
+    """Groups by independent sources and growth. Stories by how well they match a query, else newest."""
     ORDER_COVERAGE: _Order.ValueType  # 2
     """The groups with the most stories that pass the filter."""
     ORDER_GROWTH: _Order.ValueType  # 3
-    """The groups that gained the most from the first half of the period to the second."""
+    """The groups that have the most stories beyond what their past would give."""
     ORDER_NEWEST: _Order.ValueType  # 4
     """The latest."""
     ORDER_OLDEST: _Order.ValueType  # 5
@@ -46,11 +46,11 @@ class Order(_Order, metaclass=_OrderEnumTypeWrapper):
 ORDER_UNSPECIFIED: Order.ValueType  # 0
 """The same as ORDER_TOP."""
 ORDER_TOP: Order.ValueType  # 1
-"""Groups by coverage and growth together. Stories by how well they match a query, else newest."""
+"""Groups by independent sources and growth. Stories by how well they match a query, else newest."""
 ORDER_COVERAGE: Order.ValueType  # 2
 """The groups with the most stories that pass the filter."""
 ORDER_GROWTH: Order.ValueType  # 3
-"""The groups that gained the most from the first half of the period to the second."""
+"""The groups that have the most stories beyond what their past would give."""
 ORDER_NEWEST: Order.ValueType  # 4
 """The latest."""
 ORDER_OLDEST: Order.ValueType  # 5
@@ -85,6 +85,8 @@ class Filter(_message.Message):
     TRACKED_TOPICS_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
+    WATCHES_FIELD_NUMBER: _builtins.int
     query: _builtins.str
     """Words in either language, all of which must occur; "phrases", OR, NOT and brackets."""
     lang: _builtins.str
@@ -103,6 +105,8 @@ class Filter(_message.Message):
     """The id of a topic."""
     routine: _builtins.bool
     """Only what is routine, or only what is not. An event or topic is judged as a whole."""
+    muted: _builtins.bool
+    """Only what is in a muted topic, or only what is not."""
     @_builtins.property
     def since_time(self) -> _timestamp_pb2.Timestamp:
         """From this time."""
@@ -143,6 +147,10 @@ class Filter(_message.Message):
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """More values of `topic`."""
 
+    @_builtins.property
+    def watches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of watches."""
+
     def __init__(
         self,
         *,
@@ -165,13 +173,20 @@ class Filter(_message.Message):
         tracked_topics: _abc.Iterable[_builtins.str] | None = ...,
         events: _abc.Iterable[_builtins.int] | None = ...,
         topics: _abc.Iterable[_builtins.int] | None = ...,
+        muted: _builtins.bool | None = ...,
+        watches: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_routine", b"_routine", "routine", b"routine", "since_time", b"since_time", "until_time", b"until_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_muted", b"_muted", "_routine", b"_routine", "muted", b"muted", "routine", b"routine", "since_time", b"since_time", "until_time", b"until_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_routine", b"_routine", "entities", b"entities", "entity", b"entity", "event", b"event", "events", b"events", "lang", b"lang", "langs", b"langs", "queries", b"queries", "query", b"query", "routine", b"routine", "since_time", b"since_time", "source", b"source", "sources", b"sources", "topic", b"topic", "topics", b"topics", "tracked", b"tracked", "tracked_topics", b"tracked_topics", "type", b"type", "types", b"types", "until_time", b"until_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_muted", b"_muted", "_routine", b"_routine", "entities", b"entities", "entity", b"entity", "event", b"event", "events", b"events", "lang", b"lang", "langs", b"langs", "muted", b"muted", "queries", b"queries", "query", b"query", "routine", b"routine", "since_time", b"since_time", "source", b"source", "sources", b"sources", "topic", b"topic", "topics", b"topics", "tracked", b"tracked", "tracked_topics", b"tracked_topics", "type", b"type", "types", b"types", "until_time", b"until_time", "watches", b"watches"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__muted: _TypeAlias = _typing.Literal["muted"]  # noqa: Y015
+    _WhichOneofArgType__muted: _TypeAlias = _typing.Literal["_muted", b"_muted"]  # noqa: Y015
     _WhichOneofReturnType__routine: _TypeAlias = _typing.Literal["routine"]  # noqa: Y015
     _WhichOneofArgType__routine: _TypeAlias = _typing.Literal["_routine", b"_routine"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__muted) -> _WhichOneofReturnType__muted | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__routine) -> _WhichOneofReturnType__routine | None: ...
 
 Global___Filter: _TypeAlias = Filter  # noqa: Y015
@@ -963,6 +978,128 @@ class GetCorrectionResponse(_message.Message):
 Global___GetCorrectionResponse: _TypeAlias = GetCorrectionResponse  # noqa: Y015
 
 @_typing.final
+class ListWatchesRequest(_message.Message):
+    """Which watches to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    MIN_POSITION_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """20 unless set, and at most 200."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    min_position: _builtins.int
+    """Wait until the replica has read this far."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        min_position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["min_position", b"min_position", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListWatchesRequest: _TypeAlias = ListWatchesRequest  # noqa: Y015
+
+@_typing.final
+class ListWatchesResponse(_message.Message):
+    """A page of watches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WATCHES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    total_size: _builtins.int
+    """How many there are in all pages."""
+    as_of: _builtins.int
+    """The answer reflects every submission up to this position."""
+    @_builtins.property
+    def watches(self) -> _containers.RepeatedCompositeFieldContainer[_catalog_pb2.SavedWatch]:
+        """In the order in which they were made."""
+
+    def __init__(
+        self,
+        *,
+        watches: _abc.Iterable[_catalog_pb2.SavedWatch] | None = ...,
+        next_page_token: _builtins.str = ...,
+        total_size: _builtins.int = ...,
+        as_of: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "next_page_token", b"next_page_token", "total_size", b"total_size", "watches", b"watches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListWatchesResponse: _TypeAlias = ListWatchesResponse  # noqa: Y015
+
+@_typing.final
+class GetBriefingRequest(_message.Message):
+    """Which period to tell of."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    MIN_POSITION_FIELD_NUMBER: _builtins.int
+    min_position: _builtins.int
+    """Wait until the replica has read this far."""
+    @_builtins.property
+    def filter(self) -> Global___Filter:
+        """With no `since_time`, the 24 hours up to the latest story."""
+
+    def __init__(
+        self,
+        *,
+        filter: Global___Filter | None = ...,
+        min_position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "min_position", b"min_position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBriefingRequest: _TypeAlias = GetBriefingRequest  # noqa: Y015
+
+@_typing.final
+class GetBriefingResponse(_message.Message):
+    """What is new in a period."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRIEFING_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    as_of: _builtins.int
+    """The answer reflects every submission up to this position."""
+    @_builtins.property
+    def briefing(self) -> _catalog_pb2.Briefing:
+        """The briefing."""
+
+    def __init__(
+        self,
+        *,
+        briefing: _catalog_pb2.Briefing | None = ...,
+        as_of: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["briefing", b"briefing"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "briefing", b"briefing"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBriefingResponse: _TypeAlias = GetBriefingResponse  # noqa: Y015
+
+@_typing.final
 class WatchChangesRequest(_message.Message):
     """Which changes to send."""
 
@@ -1032,19 +1169,23 @@ class ExportRequest(_message.Message):
 
     CSV_FIELD_NUMBER: _builtins.int
     MIN_POSITION_FIELD_NUMBER: _builtins.int
+    SUMMARIES_FIELD_NUMBER: _builtins.int
     csv: _builtins.bool
     """Whether to send CSV files too."""
     min_position: _builtins.int
     """Wait until the replica has read this far."""
+    summaries: _builtins.bool
+    """Whether report.html is to have summaries, which quote the stories' text."""
     def __init__(
         self,
         *,
         csv: _builtins.bool = ...,
         min_position: _builtins.int = ...,
+        summaries: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "min_position", b"min_position"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "min_position", b"min_position", "summaries", b"summaries"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -94,6 +94,16 @@ class QueryServiceStub:
                 request_serializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionResponse.FromString,
                 _registered_method=True)
+        self.ListWatches = channel.unary_unary(
+                '/newsloom.v1.QueryService/ListWatches',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.ListWatchesRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.ListWatchesResponse.FromString,
+                _registered_method=True)
+        self.GetBriefing = channel.unary_unary(
+                '/newsloom.v1.QueryService/GetBriefing',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.GetBriefingRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.GetBriefingResponse.FromString,
+                _registered_method=True)
         self.WatchChanges = channel.unary_stream(
                 '/newsloom.v1.QueryService/WatchChanges',
                 request_serializer=newsloom_dot_v1_dot_query__pb2.WatchChangesRequest.SerializeToString,
@@ -191,6 +201,20 @@ class QueryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListWatches(self, request, context):
+        """Lists the watches, with their new matches counted. `Filter.watches` selects their stories.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBriefing(self, request, context):
+        """Tells what is new in a period.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchChanges(self, request, context):
         """Sends changes as they happen, without end.
         """
@@ -262,6 +286,16 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     servicer.GetCorrection,
                     request_deserializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_query__pb2.GetCorrectionResponse.SerializeToString,
+            ),
+            'ListWatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListWatches,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.ListWatchesRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.ListWatchesResponse.SerializeToString,
+            ),
+            'GetBriefing': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBriefing,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.GetBriefingRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.GetBriefingResponse.SerializeToString,
             ),
             'WatchChanges': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchChanges,
@@ -576,6 +610,60 @@ class QueryService:
             '/newsloom.v1.QueryService/GetCorrection',
             newsloom_dot_v1_dot_query__pb2.GetCorrectionRequest.SerializeToString,
             newsloom_dot_v1_dot_query__pb2.GetCorrectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListWatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/ListWatches',
+            newsloom_dot_v1_dot_query__pb2.ListWatchesRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.ListWatchesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBriefing(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/GetBriefing',
+            newsloom_dot_v1_dot_query__pb2.GetBriefingRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.GetBriefingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -60,6 +60,10 @@ class QueryServiceStub:
     """Lists the merges, moves and splits that were made, the latest first."""
     GetCorrection: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetCorrectionRequest, _query_pb2.GetCorrectionResponse]
     """Describes one of them."""
+    ListWatches: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListWatchesRequest, _query_pb2.ListWatchesResponse]
+    """Lists the watches, with their new matches counted. `Filter.watches` selects their stories."""
+    GetBriefing: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetBriefingRequest, _query_pb2.GetBriefingResponse]
+    """Tells what is new in a period."""
     WatchChanges: _grpc.UnaryStreamMultiCallable[_query_pb2.WatchChangesRequest, _query_pb2.WatchChangesResponse]
     """Sends changes as they happen, without end."""
     Export: _grpc.UnaryStreamMultiCallable[_query_pb2.ExportRequest, _query_pb2.ExportResponse]
@@ -97,6 +101,10 @@ class QueryServiceAsyncStub(QueryServiceStub):
     """Lists the merges, moves and splits that were made, the latest first."""
     GetCorrection: _aio.UnaryUnaryMultiCallable[_query_pb2.GetCorrectionRequest, _query_pb2.GetCorrectionResponse]  # type: ignore[assignment]
     """Describes one of them."""
+    ListWatches: _aio.UnaryUnaryMultiCallable[_query_pb2.ListWatchesRequest, _query_pb2.ListWatchesResponse]  # type: ignore[assignment]
+    """Lists the watches, with their new matches counted. `Filter.watches` selects their stories."""
+    GetBriefing: _aio.UnaryUnaryMultiCallable[_query_pb2.GetBriefingRequest, _query_pb2.GetBriefingResponse]  # type: ignore[assignment]
+    """Tells what is new in a period."""
     WatchChanges: _aio.UnaryStreamMultiCallable[_query_pb2.WatchChangesRequest, _query_pb2.WatchChangesResponse]  # type: ignore[assignment]
     """Sends changes as they happen, without end."""
     Export: _aio.UnaryStreamMultiCallable[_query_pb2.ExportRequest, _query_pb2.ExportResponse]  # type: ignore[assignment]
@@ -197,6 +205,22 @@ class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_query_pb2.GetCorrectionResponse, _abc.Awaitable[_query_pb2.GetCorrectionResponse]]:
         """Describes one of them."""
+
+    @_abc_1.abstractmethod
+    def ListWatches(
+        self,
+        request: _query_pb2.ListWatchesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.ListWatchesResponse, _abc.Awaitable[_query_pb2.ListWatchesResponse]]:
+        """Lists the watches, with their new matches counted. `Filter.watches` selects their stories."""
+
+    @_abc_1.abstractmethod
+    def GetBriefing(
+        self,
+        request: _query_pb2.GetBriefingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.GetBriefingResponse, _abc.Awaitable[_query_pb2.GetBriefingResponse]]:
+        """Tells what is new in a period."""
 
     @_abc_1.abstractmethod
     def WatchChanges(

@@ -41,6 +41,9 @@ def _adapted(fields: dict[str, Any]) -> dict[str, Any]:
             language: catalog_pb2.KeyTerms(terms=terms)
             for language, terms in fields["terms"].items()
         }
+    if "leading" in fields:
+        for name in ("leading", "new", "growing", "english_only", "chinese_only"):
+            fields[name] = list(map(_adapted, fields[name]))
     if "cursor" in fields:
         fields["kind"] = _KIND_PREFIX + fields["kind"].upper()
         fields["story"] = fields["story"] and _adapted(fields["story"])
@@ -79,7 +82,7 @@ def write_filter(wanted: Filter) -> query_pb2.Filter:
     times = {f"{name}_time": fields.pop(name) for name in _TIMES}
     for name, repeated in _REPEATED.items():
         fields[name], *fields[repeated] = fields[name] or [None]
-    return query_pb2.Filter(**fields, **times)
+    return query_pb2.Filter(watches=fields.pop("watch"), **fields, **times)
 
 
 def read_filter(message: query_pb2.Filter) -> Filter:
@@ -90,7 +93,7 @@ def read_filter(message: query_pb2.Filter) -> Filter:
     times = {name: fields.pop(f"{name}_time") for name in _TIMES}
     for name, repeated in _REPEATED.items():
         fields[name] = tuple(filter(None, [fields[name], *fields.pop(repeated)]))
-    return Filter(**fields, **times)
+    return Filter(watch=tuple(fields.pop("watches")), **fields, **times)
 
 
 def write_order(order: Order) -> query_pb2.Order.ValueType:

@@ -1,6 +1,18 @@
 """Deletions and corrections."""
 
-from newsloom.decisions import Delete, Edit, Merge, Move, MoveEvents, SplitEvent, Track, Undo
+from newsloom.catalog.filters import parse_saved_filter
+from newsloom.decisions import (
+    Delete,
+    Edit,
+    Merge,
+    Move,
+    MoveEvents,
+    Mute,
+    SplitEvent,
+    Track,
+    Undo,
+    Watch,
+)
 from newsloom.errors import NewsloomError
 from newsloom.story import MAX_ID_LENGTH
 from newsloom.v1 import decision_pb2
@@ -39,14 +51,18 @@ def write_edit(edit: Edit) -> decision_pb2.Edit:
             return decision_pb2.Edit(undo=decision_pb2.Undo(correction=number))
         case Track(name, example_ids):
             return decision_pb2.Edit(track=decision_pb2.Track(name=name, example_ids=example_ids))
+        case Watch(name, wanted):
+            return decision_pb2.Edit(watch=decision_pb2.Watch(name=name, filter=wanted))
+        case Mute(topic, muted):
+            return decision_pb2.Edit(mute=decision_pb2.Mute(topic=topic, muted=muted))
 
 
 def read_edit(message: decision_pb2.Edit) -> Edit:
     if message.ByteSize() > MAX_EDIT_BYTES:
         raise NewsloomError("the edit is over 32 KiB")
-    track = message.track
-    names = (message.delete.story_id, message.move.story_id, track.name, *track.example_ids)
-    names += tuple(message.split_event.story_ids)
+    track, watch = message.track, message.watch
+    ids = (message.delete.story_id, message.move.story_id, *track.example_ids)
+    names = (*ids, *message.split_event.story_ids, track.name, watch.name)
     if any(len(name) > MAX_ID_LENGTH or min(name, default=" ") < " " for name in names):
         raise NewsloomError("an id or a name is too long, or holds a control character")
     match message.WhichOneof("change"):
@@ -63,9 +79,18 @@ def read_edit(message: decision_pb2.Edit) -> Edit:
         case "undo":
             return Undo(message.undo.correction)
         case "track":
-            if not (name := track.name.strip()):
-                raise NewsloomError("a tracked topic needs a name")
-            if len(name.encode()) > MAX_NAME_BYTES:
-                raise NewsloomError("a tracked topic's name is over 1,024 bytes")
-            return Track(name, tuple(track.example_ids))
+            return Track(_name(track.name, "a tracked topic"), tuple(track.example_ids))
+        case "watch":
+            parse_saved_filter(watch.filter)
+            return Watch(_name(watch.name, "a watch"), watch.filter)
+        case "mute":
+            return Mute(message.mute.topic, message.mute.muted)
     raise NewsloomError("the edit names no change")
+
+
+def _name(given: str, owner: str) -> str:
+    if not (name := given.strip()):
+        raise NewsloomError(f"{owner} needs a name")
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise NewsloomError(f"{owner}'s name is over 1,024 bytes")
+    return name

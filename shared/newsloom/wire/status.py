@@ -17,12 +17,17 @@ class UnauthenticatedError(NewsloomError):
     """The token is missing or wrong."""
 
 
+class ReadOnlyError(NewsloomError):
+    """The token may only read."""
+
+
 # The most particular first.
 _CODES: dict[type[NewsloomError], StatusCode] = {
     NotFoundError: StatusCode.NOT_FOUND,
     QueueFullError: StatusCode.RESOURCE_EXHAUSTED,
     UnavailableError: StatusCode.UNAVAILABLE,
     UnauthenticatedError: StatusCode.UNAUTHENTICATED,
+    ReadOnlyError: StatusCode.PERMISSION_DENIED,
     InvalidStoryError: StatusCode.INVALID_ARGUMENT,
 }
 

@@ -1,21 +1,42 @@
-"""Who may use the page: the Host header, the origin of writes, and the token."""
+"""Who may use the page: the Host header, the origin of writes, and the tokens."""
 
+import asyncio
 import hmac
+import secrets
 import socket
 import time
+from base64 import b64decode
+from collections.abc import Callable
+from contextlib import suppress
+from enum import StrEnum
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from nats.js.kv import KeyValue
 
+from newsloom_services.bus.connection import OUTAGES
 from newsloom_services.settings import Settings, is_loopback
 
+FEED_PATH = "/watches/feed"
 _SESSION_SECONDS = 14 * 86400
+_BUS_SECONDS = 1
+
+
+class Role(StrEnum):
+    WRITE = "write"
+    READ = "read"
 
 
 class Access:
-    def __init__(self, settings: Settings) -> None:
+    """`shared` gives the bucket in which the replicas note the sessions that were ended."""
+
+    def __init__(self, settings: Settings, shared: Callable[[], KeyValue]) -> None:
         self._settings = settings
+        self._shared = shared
+        self._ended: set[str] = set()
+        tokens = {Role.WRITE: settings.token, Role.READ: settings.read_token}
+        self._tokens = {role: token for role, token in tokens.items() if token}
         self._public = not is_loopback(settings.host)
         names = ["localhost", settings.host, *settings.page_hosts.split(",")]
         if self._public:
@@ -43,24 +64,31 @@ class Access:
         if not (own_site and own_origin):
             raise web.HTTPForbidden(text="A request from another site may change nothing here.")
 
-    def admits(self, request: web.Request) -> bool:
+    async def role(self, request: web.Request) -> Role | None:
+        """What a request may do, by its token or else its session."""
+        if not self._settings.token:
+            return Role.WRITE
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        bearer = scheme.lower() == "bearer" and self.is_token(token)
-        return not self._settings.token or bearer or self.has_session(request)
+        if scheme.lower() == "basic" and request.path == FEED_PATH:
+            # Feed readers can send a password, and seldom a bearer token.
+            with suppress(ValueError):
+                return self.role_of(b64decode(token).decode().partition(":")[2])
+        if scheme.lower() == "bearer" and (role := self.role_of(token)):
+            return role
+        session, role = self._session(request)
+        return None if role is None or await self._has_ended(session) else role
 
-    def is_token(self, given: str) -> bool:
-        return _same(given, self._settings.token)
+    def role_of(self, given: str) -> Role | None:
+        return next((role for role, token in self._tokens.items() if _same(given, token)), None)
 
-    def has_session(self, request: web.Request) -> bool:
-        cookie = request.cookies.get(self._cookie, "")
-        expiry = cookie.partition(".")[0]
-        signed = bool(self._settings.token) and _same(cookie, self._session(expiry))
-        return signed and int(expiry) > time.time()
+    def has_cookie(self, request: web.Request) -> bool:
+        return bool(self._tokens) and self._cookie in request.cookies
 
-    def start_session(self, request: web.Request, response: web.StreamResponse) -> None:
+    def start_session(self, request: web.Request, response: web.StreamResponse, role: Role) -> None:
+        session = f"{int(time.time()) + _SESSION_SECONDS}-{secrets.token_hex(8)}"
         response.set_cookie(
             self._cookie,
-            self._session(str(int(time.time()) + _SESSION_SECONDS)),
+            _signed(session, self._tokens[role]),
             max_age=_SESSION_SECONDS,
             httponly=True,
             samesite="Lax",
@@ -68,13 +96,35 @@ class Access:
             secure=request.secure or request.headers.get("Origin", "").startswith("https:"),
         )
 
-    def end_session(self, response: web.StreamResponse) -> None:
+    async def end_session(self, request: web.Request, response: web.StreamResponse) -> None:
+        """The bus tells the other replicas."""
+        session, role = self._session(request)
+        if role:
+            self._ended.add(session)
+            await self._shared().put(f"ended.{session}", b"true")
         response.del_cookie(self._cookie)
 
-    def _session(self, expiry: str) -> str:
-        """Any replica can check it, and it does not reveal the token."""
-        message = f"page session until {expiry}".encode(errors="replace")
-        return f"{expiry}.{hmac.new(self._settings.token.encode(), message, 'sha256').hexdigest()}"
+    def _session(self, request: web.Request) -> tuple[str, Role | None]:
+        cookie = request.cookies.get(self._cookie, "")
+        session = cookie.partition(".")[0]
+        for role, token in self._tokens.items():
+            if _same(cookie, _signed(session, token)) and int(session.split("-")[0]) > time.time():
+                return session, role
+        return session, None
+
+    async def _has_ended(self, session: str) -> bool:
+        """Without the bus the page can still be read, and this replica goes by what it knows."""
+        with suppress(*OUTAGES):
+            async with asyncio.timeout(_BUS_SECONDS):
+                await self._shared().get(f"ended.{session}")
+            self._ended.add(session)
+        return session in self._ended
+
+
+def _signed(session: str, token: str) -> str:
+    """Any replica can check it, and it does not reveal the token."""
+    message = f"page session until {session}".encode(errors="replace")
+    return f"{session}.{hmac.new(token.encode(), message, 'sha256').hexdigest()}"
 
 
 def _same(a: str, b: str) -> bool:

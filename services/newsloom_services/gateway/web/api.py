@@ -1,13 +1,13 @@
 """The page's data as JSON. The records and filters are those of the client."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from aiohttp import web
 
+from newsloom.catalog.briefing import briefing
 from newsloom.catalog.filters import (
     Filter,
     Paging,
-    parse_filter,
     parse_kind,
     parse_level,
     parse_name,
@@ -17,7 +17,7 @@ from newsloom.catalog.filters import (
 from newsloom.catalog.pages.evidence import evidence_record
 from newsloom.catalog.queries import Queries
 from newsloom_services.gateway.web.selection import paging_of
-from newsloom_services.gateway.web.site import Site, json_response
+from newsloom_services.gateway.web.site import Site, filter_of, json_response
 
 _LISTS: dict[str, Callable[..., object]] = {
     "stories": Queries.stories,
@@ -28,22 +28,23 @@ _LISTS: dict[str, Callable[..., object]] = {
 
 async def listing(site: Site, request: web.Request) -> web.Response:
     typed, query = request.query, _LISTS[request.match_info["kind"]]
-    arguments = parse_filter(typed), parse_order(typed.get("order", "")), paging_of(typed)
+    arguments = filter_of(request), parse_order(typed.get("order", "")), paging_of(typed)
     return json_response(await site.read(lambda queries: query(queries, *arguments)))
 
 
 async def entities(site: Site, request: web.Request) -> web.Response:
-    arguments = *_naming(request.query), parse_kind(request.query.get("kind", ""))
+    arguments = *_naming(request), parse_kind(request.query.get("kind", ""))
     return json_response(await site.read(lambda queries: queries.entities(*arguments)))
 
 
 async def sources(site: Site, request: web.Request) -> web.Response:
-    arguments = _naming(request.query)
+    arguments = _naming(request)
     return json_response(await site.read(lambda queries: queries.sources(*arguments)))
 
 
-def _naming(typed: Mapping[str, str]) -> tuple[Filter, Paging, str]:
-    return parse_filter(typed), paging_of(typed), parse_name(typed.get("name", ""))
+def _naming(request: web.Request) -> tuple[Filter, Paging, str]:
+    typed = request.query
+    return filter_of(request), paging_of(typed), parse_name(typed.get("name", ""))
 
 
 async def story(site: Site, request: web.Request) -> web.Response:
@@ -58,6 +59,14 @@ async def group(site: Site, request: web.Request) -> web.Response:
 
 async def tracked(site: Site, request: web.Request) -> web.Response:
     return json_response(await site.read(lambda queries: queries.tracked(paging_of(request.query))))
+
+
+async def watches(site: Site, request: web.Request) -> web.Response:
+    return json_response(await site.read(lambda queries: queries.watches(paging_of(request.query))))
+
+
+async def what_is_new(site: Site, request: web.Request) -> web.Response:
+    return json_response(await site.read(lambda queries: briefing(queries, filter_of(request))))
 
 
 async def link(site: Site, request: web.Request) -> web.Response:

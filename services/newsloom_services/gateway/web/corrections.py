@@ -13,13 +13,13 @@ from newsloom.catalog.corrections import (
     parse_id,
     splitting,
 )
-from newsloom.catalog.filters import Filter, Order, Paging, parse_filter, parse_level, tracking
+from newsloom.catalog.filters import Filter, Order, Paging, parse_filter, parse_level
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Group, Page
 from newsloom.decisions import Edit, Level, Merge, Move, Undo
 from newsloom.errors import NotFoundError
 from newsloom.wire.edits import write_edit
-from newsloom_services.gateway.web.site import Site, field, link, read_form, redirect
+from newsloom_services.gateway.web.site import Form, Site, field, link, read_form, redirect
 
 _MEMBERS_A_PAGE = 100
 _CANDIDATES = 8
@@ -106,13 +106,7 @@ async def undo(site: Site, request: web.Request) -> web.Response:
     return await submit(site, Undo(parse_id("correction", field(form, "correction"))))
 
 
-async def track(site: Site, request: web.Request) -> web.Response:
-    form = await read_form(request)
-    edit = tracking(field(form, "name"), form.get("example", ()))
-    return await submit(site, edit, then=link("/stories", tracked=edit.name))
-
-
-def _destination(form: dict[str, list[str]], level: Level) -> int:
+def _destination(form: Form, level: Level) -> int:
     return parse_id(level, text) if (text := field(form, level)) else 0
 
 

@@ -6,9 +6,8 @@ from collections.abc import AsyncGenerator, AsyncIterator
 import msgspec
 from aiohttp import web
 
-from newsloom.catalog.filters import parse_filter
 from newsloom_services.gateway.watching import Changes, follow_changes
-from newsloom_services.gateway.web.site import Site
+from newsloom_services.gateway.web.site import Site, filter_of
 
 # Proxies close a silent connection, and only a write shows that the reader has gone.
 _KEEPALIVE_SECONDS = 15
@@ -17,7 +16,7 @@ _KEEPALIVE_SECONDS = 15
 async def changes(site: Site, request: web.Request) -> web.Response:
     # A browser that reconnects repeats the address, and sends its latest cursor as this header.
     cursor = request.headers.get("Last-Event-ID") or request.query.get("cursor", "")
-    batches = follow_changes(site.process, site.read, parse_filter(request.query), cursor)
+    batches = follow_changes(site.process, site.read, filter_of(request), cursor)
     # Before the status is sent, so that a faulty cursor or search is refused.
     first = await anext(batches)
     return web.Response(

@@ -12,7 +12,7 @@ from aiohttp import web
 from newsloom.analysed import Kind
 from newsloom.catalog.filters import MAX_PAGE_SIZE, Filter, Order, Paging
 from newsloom.catalog.queries import Queries
-from newsloom.catalog.records import Change, StoryResult
+from newsloom.catalog.records import Briefing, Change, StoryResult
 from newsloom.decisions import Level
 from newsloom_services.gateway.web.site import Site, json_response
 from newsloom_services.gateway.web.system import Service
@@ -125,6 +125,8 @@ _OPERATIONS = {
     "/api/entities": _listing("List people, places and organisations", Queries.entities),
     "/api/sources": _listing("List outlets", Queries.sources),
     "/api/tracked": _listing("List tracked topics", Queries.tracked),
+    "/api/watches": _listing("List watches, with their new matches", Queries.watches),
+    "/api/briefing": _Operation("Tell what is new in a period", Briefing, _FILTERS),
     "/api/stories/{id}": _getting("Get a story, with its text", Queries.story),
     "/api/events/{id}": _getting("Get an event", Queries.event),
     "/api/topics/{id}": _getting("Get a topic", Queries.topic),

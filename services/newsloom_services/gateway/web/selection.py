@@ -5,23 +5,26 @@ from datetime import datetime
 from math import ceil, isnan
 from typing import NamedTuple
 
+import numpy as np
+from aiohttp import web
 from msgspec.structs import replace
 
-from newsloom.catalog.coverage import DAY, period_of
+from newsloom.catalog.columns import DAY
+from newsloom.catalog.coverage import period_of, within
 from newsloom.catalog.filters import (
     Filter,
     InvalidQueryError,
     Order,
     Paging,
-    parse_filter,
     parse_number,
     parse_order,
 )
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import moment
+from newsloom_services.gateway.web.site import filter_of
 
 _DAYS = {"1d": 1, "7d": 7, "14d": 14, "30d": 30}
-_PERIODS = (
+PERIODS = (
     ("1d", "24 hours"),
     ("7d", "7 days"),
     ("14d", "14 days"),
@@ -41,7 +44,8 @@ class Selection(NamedTuple):
     anchor: int
     dates: tuple[datetime | None, datetime | None]
     has_stories: bool
-    periods: tuple[tuple[str, str], ...] = _PERIODS
+    # The stories that would pass, were it not for the period.
+    outside: int
 
 
 def paging_of(typed: Mapping[str, str]) -> Paging:
@@ -49,21 +53,22 @@ def paging_of(typed: Mapping[str, str]) -> Paging:
     return Paging(size, typed.get("page_token", ""))
 
 
-def select(queries: Queries, typed: Mapping[str, str]) -> Selection:
+def select(queries: Queries, request: web.Request, usual: str = "") -> Selection:
     """A period runs back from the latest story, so that an archive reads like today's news."""
-    wanted, whole = parse_filter(typed), queries.span()
+    typed, wanted, whole = request.query, filter_of(request), queries.span()
     period, anchor = typed.get("period"), 0
-    if period and period not in dict(_PERIODS):
-        raise InvalidQueryError(f"`period` is one of {', '.join(dict(_PERIODS))}")
+    if period and period not in dict(PERIODS):
+        raise InvalidQueryError(f"`period` is one of {', '.join(dict(PERIODS))}")
     if wanted.since or wanted.until:
         period = ""
     elif not period:
         browsing = wanted == Filter() and whole.end - whole.start > _DAYS[_USUAL] * DAY
-        period = _USUAL if browsing else "all"
+        period = usual or (_USUAL if browsing else "all")
     if period in _DAYS and not isnan(whole.end):
         anchor = parse_number("anchor", typed.get("anchor") or "0") or ceil(whole.end)
         wanted = replace(wanted, since=moment(anchor - _DAYS[period] * DAY), until=moment(anchor))
     start, end = period_of(wanted, whole)
+    timeless = queries.match(replace(wanted, since=None, until=None)) > 0
     return Selection(
         wanted,
         parse_order(typed.get("order", "")),
@@ -72,4 +77,5 @@ def select(queries: Queries, typed: Mapping[str, str]) -> Selection:
         anchor,
         (moment(start), moment(end - 1)),
         bool(queries.columns.event.any()),
+        int(np.count_nonzero(timeless & ~within(queries.columns.time, wanted))),
     )

@@ -1,6 +1,5 @@
 """The page's server: its addresses, and what surrounds every request."""
 
-import re
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -11,9 +10,27 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from newsloom.catalog.pages.report import shared_style
+from newsloom.catalog.pages.templating import Preferences
 from newsloom.story import MAX_ID_LENGTH, MAX_STORY_BYTES
-from newsloom_services.gateway.web import api, browsing, compare, corrections, event_stream, openapi
-from newsloom_services.gateway.web.site import Site, field, json_response, read_form, redirect
+from newsloom_services.gateway.web import (
+    api,
+    browsing,
+    compare,
+    corrections,
+    event_stream,
+    openapi,
+    watches,
+)
+from newsloom_services.gateway.web.access import FEED_PATH, Role
+from newsloom_services.gateway.web.site import (
+    PREFERENCES_COOKIE,
+    Site,
+    field,
+    json_response,
+    own_path,
+    read_form,
+    redirect,
+)
 from newsloom_services.gateway.web.system import SystemView
 from newsloom_services.settings import InvalidSettingError, address
 
@@ -41,9 +58,8 @@ _MESSAGES = {
     413: "A story may be 256 KiB at most.",
 }
 _ASSETS = {"page.css": "text/css", "page.js": "text/javascript", "icon.svg": "image/svg+xml"}
-_OPEN_PATHS = ("/login", "/healthz")
-# A path of this site: a browser would take //host and /\host for another's.
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+_READING_POSTS = ("/compare", "/login", "/logout", "/preferences")
+_YEAR = 365 * 86400
 # Two stories, with each byte escaped as three.
 _MAX_BODY = 7 * MAX_STORY_BYTES
 # Likewise two ids. An address also comes as a header, the referrer.
@@ -54,10 +70,15 @@ class WebServer:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._app = web.Application(middlewares=[self._surround], client_max_size=_MAX_BODY)
-        system = SystemView()
+        system = SystemView(site.process.bus)
         views: dict[str, View] = {
             "GET /": browsing.overview,
             "GET /topics/{id}": browsing.topic,
+            "GET /briefing": browsing.what_is_new,
+            "GET /events/{id}": browsing.event,
+            "GET /{kind:name|source}": browsing.profile,
+            "GET /watches": watches.page,
+            f"GET {FEED_PATH}": watches.feed,
             "GET /stories": browsing.stories,
             "GET /story": browsing.story,
             "GET /compare": compare.compare,
@@ -69,13 +90,19 @@ class WebServer:
             "POST /undo": corrections.undo,
             "POST /merge": corrections.merge,
             "POST /move": corrections.move,
-            "POST /track": corrections.track,
+            "POST /track": watches.track,
+            "POST /mute": watches.mute,
+            "POST /watches": watches.save,
+            "POST /watches/update": watches.update,
+            "POST /preferences": _preferences,
             "GET /api/{kind:stories|events|topics}": api.listing,
             "GET /api/stories/{id:.+}": api.story,
             "GET /api/{kind:events|topics}/{id}": api.group,
             "GET /api/entities": api.entities,
             "GET /api/sources": api.sources,
             "GET /api/tracked": api.tracked,
+            "GET /api/watches": api.watches,
+            "GET /api/briefing": api.what_is_new,
             "GET /api/link": api.link,
             "GET /api/linked": api.linked,
             "GET /api/system": system.data,
@@ -147,15 +174,22 @@ class WebServer:
         if request.path != "/healthz":
             access.check_host(request)
         access.check_origin(request)
-        is_open = request.path in _OPEN_PATHS or request.path.startswith("/static/")
-        if is_open or access.admits(request):
+        is_static = request.path.startswith("/static/") or request.path == "/healthz"
+        role = request["role"] = None if is_static else await access.role(request)
+        if role is Role.READ and request.method == "POST" and request.path not in _READING_POSTS:
+            raise web.HTTPForbidden(text="This token may only read.")
+        if role or is_static or request.path == "/login":
             return await handler(request)
         if request.path.startswith("/api/"):
             response = self._failure(request, 401, "Send `Authorization: Bearer` and the token.")
         else:
-            onward = request.raw_path if request.method == "GET" else "/"
-            response = self._site.page(request, "login.html", 401, onward=onward, wrong=False)
-        response.headers["WWW-Authenticate"] = "Bearer"
+            # What was pasted for a comparison goes through the sign-in.
+            kept = await read_form(request) if request.path == "/compare" else {}
+            onward = request.raw_path if request.method == "GET" or kept else "/"
+            values = {"onward": onward, "kept": kept, "wrong": False}
+            response = self._site.page(request, "login.html", 401, **values)
+        is_feed = request.path == FEED_PATH
+        response.headers["WWW-Authenticate"] = 'Basic realm="Newsloom"' if is_feed else "Bearer"
         return response
 
     def _failure(self, request: web.Request, status: int, message: str) -> web.Response:
@@ -170,18 +204,31 @@ async def _login(site: Site, request: web.Request) -> web.Response:
     if not site.process.settings.token:
         return redirect("/")
     form = await read_form(request)
-    onward = field(form, "next") if _OWN_PATH.fullmatch(field(form, "next")) else "/"
-    if not site.access.is_token(field(form, "token").strip()):
+    onward = own_path(field(form, "next"))
+    kept = {name: values for name, values in form.items() if name not in ("next", "token")}
+    if not (role := site.access.role_of(field(form, "token").strip())):
         wrong = request.method == "POST"
-        return site.page(request, "login.html", 401 if wrong else 200, onward=onward, wrong=wrong)
+        values = {"onward": onward, "kept": kept, "wrong": wrong}
+        return site.page(request, "login.html", 401 if wrong else 200, **values)
     response = redirect(onward)
-    site.access.start_session(request, response)
+    if kept and onward == "/compare":
+        response.set_status(307)
+    site.access.start_session(request, response, role)
     return response
 
 
 async def _logout(site: Site, request: web.Request) -> web.Response:
     response = redirect("/login")
-    site.access.end_session(response)
+    await site.access.end_session(request, response)
+    return response
+
+
+async def _preferences(site: Site, request: web.Request) -> web.Response:
+    form = await read_form(request)
+    chosen = Preferences.parse(field(form, "lead"), field(form, "zone"))
+    response = redirect(own_path(field(form, "next")))
+    value = f"{chosen.lead}:{chosen.zone}"
+    response.set_cookie(PREFERENCES_COOKIE, value, max_age=_YEAR, httponly=True, samesite="Lax")
     return response
 
 

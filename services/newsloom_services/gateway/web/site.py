@@ -1,16 +1,22 @@
 """What every view has at hand: the read model, the other services and the templates."""
 
+import asyncio
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import msgspec
 from aiohttp import web
 from grpc import StatusCode
+from jinja2 import Environment
 
+from newsloom.catalog.filters import Filter, InvalidQueryError, parse_filter
 from newsloom.catalog.pages.evidence import marked
-from newsloom.catalog.pages.templating import environment
+from newsloom.catalog.pages.templating import Preferences, environment
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import StoryResult
 from newsloom.decisions import Level
@@ -24,11 +30,18 @@ from newsloom.wire.stories import write_level
 from newsloom_services.gateway.read_model import Answer, ReadModel
 from newsloom_services.gateway.relay import LinkRelay
 from newsloom_services.gateway.submissions import Submissions
-from newsloom_services.gateway.web.access import Access
+from newsloom_services.gateway.web.access import Access, Role
 from newsloom_services.polling import Health
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import status_of
 
+# Each field's values.
+Form = dict[str, list[str]]
+
+PREFERENCES_COOKIE = "newsloom-preferences"
+_LINKING_SECONDS = 8
+# A path of this site: a browser would take //host and /\host for another's.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _STATUSES = {
     StatusCode.INVALID_ARGUMENT: 400,
     StatusCode.NOT_FOUND: 404,
@@ -49,12 +62,9 @@ class Site:
         self.process = process
         self.submissions = submissions
         self.feeds = feeds
-        self.access = Access(process.settings)
+        self.access = Access(process.settings, lambda: process.collection.metadata)
         self._model = model
         self._links = links
-        self._templates = environment(__package__ or "")
-        self._templates.globals.update(link=link, marked=marked)
-        self._templates.filters["twice"] = lambda value: (value, value)
 
     async def read(self, ask: Callable[[Queries], Answer]) -> Answer:
         if not self.process.started.is_set():
@@ -65,7 +75,10 @@ class Site:
         request = linking_pb2.LinkRequest(level=write_level(level), evidence=True)
         write_ref(a, request.a)
         write_ref(b, request.b)
-        return read_link(await self._links.Link(request))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LINKING_SECONDS):
+                return read_link(await self._links.Link(request))
+        raise UnavailableError("the linking service does not answer. Nothing is pending: try again")
 
     async def linked(self, story: str, level: Level) -> list[tuple[StoryResult, Link]]:
         request = linking_pb2.FindLinkedRequest(level=write_level(level))
@@ -85,16 +98,48 @@ class Site:
     ) -> web.Response:
         def here(**changes: object) -> str:
             query = {name: request.query.getall(name) for name in request.query}
-            return link(request.path, **{**query, "page_token": "", "anchor": "", **changes})
+            passing = dict.fromkeys(("page_token", "back", "anchor", "done"), "")
+            return link(request.path, **{**query, **passing, **changes})
 
-        text = self._templates.get_template(template).render(
-            path=request.path,
-            typed=request.query,
-            here=here,
-            signed_in=self.access.has_session(request),
-            **values,
+        text = (
+            _templates(preferences_of(request))
+            .get_template(template)
+            .render(
+                path=request.path,
+                typed=request.query,
+                here=here,
+                signed_in=bool(request.get("role")) and self.access.has_cookie(request),
+                may_write=request.get("role") is Role.WRITE,
+                **values,
+            )
         )
         return web.Response(text=text, status=code, content_type="text/html")
+
+
+@lru_cache(8)
+def _templates(preferences: Preferences) -> Environment:
+    templates = environment(preferences, __package__ or "")
+    templates.globals.update(link=link, marked=marked)
+    templates.filters.update(twice=lambda value: (value, value), parameters=parse_qsl)
+    return templates
+
+
+def preferences_of(request: web.Request) -> Preferences:
+    lead, _, zone = request.cookies.get(PREFERENCES_COOKIE, "").partition(":")
+    try:
+        return Preferences.parse(lead, zone)
+    except InvalidQueryError:
+        return Preferences()
+
+
+def filter_of(request: web.Request) -> Filter:
+    """Dates are in the reader's zone on the page, and in UTC for programs."""
+    preferences = Preferences() if request.path.startswith("/api/") else preferences_of(request)
+    return parse_filter(request.query, datetime.now(preferences.zone))
+
+
+def own_path(path: str) -> str:
+    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 def link(path: str, /, **query: object) -> str:
@@ -113,13 +158,12 @@ def json_response(value: object, status: int = 200) -> web.Response:
     return web.Response(body=body, status=status, content_type="application/json")
 
 
-async def read_form(request: web.Request) -> dict[str, list[str]]:
-    """Each field's values."""
+async def read_form(request: web.Request) -> Form:
     with suppress(ValueError, LookupError):
         form = await request.post()
         return {name: [str(value) for value in form.getall(name)] for name in form}
     raise NewsloomError("The form could not be read.")
 
 
-def field(form: dict[str, list[str]], name: str) -> str:
+def field(form: Form, name: str) -> str:
     return form.get(name, [""])[0]

@@ -9,8 +9,10 @@ from typing import Any
 from aiohttp import web
 
 from newsloom.v1 import gateway_pb2
+from newsloom_services.bus.connection import Bus
 from newsloom_services.bus.rejections import read_rejections
 from newsloom_services.bus.topology import REJECTED, SUBMITTED
+from newsloom_services.gateway.lag import LagCounter
 from newsloom_services.gateway.web.site import Site, json_response
 
 _POINTS = 60
@@ -30,6 +32,9 @@ class Service:
     pending: int
     # Stories a second, the latest last.
     rates: list[float]
+    # The stories that wait for it on the bus. `pending` is its own count of messages.
+    lag: int | None = None
+    lag_is_whole: bool = True
 
 
 class Meter:
@@ -67,16 +72,19 @@ class Meter:
             )
         if elapsed >= _SHORTEST_SECONDS:
             self._time = now
-            self._counts = {(process.grpc, process.pid): process.handled for process in processes}
+            self._counts = {(one.grpc, one.pid): one.handled for one in processes if one.ready}
         return services
 
     def _progress(self, process: gateway_pb2.Process) -> int:
-        return max(process.handled - self._counts.get((process.grpc, process.pid), 0), 0)
+        """What a process did before it was first seen may have taken any length of time."""
+        before = self._counts.get((process.grpc, process.pid), process.handled)
+        return max(process.handled - before, 0)
 
 
 class SystemView:
-    def __init__(self) -> None:
+    def __init__(self, bus: Bus) -> None:
         self._meter = Meter()
+        self._lags = LagCounter(bus)
 
     async def page(self, site: Site, request: web.Request) -> web.Response:
         return site.page(request, "system.html", **await self._figures(site))
@@ -88,6 +96,11 @@ class SystemView:
         process = site.process
         status = await site.submissions.Status(gateway_pb2.StatusRequest())
         services = self._meter.services(list(status.processes), time.monotonic())
+        linking = [one.as_of for one in status.processes if one.service == "linking" and one.pid]
+        readers = {"linking": max(linking)} if linking else {}
+        lags = await self._lags.count(readers | {"gateway": process.progress.position})
+        for service in services:
+            service.lag, service.lag_is_whole = lags.get(service.name, (None, True))
         submitted, rejected = await process.bus.state(SUBMITTED), await process.bus.state(REJECTED)
         first = max(rejected.last_seq - _REJECTIONS + 1, 1)
         rejections = [
@@ -100,6 +113,11 @@ class SystemView:
             }
             async for _, when, one in read_rejections(process.bus, first)
         ]
+        rejections += [
+            {"time": when, "id": story, "stage": "gateway", "cause": "invalid", "message": cause}
+            for when, story, cause in site.submissions.refusals
+        ]
+        rejections.sort(key=lambda one: str(one["time"]))
         story_count = None
         if process.started.is_set():
             story_count = await site.read(lambda queries: len(queries.reader.everything()))

@@ -6,41 +6,45 @@ from importlib.resources import files
 
 import numpy as np
 
+from newsloom.catalog.briefing import briefing, folded
+from newsloom.catalog.columns import DAY
+from newsloom.catalog.coverage import Counted
 from newsloom.catalog.filters import Filter, Order, Paging
-from newsloom.catalog.pages.timeline import numbers_of, timeline
+from newsloom.catalog.pages.timeline import milestones, numbers_of, timeline
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import moment
 from newsloom.decisions import Level
 
-_TOPICS, _EVENTS, _STORIES = 30, 10, 3
+_TOPICS, _STORIES = 30, 3
 
 
 def shared_style() -> str:
     return (files(__package__) / "style.css").read_text("utf-8")
 
 
-def report(queries: Queries) -> str:
+def report(queries: Queries, *, summaries: bool = False) -> str:
     # Of all the catalog, only this needs Jinja.
-    from newsloom.catalog.pages.templating import environment
+    from newsloom.catalog.pages.templating import Preferences, environment
 
-    reader, columns = queries.reader, queries.columns
-    topics = queries.topics(Filter(), Order.TOP, Paging(_TOPICS))
+    reader, columns, whole = queries.reader, queries.columns, queries.span()
+    topics = queries.topics(folded(Filter()), Order.TOP, Paging(_TOPICS))
     timelines = {}
     for topic in topics.items:
-        events = np.unique(columns.event[columns.topic == topic.id])
-        largest = events[(-columns.sizes(Level.EVENT)[events]).argsort(kind="stable")[:_EVENTS]]
-        shown = reader.events_by_id(largest.tolist())
-        shown.sort(key=lambda event: (not event.first_time, event.first_time or 0, event.id))
-        timelines[topic.id] = timeline(reader, shown, _STORIES)
+        stories = columns.members(Level.TOPIC, [topic.id])
+        counted = Counted.whole(columns, stories)
+        timelines[topic.id] = timeline(queries, milestones(columns, counted), counted, _STORIES)
     numbers = numbers_of([one for moments in timelines.values() for one in moments])
     style = shared_style()
     return (
-        environment()
+        environment(Preferences())
         .get_template("report.html")
         .render(
             style=style,
             style_hash=b64encode(sha256(style.encode()).digest()).decode(),
-            period=[moment(time) for time in queries.span()],
+            period=[moment(time) for time in whole],
+            last_day=whole.end - whole.start > DAY and briefing(queries, Filter(), names=False),
+            summaries=summaries,
+            topic_count=np.count_nonzero(columns.sizes(Level.TOPIC)),
             story_count=len(reader.everything()),
             event_count=np.count_nonzero(columns.sizes(Level.EVENT)),
             topics=topics,

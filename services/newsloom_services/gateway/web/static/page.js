@@ -12,6 +12,15 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// After Back, a browser would fill the form with the filters that were undone.
+addEventListener("pageshow", (event) => event.persisted && document.querySelector(".filters")?.reset());
+
+document.querySelector("[name=zone]").addEventListener("focus", () => {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zones = new Set([own, "UTC", ...Intl.supportedValuesOf("timeZone")]);
+  document.querySelector("#zones").replaceChildren(...[...zones].map((zone) => new Option(zone)));
+});
+
 // Pointing at a shared word lights it in both stories.
 for (const type of ["mouseover", "focusin"]) {
   document.addEventListener(type, (event) => {
@@ -65,6 +74,7 @@ function setUpPicker(picker) {
     try {
       const response = await fetch(`/api/stories?${new URLSearchParams({ query, page_size: 7 })}`);
       if (response.ok) [found, message] = [(await response.json()).items, "No story matches."];
+      if (response.status === 401) message = "Your session has ended. Press Compare to sign in again.";
     } catch {
       // The message already says so.
     }
@@ -105,6 +115,8 @@ function keepLive(region) {
     if (!paused && !document.hidden) {
       try {
         const response = await fetch(location.pathname, { signal: AbortSignal.timeout(10000) });
+        // The session has ended, and the page itself asks for the token.
+        if (response.status === 401) return location.reload();
         const page = new DOMParser().parseFromString(await response.text(), "text/html");
         region.replaceChildren(...page.querySelector("#live").childNodes);
         lost.hidden = true;
