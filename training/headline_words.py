@@ -154,8 +154,7 @@ def read_headlines(
     """The entries that a glosser would use for each, and the English of its names and figures."""
     glosser = Glosser({entry: entry for entry in entries})
     for title, names, _ in headlines:
-        labels = {name.text: name.label for name in names if name.label}
-        glosses = [gloss for _, gloss in glosser.pieces(title, labels)]
+        glosses = [gloss for _, gloss in glosser.pieces(title, names)]
         yield [one for one in glosses if has_chinese(one)], " ".join(glosses)
 
 

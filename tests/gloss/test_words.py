@@ -42,9 +42,17 @@ def test_the_longest_name_is_kept_whole():
     assert Glosser({"到": "to"}).headline("高雄港到高雄", names) == "The Port to Kaohsiung"
 
 
+def test_an_unknown_person_goes_by_the_sound():
+    gloss = Glosser({"玛丽": "Mary", "索": "search"}).headline(
+        "瑪麗索", [Name("瑪麗索", Kind.PERSON)]
+    )
+    assert gloss == "Malisuo"
+
+
 @given(st.text("12.,万亿成月日年 \n\u3000警方中A-'_<İ😀") | st.text())
 def test_the_pieces_are_the_whole_text(text):
-    pieces = shipped_glosser().pieces(text, {"警方": "Police", "方中": "Fang", "": "None"})
+    names = [Name(name, Kind.PERSON, label="Someone") for name in ("警方", "方中", "")]
+    pieces = shipped_glosser().pieces(text, names)
     assert "".join(piece for piece, _ in pieces) == text
 
 

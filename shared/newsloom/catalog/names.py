@@ -7,7 +7,7 @@ or a label reduced to what all ways of writing it share.
 import re
 import sqlite3
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -41,12 +41,13 @@ def form_of(name: str) -> str:
     return form_key(name).lower()
 
 
-def labels_of(database: sqlite3.Connection, story_id: str) -> dict[str, str]:
-    """The English of a stored story's names, by their text."""
+def names_of(database: sqlite3.Connection, story_id: str) -> Iterator[Name]:
+    """A stored story's names, with their labels. One that is not listed has lost its kind."""
     query = "SELECT names FROM stories JOIN story_names ON key = content WHERE id = ?"
-    rows = database.execute(query, (story_id,))
-    spellings = (line[1:].partition("\t") for (names,) in rows for line in _decode(names))
-    return {text: label for label, _, text in spellings if label}
+    for (packed,) in database.execute(query, (story_id,)):
+        for line in _decode(packed):
+            label, _, text = line[1:].partition("\t")
+            yield Name(text, Kind(min(int(line[0]), Kind.CONTENT)), label=label)
 
 
 def pack_names(names: Sequence[Name]) -> bytes:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from newsloom.analysed import Name
+from newsloom.analysed import Kind, Name
 from newsloom.arrays.tables import load_table
+from newsloom.gloss.readings import CHINA, readings
 from newsloom.story import Excerpt
 from newsloom.text.character_table import character_table
 
@@ -57,19 +58,27 @@ class Glosser:
         return self.headline(_SENTENCE_END.split(story.text.lstrip()[:_LONGEST_LEAD])[0], names)
 
     def headline(self, title: str, names: Iterable[Name]) -> str:
-        labels = {name.text: name.label for name in names if name.label and name.text in title}
-        pieces = self.pieces(_CLAUSE_BREAK.sub("；", title), labels)
+        pieces = self.pieces(_CLAUSE_BREAK.sub("；", title), names)
         gloss = _LOOSE_SPACE.sub("", " ".join([english for _, english in pieces if english]))
         return gloss[:1].upper() + gloss[1:]
 
-    def pieces(self, text: str, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-        """All of a text, in order, each piece with its English. `labels` are those of its names."""
+    def pieces(self, text: str, names: Iterable[Name]) -> Iterator[tuple[str, str]]:
+        """All of a text, in order, each piece with its English."""
+        labels = {name.text: self._label(name) for name in names if name.text in text}
         plain, start = text.translate(self._plain), 0
-        for at, name in _names_in(text, labels):
+        for at, name in _names_in(text, filter(labels.get, labels)):
             yield from self._between_names(text, plain, start, at)
             yield name, labels[name]
             start = at + len(name)
         yield from self._between_names(text, plain, start, len(text))
+
+    def _label(self, name: Name) -> str:
+        """An unknown person goes by the sound, since the characters' meanings say nothing."""
+        if name.label or name.kind != Kind.PERSON:
+            return name.label
+        plain = name.text.translate(self._plain)
+        sounds = [readings().place(part, CHINA) for part in plain.split("·")]
+        return " ".join(sounds) if all(sounds) and plain not in self.phrases else ""
 
     def _between_names(
         self, text: str, plain: str, start: int, end: int

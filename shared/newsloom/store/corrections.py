@@ -130,12 +130,14 @@ class Corrections:
             Level.EVENT: {self.resolve(Level.EVENT, story.event) for story in (a, b)},
             Level.TOPIC: {self.topic_of(story.event) for story in (a, b)},
         }
-        for one in reversed(self._standing):
-            if one.implied or max(a.number, b.number) > one.latest:
-                continue
-            members = {story.id if one.level is Level.EVENT else story.event for story in (a, b)}
-            others = members - one.moved
-            if len(others) != 1 or others == members:
+        members: dict[Level, set[str | int]] = {
+            Level.EVENT: {a.id, b.id},
+            Level.TOPIC: {a.event, b.event},
+        }
+        touching = [one for one in self._standing if not one.moved.isdisjoint(members[one.level])]
+        for one in reversed(touching):
+            others = members[one.level] - one.moved
+            if one.implied or not others or max(a.number, b.number) > one.latest:
                 continue
             # What is one event is one topic, and what is two topics is two events.
             if len(groups[one.level]) == 1:

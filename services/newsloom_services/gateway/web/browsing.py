@@ -19,7 +19,7 @@ from newsloom.catalog.filters import (
     parse_number,
     parse_order,
 )
-from newsloom.catalog.names import labels_of
+from newsloom.catalog.names import names_of
 from newsloom.catalog.pages.evidence import shared_words
 from newsloom.catalog.pages.timeline import MILESTONES, milestones, numbers_of, timeline
 from newsloom.catalog.queries import Queries
@@ -200,7 +200,7 @@ async def story(site: Site, request: web.Request) -> web.Response:
 
 def _glossed(queries: Queries, story: StoryResult) -> list[tuple[str, str]]:
     """The pieces of its text, with the English of those that are Chinese."""
-    pieces = shipped_glosser().pieces(story.text, labels_of(queries.connection, story.id))
+    pieces = shipped_glosser().pieces(story.text, names_of(queries.connection, story.id))
     return [(words, english if has_chinese(words) else "") for words, english in pieces]
 
 
