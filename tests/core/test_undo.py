@@ -90,3 +90,11 @@ def test_what_cannot_be_done_is_refused_with_its_cause(two, monkeypatch):
     assert refusal(two.edit(Undo(split))) == f"undo correction {merged} first"
     monkeypatch.setattr(undoing, "MAX_UNDO_BYTES", 4)
     assert "in parts" in refusal(two.edit(Undo(merged)))
+
+
+def test_an_undone_merge_takes_nothing_from_a_third_topic_that_joined_since(stories):
+    pipeline = arranged(stories, *[(1, 1)] * 3, (2, 2), (3, 3))
+    for topic in (2, 3):
+        pipeline.edit(Merge(Level.TOPIC, 1, topic))
+    pipeline.edit(Undo(1))
+    assert [pipeline.assignment(name).topic for name in OTHER] == [4, 1]

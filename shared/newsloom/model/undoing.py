@@ -1,7 +1,6 @@
 """What it takes to undo a correction, now that the stream has gone on."""
 
 import json
-from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -17,7 +16,7 @@ from newsloom.decisions import (
     Undo,
 )
 from newsloom.errors import NotFoundError
-from newsloom.model.splits import mean_chances, spread
+from newsloom.model.splits import Rows, mean_chances, spread
 from newsloom.store.clusters import Clusters
 from newsloom.store.corrections import Correction
 from newsloom.store.stories import StoryStore
@@ -27,7 +26,7 @@ Member = TypeVar("Member", str, int)
 
 # The ids of all that goes back must fit in one message on the bus.
 MAX_UNDO_BYTES = 768 * 1024
-_REPRESENTATIVES = 4
+_REPRESENTATIVES = 8
 
 
 def undo_among_events(undo: Undo, store: StoryStore, events: Clusters) -> EventDecision:
@@ -44,12 +43,11 @@ def undo_among_events(undo: Undo, store: StoryStore, events: Clusters) -> EventD
         raise _overtaken(correction)
     if correction.action is Action.MOVE:
         return EventDecision(Outcome.EDITED, ids[0], source, left=home, edit=undo)
-    window = store.window
-    held = {str(window.ids[row]): row for row in events.rows_of(home).tolist()}
-    later = [one for one, row in held.items() if window.stories["number"][row] > correction.latest]
-    sides = ([held[one] for one in held if one in side] for side in (set(ids), correction.kept))
-    follows = _follows(window, Level.EVENT, [held[one] for one in later], *sides)
-    ids += [one for one, goes in zip(later, follows, strict=True) if goes]
+    window, rows = store.window, events.rows_of(home)
+    is_later = window.stories["number"][rows] > correction.latest
+    goes = np.isin(rows, [window.rows.get(one, 0) for one in ids])
+    following = _following(window, Level.EVENT, rows[is_later], rows[goes], rows[~goes & ~is_later])
+    ids += [str(window.ids[row]) for row in following.tolist()]
     split = Split(events.next_id, tuple(sorted(_fitting(ids))))
     return EventDecision(Outcome.EDITED, event=home, split=split, edit=undo)
 
@@ -69,32 +67,35 @@ def undo_among_topics(
             return TopicDecision()
         raise _overtaken(correction)
     if correction.action is Action.MERGE:
-        rows = topics.rows_of(home)
+        window, rows = store.window, topics.rows_of(home)
+        rows = rows[np.argsort(window.stories["number"][rows])]
         event_by_row = events.ids[events.slot_of_row[rows]]
-        # An event that began since is judged by one of its stories.
-        later = {
-            event: row
-            for event, row in zip(event_by_row.tolist(), rows.tolist(), strict=True)
-            if not (event in moved or event in kept or corrections.chosen_topic(event))
-        }
-        sides = (rows[np.isin(event_by_row, list(side))].tolist() for side in (going, kept))
-        follows = _follows(store.window, Level.TOPIC, list(later.values()), *sides)
-        going |= {event for event, goes in zip(later, follows, strict=True) if goes}
+        # An event that began since is judged by its first story, unless an editor has placed it.
+        later = [
+            rows[first]
+            for event, first in zip(*np.unique(event_by_row, return_index=True), strict=True)
+            if window.stories["number"][rows[first]] > correction.latest
+            and not (event in moved or event in kept or corrections.chosen_topic(event))
+        ]
+        goes = np.isin(event_by_row, list(going))
+        stays = ~goes & (window.stories["number"][rows] <= correction.latest)
+        following = _following(
+            window, Level.TOPIC, np.array(later, np.intp), rows[goes], rows[stays]
+        )
+        going.update(events.ids[events.slot_of_row[following]].tolist())
         source = topics.next_id
     return TopicDecision(moved=MoveEvents(tuple(sorted(_fitting(list(going)))), source), left=home)
 
 
-def _follows(
-    window: Window, level: Level, later: list[int], going: list[int], staying: list[int]
-) -> Sequence[bool]:
-    """For each of the later rows, whether it is likelier to be linked with the side that goes."""
-    if not (later and going and staying):
-        return [False] * len(later)
+def _following(window: Window, level: Level, later: Rows, going: Rows, staying: Rows) -> Rows:
+    """Those of the later rows that are likelier to be linked with the side that goes."""
+    if not (len(later) and len(going) and len(staying)):
+        return later[:0]
     pulls = [
-        mean_chances(window, np.array(later), spread(np.array(side), _REPRESENTATIVES), level)
+        mean_chances(window, later, spread(side, _REPRESENTATIVES), level)
         for side in (going, staying)
     ]
-    return list(pulls[0] > pulls[1])
+    return later[pulls[0] > pulls[1]]
 
 
 def _fitting(ids: list[Member]) -> list[Member]:
