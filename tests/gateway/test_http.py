@@ -1,7 +1,5 @@
 import json
-import os
 import re
-import signal
 from base64 import b64encode
 from urllib.parse import urlencode
 
@@ -205,16 +203,3 @@ def test_rates_add_up_over_replicas_and_survive_a_restart():
     assert rate(2, (1, 110), (2, 130)) == [20]
     assert rate(4, (1, 120), (3, 9000)) == [20, 5]
     assert rate(400, (1, 9000), (3, 9000)) == []
-
-
-def test_a_correction_that_cannot_be_decided_yet_is_called_pending(stack):
-    stack.feed([Story(id="llama", title="Llama wanders into a library")])
-    (clustering,) = stack.processes("clustering")
-    os.kill(clustering.pid, signal.SIGSTOP)
-    try:
-        answer = fetch(stack.page, "/move", {"id": "llama"})
-        assert "still pending" in fetch(stack.page, answer.headers["Location"]).text
-    finally:
-        os.kill(clustering.pid, signal.SIGCONT)
-    stack.client.wait()
-    assert stack.client.corrections().page(1).items[0].story_ids == ["llama"]

@@ -120,7 +120,7 @@ def _in_english(terms: Mapping[str, int], cards: Sequence[Card]) -> list[str]:
 def _readable(term: str, is_whole: bool) -> str:
     """Empty for junk. The dictionary would make nonsense of a name that has no English."""
     if _HAN.search(term):
-        pieces = [english for _, english in shipped_glosser().pieces(term, {})]
+        pieces = [english for _, english in shipped_glosser().pieces(term, ())]
         term = "" if is_whole or len(pieces) > 2 else " ".join(filter(None, pieces))
     return "" if _JUNK.fullmatch(term) or _HAN.search(term) else term
 
