@@ -14,6 +14,7 @@ STEPS = (
     "names",
     "readings",
     "gloss",
+    "phrases",
     "headline_words",
     "prior",
     "topic_types",

@@ -2,7 +2,16 @@ import pytest
 
 from newsloom.catalog.files import render
 from newsloom.catalog.filters import Filter, Order, Paging
+from newsloom.gloss.phrases import english_phrase
 from tests.support.decided import day
+
+
+@pytest.mark.parametrize(
+    ("word", "phrase"),
+    [("國安法", "national security law"), ("央行", "central bank"), ("劳特巴赫", ""), ("", "")],
+)
+def test_a_chinese_word_has_one_english_phrase(word, phrase):
+    assert english_phrase(word) == phrase
 
 
 def test_chinese_stories_give_english_terms_and_a_name(stored):

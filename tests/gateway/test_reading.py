@@ -31,7 +31,7 @@ def paused(stack, service):
 
 def test_the_briefing_reads_in_english(page, stack):
     page.goto("/briefing?since=2025-09-01&until=2025-09-15")
-    expect(page.locator(".brief li").first.locator(".summary cite").nth(1)).to_be_visible()
+    expect(page.locator(".brief .summary:has([lang=en]) cite").first).to_be_visible()
     expect(page.get_by_role("heading", name="New topics")).to_be_visible()
     page.goto("/?until=2025-09-15&page_size=50")
     row = page.locator(".topic").filter(has_text="洛阳").first

@@ -27,6 +27,8 @@ _NOT_A_REPORT = re.compile(
     r"|reacts?|should|must|would|i|we|you|my|our|your|here.s)\b"
     r"|社[评評论論]|评论|評論|专访|專訪|一文|综述|盘点"
 )
+# A report's headline drops the verb "to be", and a columnist's keeps it.
+_VERDICT = re.compile(r"\b(?:is|are|was|too)\b")
 _QUOTED = re.compile(r"(?<!\w)['‘\"“].{1,80}?['’\"”](?!\w)")
 _COMMENT = re.compile(r"opinion|editorial|comment", re.IGNORECASE)
 
@@ -81,6 +83,8 @@ def _ranked(cards: Sequence[Card], weights: TermWeights, titles: Counter[int]) -
         form = min(1, _LONG / length, length / _SHORT)
         if card.lead or card.routine or not is_report(card):
             form /= 3
+        elif _VERDICT.search(title):
+            form /= 1.5
         earliness = 1 - _LATE * place / len(cards)
         return sqrt(typicality(card, weights) * echo) * telling * form * earliness
 

@@ -7,18 +7,21 @@ from functools import lru_cache
 from itertools import permutations
 
 from newsloom.catalog.card import BY_RANK, Card
-from newsloom.gloss.words import shipped_glosser
+from newsloom.gloss.phrases import english_phrase
 
-# By term id: what the term counts for in an average story of its language.
+# By term id: what the term counts for in an average story of its language, and less if that
+# language has few.
 TermWeights = dict[int, float]
 
 _TERMS = 8
 _CANDIDATES = 14
 _NAME_TERMS = 3
 # A group is named for those that this share of its stories have in the title, or as a key term.
-_USUAL = 0.3
+_USUAL = 0.25
 # From this many stories up, a term must be in more than one.
 _FEW = 4
+# Of more stories than this, every other one tells as much.
+_MANY = 32
 # A term counts for this, and for the share of the titles that have it.
 _UNTITLED = 0.15
 # English stories speak for a group if they are this share of it.
@@ -41,7 +44,7 @@ def term_weights(cards: Sequence[Card]) -> TermWeights:
     counts = Counter([card.language for card in cards])
     weights: TermWeights = {}
     for card in cards:
-        share = 1 / counts[card.language]
+        share = 1 / (counts[card.language] + _FEW)
         for term, weight in zip(card.term_ids, BY_RANK, strict=False):
             weights[term] = weights.get(term, 0) + weight * share
     return weights
@@ -50,6 +53,7 @@ def term_weights(cards: Sequence[Card]) -> TermWeights:
 def key_terms(cards: Sequence[Card], languages: Mapping[str, int]) -> dict[str, list[str]]:
     """For a sample of a group that has so many stories in each language."""
     sides = {one: [card for card in cards if card.language == one] for one in languages}
+    sides = {one: side[::2] if len(side) > _MANY else side for one, side in sides.items()}
     ranked = {language: _ranked(side) for language, side in sides.items()}
     terms = {language: list(found)[:_TERMS] for language, found in ranked.items()}
     if (language := speaker(languages)) != "other":
@@ -81,7 +85,8 @@ def short_name(cards: Sequence[Card], terms: list[str]) -> str:
         one for one in usual if _readable(one, True)
     ]
     names = _distinct(names, _NAME_TERMS - 1)
-    name = ", ".join(_distinct(names + [one for one in terms if one not in labels], _NAME_TERMS))
+    words = [one for one in terms if one not in labels]
+    name = ", ".join(_distinct([*names, *words, *terms], _NAME_TERMS))
     return name if names else name[:1].upper() + name[1:]
 
 
@@ -120,9 +125,8 @@ def _in_english(terms: Mapping[str, int], cards: Sequence[Card]) -> list[str]:
 def _readable(term: str, is_whole: bool) -> str:
     """Empty for junk. The dictionary would make nonsense of a name that has no English."""
     if _HAN.search(term):
-        pieces = [english for _, english in shipped_glosser().pieces(term, ())]
-        term = "" if is_whole or len(pieces) > 2 else " ".join(filter(None, pieces))
-    return "" if _JUNK.fullmatch(term) or _HAN.search(term) else term
+        term = "" if is_whole else english_phrase(term)
+    return "" if _JUNK.fullmatch(term) else term
 
 
 def _whole_names(terms: Mapping[str, int], cards: Sequence[Card]) -> dict[str, str]:

@@ -43,7 +43,7 @@ from newsloom.errors import NotFoundError
 
 _EXCERPT_CHARACTERS = 240
 # A summary is chosen from this many stories in each language.
-_QUOTED = 5
+_QUOTED = 6
 
 
 class Queries:
@@ -111,9 +111,12 @@ class Queries:
         page, counted = self._groups(Level.EVENT, wanted, order, paging)
         return Page(self.event_results(page.items, counted), page.total, page.next_page_token)
 
-    def topics(self, wanted: Filter, order: Order, paging: Paging) -> Page[TopicResult]:
+    def topics(
+        self, wanted: Filter, order: Order, paging: Paging, *, summaries: bool = True
+    ) -> Page[TopicResult]:
         page, counted = self._groups(Level.TOPIC, wanted, order, paging)
-        return Page(self.topic_results(page.items, counted), page.total, page.next_page_token)
+        topics = self.topic_results(page.items, counted, summaries=summaries)
+        return Page(topics, page.total, page.next_page_token)
 
     def entities(
         self, wanted: Filter, paging: Paging, name: str = "", kind: Kind | None = None
@@ -225,17 +228,20 @@ class Queries:
         passing = self.mask(counted.stories)
         events = self.reader.events_by_id(ids, passing)
         covered = coverages(self.columns, Level.EVENT, counted, ids)
-        summaries = self.summaries({event.id: event for event in events}, passing)
+        summaries = self._summaries({event.id: event for event in events}, passing)
         return list(map(partial(extended, EventResult), events, covered, summaries))
 
-    def topic_results(self, ids: list[int], counted: Counted) -> list[TopicResult]:
+    def topic_results(
+        self, ids: list[int], counted: Counted, *, summaries: bool = True
+    ) -> list[TopicResult]:
         passing = self.mask(counted.stories)
         topics = self.reader.topics_by_id(ids, passing)
         covered = coverages(self.columns, Level.TOPIC, counted, ids)
-        summaries = self.summaries({topic.central_event: topic for topic in topics}, passing)
-        return list(map(partial(extended, TopicResult), topics, covered, summaries))
+        central = {topic.central_event: topic for topic in topics}
+        told = self._summaries(central, passing) if summaries else ([] for _ in topics)
+        return list(map(partial(extended, TopicResult), topics, covered, told))
 
-    def summaries(self, headed: Mapping[int, Group], passing: Mask) -> Iterator[list[Sentence]]:
+    def _summaries(self, headed: Mapping[int, Group], passing: Mask) -> Iterator[list[Sentence]]:
         """Of each of some events, in the languages of the headlines that it has given a group."""
         columns = self.columns
         members = columns.members(Level.EVENT, list(headed))

@@ -15,11 +15,11 @@ import numpy as np
 from newsloom.catalog.card import Card, Fits, decode_card, decode_fits
 from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
-from newsloom.catalog.headlines import Headlines, headlines, typicality
+from newsloom.catalog.headlines import Headlines, headlines, is_report, typicality
 from newsloom.catalog.key_terms import TermWeights, key_terms, short_name, speaker, term_weights
 from newsloom.catalog.records import Alternative, Assignment, Development, Event, Topic
 from newsloom.catalog.sources import outlet
-from newsloom.catalog.tally import SAMPLE, Tally, attention, spread, tallies
+from newsloom.catalog.tally import SAMPLE, Tally, attention, spread, steady_size, tallies
 from newsloom.catalog.wording import main_names
 from newsloom.decisions import Level
 
@@ -27,6 +27,8 @@ _BATCH = 64
 _ALTERNATIVES = 3
 # A topic's central event is one of its most prominent, judged by a few stories of each.
 _CONTENDERS, _FEW = 3, 4
+# Its latest development is an event of several stories, if one began this near its end.
+_RECENT = 2 * DAY
 _score = itemgetter(1)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -166,31 +168,33 @@ class Reader:
     def _developments(self, stories: Ids, topic: TermWeights) -> tuple[_Told, _Told]:
         """The central and the latest event among a topic's stories, which are in order of time."""
         columns = self.columns
-        events, firsts, group = np.unique(columns.event[stories], True, True)
-        starts = columns.time[stories[firsts]]
+        events, group = np.unique_inverse(columns.event[stories])
+        starts = np.full(len(events), np.nan)
+        np.fmin.at(starts, group, columns.time[stories])
         # By roots, so that an event that both languages tell beats a larger one in either alone.
         roots = np.sqrt(
             attention(columns, group * len(LANGUAGES) + columns.language[stories], stories)
         )
         prominence = np.add.reduceat(roots, np.arange(len(events)) * len(LANGUAGES))
-        # The newest event of the topic's last day, if possible one that has more than one source.
-        recent = starts >= np.fmax.reduce(starts) - DAY
+        recent = starts >= np.fmax.reduce(starts) - _RECENT
         noted = recent & (np.bincount(group, columns.original[stories] == stories) > 1)
-        newest = int(np.lexsort((np.nan_to_num(starts), recent, noted))[-1])
+        by_start = np.lexsort((np.nan_to_num(starts), noted))[::-1]
+        newest = by_start[: 1 if noted.any() else recent.sum().clip(1, _CONTENDERS)].tolist()
         contenders = (-prominence).argsort(kind="stable")[:_CONTENDERS].tolist()
 
         def sample(at: int, size: int) -> list[Card]:
             return self.cards(spread(columns, stories[group == at], size))
 
         def centrality(at: int) -> float:
-            fit = fmean([typicality(card, topic) for card in sample(at, _FEW)])
-            return float(prominence[at] ** 2 * fit)
+            fits = [typicality(card, topic) * (1 + is_report(card)) for card in sample(at, _FEW)]
+            return float(prominence[at] ** 3 * fmean(fits))
 
         def development(at: int, size: int) -> _Told:
             return _Told(events.item(at), starts.item(at), headlines(sample(at, size)))
 
-        central = development(max(contenders, key=centrality), 2 * SAMPLE)
-        return central, central if events[newest] == central.event else development(newest, _FEW)
+        central, latest = (max(some, key=centrality) for some in (contenders, newest))
+        told = development(central, 2 * SAMPLE)
+        return told, told if latest == central else development(latest, _FEW)
 
     def _group(
         self,
@@ -255,9 +259,9 @@ def _steady_name(tally: Tally, cards: list[Card], terms: dict[str, list[str]]) -
     """From the part of the sample that stays as it is while the topic grows."""
     language = speaker(tally.languages)
     side = [card for card in cards if card.language == language]
-    if len(side) > SAMPLE:
-        side = side[:SAMPLE]
-        terms = key_terms(side, {language: SAMPLE})
+    if len(side) > (size := steady_size(tally.languages[language])):
+        side = side[:size]
+        terms = key_terms(side, {language: size})
     return short_name(side, terms.get("en") or terms[language])
 
 

@@ -20,7 +20,7 @@ _SHORTEST, _LONGEST = 50, 400
 # A sentence with this share of its pieces in an earlier one says nothing new.
 _REPEATS = 0.6
 _PIECE = 4
-# A sentence that tells the event under this share as well as the best one is left out.
+# A sentence that tells the event under this share as well as its language's best is left out.
 _ON_THE_SUBJECT = 0.35
 _DATELINE = re.compile(r"^(?:[A-Z][A-Z ,./]{2,40})? ?[-–—:] +")
 # A full stop after an initial, or a short word with a capital such as "Gov.", ends no sentence.
@@ -40,13 +40,14 @@ def summary(stories: Sequence[tuple[Card, str]]) -> list[Sentence]:
     weights = term_weights([card for card, _ in stories])
     leads = [_lead(card, text, weights) for card, text in stories]
     leads.sort(key=lambda lead: -lead[0])
+    best = {lead.lang: score for score, lead in reversed(leads)}
     sentences: list[Sentence] = []
     for score, lead in leads:
         is_new = not any(
             (lead.source and lead.source == one.source) or _repeats(lead.text, one.text)
             for one in sentences
         )
-        if is_new and score > _ON_THE_SUBJECT * leads[0][0]:
+        if is_new and score > _ON_THE_SUBJECT * best[lead.lang]:
             sentences.append(lead)
     # English goes first, and so has two of three where both languages have enough.
     sentences.sort(key=lambda one: one.lang != "en")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from newsloom.decisions import Level
 
 # Words are read from this many stories in each language, or up to twice as many.
 SAMPLE = 12
+# From this many stories up, the sample is twice as large.
+_LARGE = 8 * SAMPLE
 
 
 class Tally(NamedTuple):
@@ -103,12 +105,17 @@ def mostly_routine(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.boo
     return 2 * np.bincount(group, columns.routine[stories]) > np.bincount(group)
 
 
+def steady_size(stories: int | Ids) -> Any:
+    """How much of the sample of so many stories stays as it is until they double."""
+    return SAMPLE * (1 + (stories >= _LARGE))
+
+
 def _sampled(cell: Ids, counts: Ids) -> Ids:
-    """Evenly spaced positions of each cell. The first `SAMPLE` change only when it doubles."""
+    """Evenly spaced positions of each cell. Its `steady_size` first change only when it doubles."""
     order = cell.argsort(kind="stable")
     sizes = counts[cell[order]]
     rank = np.arange(len(cell)) - (np.cumsum(counts) - counts)[cell[order]]
-    stride = 1 << np.log2(np.maximum(sizes // SAMPLE, 1)).astype(np.int64)
+    stride = 1 << np.log2(np.maximum(sizes // steady_size(sizes), 1)).astype(np.int64)
     return np.sort(order[rank % stride == 0])
 
 

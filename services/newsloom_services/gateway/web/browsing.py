@@ -50,7 +50,7 @@ async def overview(site: Site, request: web.Request) -> web.Response:
         # Whoever searches wants all that matches.
         browsing = not (wanted.query or wanted.entity or wanted.watch or "unfold" in request.query)
         shown = folded(wanted) if browsing else wanted
-        topics = queries.topics(shown, selection.order, selection.paging)
+        topics = queries.topics(shown, selection.order, selection.paging, summaries=False)
         return {
             "topics": topics,
             "story_count": len(queries.counted(Level.TOPIC, shown).stories),
@@ -173,7 +173,7 @@ async def profile(site: Site, request: web.Request) -> web.Response:
 
     def ask(queries: Queries) -> Values:
         return {
-            "topics": queries.topics(wanted, Order.TOP, _OF_A_PROFILE),
+            "topics": queries.topics(wanted, Order.TOP, _OF_A_PROFILE, summaries=False),
             "stories": queries.stories(wanted, Order.NEWEST, _OF_A_PROFILE),
             "names": queries.entities(wanted, _OF_A_PROFILE).items,
             "sources": queries.sources(wanted, _OF_A_PROFILE),

@@ -109,7 +109,7 @@ _PARAMETERS: dict[Any, dict[str, Any]] = {
 def _listing(summary: str, query: Callable[..., object]) -> _Operation:
     hints = get_type_hints(query)
     answer = hints.pop("return")
-    parameters = [_PARAMETERS[hint] for hint in hints.values() if hint is not Queries]
+    parameters = [_PARAMETERS[hint] for hint in hints.values() if hint in _PARAMETERS]
     return _Operation(summary, answer, {name: it[name] for it in parameters for name in it})
 
 

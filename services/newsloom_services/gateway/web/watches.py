@@ -10,10 +10,7 @@ from aiohttp import web
 
 from newsloom.catalog.corrections import parse_id
 from newsloom.catalog.filters import (
-    MAX_PAGE_SIZE,
     Filter,
-    Order,
-    Paging,
     parse_filter,
     stopping,
     tracking,
@@ -32,8 +29,8 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 async def page(site: Site, request: web.Request) -> web.Response:
     def ask(queries: Queries) -> dict[str, Any]:
-        muted = queries.topics(Filter(muted=True), Order.NEWEST, Paging(MAX_PAGE_SIZE))
-        return {"watches": queries.watches(paging_of(request.query)), "muted": muted.items}
+        muted = queries.reader.topics_by_id(sorted(queries.columns.muted))
+        return {"watches": queries.watches(paging_of(request.query)), "muted": muted}
 
     return site.page(request, "watches.html", **await site.read(ask))
 

@@ -70,9 +70,8 @@ class Preferences(NamedTuple):
         return told.gloss if self.lead == "en" and "en" not in told.headlines else ""
 
     def sentences(self, summary: list[Sentence]) -> list[Sentence]:
-        """Those in the leading language; if they are under two, the others too."""
-        own = [one for one in summary if one.lang == self.lead]
-        return own if len(own) > 1 else sorted(summary, key=lambda one: one.lang != self.lead)
+        """Those in the leading language, if there are any."""
+        return [one for one in summary if one.lang == self.lead] or summary
 
     def _local(self, time: datetime) -> datetime:
         # A wrong date may lie at the very edge of the calendar.
