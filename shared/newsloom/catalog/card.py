@@ -13,7 +13,7 @@ from newsloom.analysed import TERM_IDS, Analysed, Kind, Language, Vector
 from newsloom.vectors.prior import document_frequencies
 
 # Term ids, and their labels.
-Terms = tuple[list[int], list[str]]
+Terms = tuple[tuple[int, ...], tuple[str, ...]]
 
 # What the first, second, ... term or name of a story counts for.
 BY_RANK = [4 / (4 + rank) for rank in range(32)]
@@ -27,7 +27,10 @@ _LEAD_CHARACTERS = 120
 
 
 class Card(msgspec.Struct, array_like=True, gc=False):
-    """Stored by position. A new field goes last, with a default, and older cards still read."""
+    """Stored by position. A new field goes last, with a default, and older cards still read.
+
+    A page decodes thousands. Lists would keep the garbage collector busy, and tuples do not.
+    """
 
     id: str
     title: str
@@ -40,19 +43,19 @@ class Card(msgspec.Struct, array_like=True, gc=False):
     source: str
     url: str
     # The key terms in the story's own language, the most telling first.
-    term_ids: list[int]
-    terms: list[str]
+    term_ids: tuple[int, ...]
+    terms: tuple[str, ...]
     # Each name's kind and label, the most prominent first.
-    names: list[tuple[int, str]]
+    names: tuple[tuple[int, str], ...]
     types: dict[str, float]
     # As JSON, which has no limit on the size of a number; empty if there is none.
     metadata: bytes
     routine: bool = False
     gloss: str = ""
     # Each of `names` as the story writes it.
-    written: list[str] = []
+    written: tuple[str, ...] = ()
     # The ids of the English words of its title, or of their glosses, names aside.
-    title_ids: list[int] = []
+    title_ids: tuple[int, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -84,7 +87,7 @@ def cards_of(stories: Sequence[Analysed]) -> list[Card]:
     ]
 
 
-def _card(analysed: Analysed, terms: Terms, title_ids: list[int]) -> Card:
+def _card(analysed: Analysed, terms: Terms, title_ids: tuple[int, ...]) -> Card:
     names = [name for name in analysed.names if not name.credit][:_NAMES]
     story, language = analysed.story, str(analysed.language)
     return Card(
@@ -97,24 +100,24 @@ def _card(analysed: Analysed, terms: Terms, title_ids: list[int]) -> Card:
         story.source,
         story.url,
         *terms,
-        [(int(name.kind), name.label or name.text) for name in names],
+        tuple([(int(name.kind), name.label or name.text) for name in names]),
         {name: round(score, 4) for name, score in analysed.types},
         msgspec.json.encode(dict(story.metadata)) if story.metadata else b"",
         analysed.routine,
         analysed.gloss,
-        [name.text for name in names],
+        tuple([name.text for name in names]),
         title_ids,
     )
 
 
-def _title_ids(stories: Sequence[Analysed]) -> list[list[int]]:
+def _title_ids(stories: Sequence[Analysed]) -> list[tuple[int, ...]]:
     vectors = [story.vector for story in stories]
     if not vectors:
         return []
     in_title = np.concatenate([vector.sentences for vector in vectors]) == 0
     in_title &= np.concatenate([vector.kinds for vector in vectors]) == Kind.CONTENT.value
     at = np.flatnonzero(in_title)
-    ids = np.concatenate([vector.ids for vector in vectors])[at].tolist()
+    ids = tuple(np.concatenate([vector.ids for vector in vectors])[at].tolist())
     bounds = at.searchsorted(np.cumsum([0, *(len(vector.ids) for vector in vectors)]))
     return [ids[start:end] for start, end in pairwise(bounds.tolist())]
 
@@ -154,9 +157,9 @@ def _key_terms(vectors: list[Vector], language: Language) -> list[Terms]:
     kept = np.arange(len(at)) - bounds[story] < _TERMS
     best = starts[story[kept]] + (order[kept] & 2**_PLACE_BITS - 1)
 
-    best_ids = ids[best].tolist()
+    best_ids = tuple(ids[best].tolist())
     spans = zip(breaks[best].tolist(), (breaks[best + 1] - 1).tolist(), strict=True)
-    words = [labels[start:end] for start, end in spans]
+    words = tuple([labels[start:end] for start, end in spans])
     ends = np.cumsum(np.minimum(np.diff(bounds), _TERMS)).tolist()
     return [(best_ids[start:end], words[start:end]) for start, end in pairwise([0, *ends])]
 

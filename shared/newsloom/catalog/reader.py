@@ -192,7 +192,8 @@ class Reader:
         def development(at: int, size: int) -> _Told:
             return _Told(events.item(at), starts.item(at), headlines(sample(at, size)))
 
-        central, latest = (max(some, key=centrality) for some in (contenders, newest))
+        central = max(contenders, key=centrality)
+        latest = max(newest, key=centrality) if len(newest) > 1 else newest[0]
         told = development(central, 2 * SAMPLE)
         return told, told if latest == central else development(latest, _FEW)
 
