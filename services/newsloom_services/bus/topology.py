@@ -106,7 +106,7 @@ class Topology:
 
     @property
     def metadata(self) -> api.KeyValueConfig:
-        """The format version, the collection's identity, its pinned configuration and leases."""
+        """The format, the collection's identity, pinned configuration, leases and sign-outs."""
         return api.KeyValueConfig(self._name("FACTS"), replicas=self.replicas)
 
     @property
