@@ -119,6 +119,7 @@ def _correct(arguments: argparse.Namespace, edit: Edit) -> int:
 
 def _offer_undo(correction: Correction | None) -> None:
     if correction and not correction.restored:
+        sys.stdout.flush()
         print(f"To take it back: newsloom undo {correction.number}", file=sys.stderr)
 
 
