@@ -45,7 +45,7 @@ class Analyser:
         order = sorted(range(len(excerpts)), key=lambda at: _seems_chinese(excerpts[at]))
         segmented = [self.segment(excerpts[at]) for at in order]
         translated = list(map(self.translate, segmented))
-        analyses = dict(zip(order, map(self.vectorize, translated), strict=True))
+        analyses = dict(zip(order, self.vectorize.batch(translated), strict=True))
         return [analyses[at] for at in range(len(excerpts))]
 
 

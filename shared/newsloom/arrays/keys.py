@@ -111,6 +111,21 @@ def find(slots: Slots, keys: Keys, key: np.uint64) -> int:
 
 
 @compiled
+def find_all(slots: Slots, keys: Keys, wanted: Keys) -> Slots:
+    """What `find` gives for each. Loops without branches let the reads from memory overlap."""
+    rows, collided = np.empty(len(wanted), np.int32), np.empty(len(wanted) + 1, np.int32)
+    mask, count = np.uint64(len(slots) - 1), 0
+    for at in range(len(wanted)):
+        rows[at] = slots[wanted[at] >> _SHIFT & mask]
+    for at in range(len(wanted) if len(keys) else 0):
+        collided[count] = at
+        count += int((rows[at] >= 0) & (keys[max(rows[at], 0)] != wanted[at]))
+    for at in collided[:count]:
+        rows[at] = find(slots, keys, wanted[at])
+    return rows
+
+
+@compiled
 def index(keys: Keys) -> Slots:
     """The table through which `find` finds these keys. Of equal keys, the first is found."""
     slots = _empty_slots(len(keys))

@@ -24,7 +24,7 @@ def encode(text: str) -> Codes:
 
 
 def decode(codes: Codes) -> str:
-    return utf_32_le_decode(codes.data)[0]
+    return utf_32_le_decode(codes.tobytes())[0]
 
 
 def join_lines(words: Iterable[str]) -> str:

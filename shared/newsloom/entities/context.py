@@ -6,7 +6,7 @@ from math import hypot
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import Kind
+from newsloom.analysed import TERM_IDS, Kind
 from newsloom.arrays.compiled import Table, compiled
 from newsloom.arrays.keys import term_ids
 from newsloom.config import Config
@@ -46,7 +46,7 @@ class Describer:
 
     def term_ids(self, english: str) -> tuple[int, ...]:
         """The terms that an English story would have for a name."""
-        return tuple(term_ids(self._segment(Excerpt("", english, lang="en")).keys).tolist())
+        return tuple([key % TERM_IDS for key in self._segment.english_keys(english).tolist()])
 
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
         counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)

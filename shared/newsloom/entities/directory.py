@@ -48,6 +48,10 @@ class Directory:
             found += map(self._as_own, shipped)
         return found
 
+    def may_have(self, form: str) -> bool:
+        """False only if the name has no candidates."""
+        return bool(self._own or self._aliases) or form_key(form) in self._builtin_keys
+
     def forms(self, entity: Name) -> list[str]:
         """The forms whose usual meaning is this entity: aliases as given, the others as keys."""
         # The user's entry may stand in for a shipped one, which has another id.

@@ -52,7 +52,7 @@ class Resolver:
         self.describer = Describer(config, rarity)
         remember = lru_cache(_REMEMBERED)
         self._read = remember(self._read_anew)
-        self._compose = remember(Composer(lambda form: self._read(form, None).entity))
+        self._compose = remember(Composer(self._surely))
 
     def __call__(
         self, names: Sequence[Name], terms: Table, story: Segmented | None = None
@@ -93,6 +93,11 @@ class Resolver:
             for form in self.directory.forms(known):
                 forms.setdefault(form_key(form), form)
         return tuple(forms.values())
+
+    def _surely(self, form: str) -> Candidate | None:
+        """Most pieces of a name are nothing, and are not worth remembering."""
+        unknown = plainer_form(form, None) == form and not self.directory.may_have(form)
+        return None if unknown else self._read(form, None).entity
 
     def _in_full(self, short: _Reading, names: Sequence[Name]) -> _Reading:
         """A surname goes with its full name: its usual bearer's, else the most prominent."""

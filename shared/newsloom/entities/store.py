@@ -17,6 +17,8 @@ _APPLICATION = int.from_bytes(b"NLKB")
 _FORMAT = 1
 # Bounds the cost of a name such as "Springfield".
 _MAX_CANDIDATES = 32
+# Enough for the shipped file's pages, which are otherwise read again and again.
+_CACHE_KILOBYTES = 16_000
 # The standing of a city of a million people.
 WELL_KNOWN = 20
 
@@ -44,6 +46,7 @@ class KnowledgeBase:
             application, version = self._db.execute(
                 "SELECT * FROM pragma_application_id, pragma_user_version"
             ).fetchone()
+            self._db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         except sqlite3.Error:
             application = version = None
         if application != _APPLICATION:

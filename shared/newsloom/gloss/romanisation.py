@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import Stemmer
 
+from newsloom.analysed import MAX_NAME
 from newsloom.arrays.keys import term_id
 from newsloom.arrays.lines import split_lines
 from newsloom.arrays.tables import load_table
@@ -45,6 +46,8 @@ class Sounds:
         self._syllables = split_lines(table["syllables"])
         self._readings = table["readings"].tolist()
         self._table = table
+        # Many names begin alike.
+        self._read = lru_cache(1 << 12)(self._read_anew)
 
     def pinyin(self, name: str) -> list[str]:
         places = (ord(character) - FIRST_CHARACTER for character in name)
@@ -53,28 +56,33 @@ class Sounds:
 
     def english_names(self, syllables: list[str]) -> dict[str, float]:
         """The names that these syllables may render, with their probabilities."""
-        beginnings, readings = self._beginnings, {"": 0}
-        for read, syllable in enumerate(syllables, 1):
-            longer: dict[str, int] = {}
-            limit = _DEAREST_SYLLABLE * read + _SLACK
-            spellings = self._spellings.get(syllable, ())
-            for start, cost in sorted(readings.items(), key=itemgetter(1))[:_BEAM]:
-                for letters, more in spellings:
-                    if cost + more >= limit:
-                        break
-                    reading = start + letters
-                    if reading in beginnings and cost + more < longer.get(reading, limit):
-                        longer[reading] = cost + more
-            readings = longer
+        if len(syllables) > MAX_NAME:  # `_read` recurses once for each.
+            return {}
         odds = {
             name: math.exp((_DEAREST_SYLLABLE * len(syllables) - cost - self._names[name]) / 10)
-            for name, cost in readings.items()
+            for name, cost in self._read(tuple(syllables)).items()
             if name in self._names
         }
         # The 1 stands for the chance that the name is not on the list.
         total = 1 + sum(odds.values())
         best = sorted(odds, key=lambda name: -odds[name])[:_CANDIDATES]
         return {name: odds[name] / total for name in best}
+
+    def _read_anew(self, syllables: tuple[str, ...]) -> dict[str, int]:
+        """The beginnings of names that these syllables may render, with their costs."""
+        if not syllables:
+            return {"": 0}
+        beginnings, longer = self._beginnings, dict[str, int]()
+        limit = _DEAREST_SYLLABLE * len(syllables) + _SLACK
+        spellings = self._spellings.get(syllables[-1], ())
+        for start, cost in sorted(self._read(syllables[:-1]).items(), key=itemgetter(1))[:_BEAM]:
+            for letters, more in spellings:
+                if cost + more >= limit:
+                    break
+                reading = start + letters
+                if reading in beginnings and cost + more < longer.get(reading, limit):
+                    longer[reading] = cost + more
+        return longer
 
     @cached_property
     def _spellings(self) -> dict[str, list[tuple[str, int]]]:

@@ -21,6 +21,7 @@ _CHINESE_OUTLET_WORD = (
 )
 _OUTLET = re.compile(f"^[A-Z][!-~]*$|{_OUTLET_WORD}|{_CHINESE_OUTLET_WORD}")
 _TITLE_SEPARATORS = "-–—|｜_"
+_SEPARATOR = re.compile(f"[{_TITLE_SEPARATORS}]")
 _OUTLET_ENDING = re.compile(f"(?:{_OUTLET_WORD}|{_CHINESE_OUTLET_WORD})$")
 _TIMESTAMP = re.compile(
     r"\d{4}[-/年] ?\d\d?[-/月] ?\d\d?日?[\dT:.Z+ ]*(?:[A-Z]{3} ?)?(?:更新)?$"
@@ -155,7 +156,7 @@ def _without_outlet(title: str, source: str, opening: str) -> str:
         before = title[: -len(source)].rstrip()
         if (headline := before.rstrip(_TITLE_SEPARATORS)) != before and headline.endswith(" "):
             title = headline.rstrip() or title
-    for _ in range(3):
+    for _ in range(3 if _SEPARATOR.search(title) else 0):
         suffix = _TITLE_SUFFIX.search(title, max(0, len(title) - 64))
         if not suffix or not suffix.start():
             break

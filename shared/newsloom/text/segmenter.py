@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Kind, Language, Name
 from newsloom.arrays.compiled import compiled
 from newsloom.arrays.gloss_table import GlossTable
-from newsloom.arrays.keys import keys_of, number_distinct
+from newsloom.arrays.keys import Keys, keys_of, number_distinct
 from newsloom.arrays.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
@@ -88,6 +88,16 @@ class Segmenter:
             ),
             name_counts=name_counts,
         )
+
+    def english_keys(self, text: str) -> Keys:
+        """The `keys` of an English text, sooner: names change only how Chinese is cut."""
+        excerpt = Excerpt("", text, lang="en")
+        codes, (plain, classes, cuts), tokens, _, story_length = self.tokenise(excerpt)
+        if len(cuts) or story_length + 1 < len(codes):
+            return self(excerpt).keys
+        _stem_unknown_words(tokens, plain, classes)
+        keys: Keys = _without_stop_words(tokens, codes)[1]
+        return keys
 
     def tokenise(self, story: Story | Excerpt) -> Tokenised:
         """The story as the tagger is given it."""

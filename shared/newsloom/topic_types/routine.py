@@ -60,7 +60,9 @@ _CHINESE = (
     "|[节節]目表|收[盘盤]|[开開][盘盤]|[收午早][评評]|中[间間][价價]|[历歷]史上的今天"
 )
 _LONGEST_TITLE = 300
-_IN_ENGLISH = re.compile(rf"\b(?:{'|'.join(_ENGLISH)})(?!\w)|^(?:{_ENGLISH_STARTS})")
+# Beginning with a character to consume, and not with \b, lets the search skip to each word's start.
+_IN_ENGLISH = re.compile(rf"\W(?:{'|'.join(_ENGLISH)})(?!\w)")
+_AT_START = re.compile(_ENGLISH_STARTS)
 _IN_CHINESE = re.compile(_CHINESE)
 
 
@@ -76,8 +78,10 @@ def is_routine(title: str, vector: Vector, language: Language) -> bool:
 
 
 def has_set_phrase(title: str, language: Language) -> bool:
-    phrases = _IN_CHINESE if language == Language.CHINESE else _IN_ENGLISH
-    return phrases.search(title[:_LONGEST_TITLE].lower()) is not None
+    title = title[:_LONGEST_TITLE].lower()
+    if language == Language.CHINESE:
+        return bool(_IN_CHINESE.search(title))
+    return bool(_AT_START.match(title) or _IN_ENGLISH.search(f" {title}"))
 
 
 @cache

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import TERM_IDS, Vector
+from newsloom.analysed import Vector
 from newsloom.arrays.compiled import compiled
+from newsloom.arrays.keys import Keys, Slots, find_all, index
 
 Floats = NDArray[np.float32]
 
-_BUCKET = 256
+# Ids are hashes already, and a key is found by its upper half.
+_AS_KEY = np.uint64(32)
 
 
 class Svms(NamedTuple):
@@ -27,16 +29,13 @@ class Svms(NamedTuple):
 
 
 class Scorer:
-    """Scoring waits on memory, so all that is known of a term goes in one row.
-
-    Ids are hashes, and so evenly spread: a term's row is a step or two from its bucket's first.
-    """
+    """Scoring waits on memory, so all that is known of a term goes in one row."""
 
     def __init__(self, svms: Svms) -> None:
-        buckets = svms.ids.searchsorted(np.arange(0, TERM_IDS + 1, _BUCKET)).astype(np.int32)
-        rows = np.column_stack([svms.ids.astype(np.float32), svms.rarity, svms.coefficients])
+        keys = svms.ids.astype(np.uint64) << _AS_KEY
+        rows = np.ascontiguousarray(np.column_stack([svms.rarity, svms.coefficients]))
         scales = np.stack([svms.intercepts, svms.norms])
-        self._arrays = svms.kind_weights, buckets, np.ascontiguousarray(rows), scales
+        self._arrays = svms.kind_weights, index(keys), keys, rows, scales
 
     def __call__(self, vector: Vector) -> list[float]:
         """A score a class; all are 0 for a story with no term that the SVMs know."""
@@ -62,27 +61,29 @@ def _scores(
     kinds: NDArray[np.uint8],
     sentences: NDArray[np.uint8],
     kind_weights: Floats,
-    buckets: NDArray[np.int32],
+    slots: Slots,
+    keys: Keys,
     rows: Floats,
     scales: Floats,
 ) -> NDArray[np.float64]:
     values = evidence(weights, kinds, sentences, kind_weights)
-    # A loop of its own, with no branches, lets these reads from memory overlap.
-    places = np.empty((len(ids), 2), np.int32)
+    places, wanted = np.empty(len(ids), np.int32), np.empty(len(ids), np.uint64)
     count = 0
     for at, term in enumerate(ids):
-        places[count, 0], places[count, 1] = at, buckets[term // _BUCKET]
-        count += values[at] > 0
+        places[count], wanted[count] = at, np.uint64(term) << _AS_KEY
+        count += int(values[at] > 0)
+    found = find_all(slots, keys, wanted[:count])
+    # The known terms alone, so that the next loop has no branch to keep it from reading ahead.
+    count = 0
+    for at, row in enumerate(found):
+        places[count], found[count] = places[at], row
+        count += int(row >= 0)
     sums, squares = np.zeros(scales.shape[1]), 0.0
-    for place in range(count):
-        at, row = places[place, 0], places[place, 1]
-        while row < len(rows) and rows[row, 0] < ids[at]:
-            row += 1
-        if row < len(rows) and rows[row, 0] == ids[at]:
-            value = values[at] * rows[row, 1]
-            squares += value * value
-            for column in range(len(sums)):
-                sums[column] += value * rows[row, 2 + column]
+    for at, row in enumerate(found[:count]):
+        value = values[places[at]] * rows[row, 0]
+        squares += value * value
+        for column in range(len(sums)):
+            sums[column] += value * rows[row, 1 + column]
     if squares > 0:
         for column in range(len(sums)):
             score = (sums[column] / np.sqrt(squares) + scales[0, column]) / scales[1, column]

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from newsloom.analysed import MAX_NAME, Kind, Language, Name
 from newsloom.arrays.compiled import compiled
 from newsloom.arrays.keys import term_id
-from newsloom.arrays.lines import Indices, encode, join_lines, line_spans
+from newsloom.arrays.lines import Codes, Indices, encode, join_lines
 from newsloom.config import Config
 from newsloom.entities.resolver import Resolver
 from newsloom.entities.spotting import Spotter
 from newsloom.story import Excerpt
 from newsloom.text.segmented import Segmented
 from newsloom.vectors.prior import rarities
-from newsloom.vectors.terms import TERM, Terms, Words
+from newsloom.vectors.terms import TERM, Terms
 
 # A term stands for all the words of a name, which are two or so.
 _WEIGHT = 2.0
@@ -35,8 +35,8 @@ class EntityStage:
         self._spot = Spotter(self._resolver.directory.own_forms()) if has_own else None
 
     def __call__(
-        self, story: Segmented, terms: Terms, words: Words
-    ) -> tuple[tuple[Name, ...], Terms, Words]:
+        self, story: Segmented, terms: Terms, words: Codes
+    ) -> tuple[tuple[Name, ...], Terms, Codes]:
         """The story's prominent names, one for each entity, and its terms with their labels."""
         edited = self._editors_names(story) if story.excerpt.entities else []
         counts = self._with_spotted(story, self._spot) if self._spot else {}
@@ -75,7 +75,7 @@ class EntityStage:
 
     def _with_terms(
         self, own: list[Name], mentions: Counter[str], story: Segmented, terms: Terms
-    ) -> tuple[Terms, Words]:
+    ) -> tuple[Terms, Codes]:
         """A term for each of these entities, so that stories match however they write it."""
         added = np.zeros(len(own), TERM)
         for row, name in enumerate(own):
@@ -83,9 +83,8 @@ class EntityStage:
             added[row] = weight, term_id(f"@{name.entity}"), len(story.keys) + row, name.kind, 0
         # Ids are hashes, and a vector's must differ.
         _, firsts = np.unique(np.concatenate([terms["id"], added["id"]]), return_index=True)
-        codes = encode(story.words + join_lines(name.label for name in own))
         terms = np.concatenate([terms, added], dtype=TERM)[np.sort(firsts)]
-        return terms, Words(codes, *line_spans(codes))
+        return terms, encode(story.words + join_lines(name.label for name in own))
 
     def _is_own(self, name: Name) -> bool:
         return name.entity in self._resolver.directory.own_ids(name.label, name.text)
@@ -110,6 +109,7 @@ def _with_outlet_credited(names: list[Name], story: Excerpt) -> list[Name]:
     return [
         replace(name, credit=True)
         if name.kind == Kind.ORGANISATION
+        and outlet in f"{name.text} {name.label}".lower()
         and outlet in (_outlet(name.text), _outlet(name.label))
         and name.text not in story.title
         else name

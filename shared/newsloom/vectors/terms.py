@@ -1,6 +1,6 @@
 """A story's terms with their weights: its own words, their glosses, and its opening pairs."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from newsloom.analysed import TERM_IDS, Kind
 from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.arrays.keys import EMPTY, Keys, extend, number_distinct
-from newsloom.arrays.lines import Codes, Indices
+from newsloom.arrays.lines import Codes, line_spans
 from newsloom.config.analysis import VectorSettings
 from newsloom.gloss.translated import Translated
-from newsloom.text.characters import read_characters
+from newsloom.text.character_table import CODE_POINTS, character_table
 
 # `word` is the index of the word that labels the term, or -1.
 TERM = record_type(
@@ -23,31 +23,32 @@ Weights = NDArray[np.float64]
 _ID_MASK = np.uint64(TERM_IDS - 1)
 
 
-class Words(NamedTuple):
-    """The distinct words of a story, spelt out."""
-
-    codes: Codes
-    starts: Indices
-    ends: Indices
-
-
-def weighted_terms(translated: Translated, words: Words, settings: VectorSettings) -> Terms:
+def weighted_terms(translated: Translated, words: Codes, settings: VectorSettings) -> Terms:
+    """`words` are the story's distinct ones, a line each."""
     story = translated.segmented
-    weights = _position_weights(
-        story.sentences,
-        settings.position == "linear",
-        float(settings.alpha),
-        float(settings.half_life),
-        float(settings.title_boost),
+    return _terms(
+        (story.keys, story.native, story.order, story.sentences, story.kinds),
+        (translated.sources, translated.terms, translated.weights),
+        (words, character_table()[0], settings.pair_words),
+        (
+            settings.position == "linear",
+            float(settings.alpha),
+            float(settings.half_life),
+            float(settings.title_boost),
+        ),
+        float(settings.saturation),
     )
-    saturation = float(settings.saturation)
-    own = _own_terms(story.keys, story.order, story.sentences, story.kinds, weights, saturation)
-    opening = story.order[: settings.pair_words]
-    plain = Words(read_characters(words.codes)[0], words.starts, words.ends)
-    pairs = _pairs(opening, story.sentences, weights, story.keys, story.native, plain)
-    return _merged(
-        own, story.native, translated.sources, translated.terms, translated.weights, pairs
-    )
+
+
+@compiled
+def _terms(story: Any, gloss: Any, pairing: Any, position: Any, saturation: float) -> Terms:
+    """In one call, since each call from Python costs as much as a short story's terms do."""
+    keys, native, order, sentences, kinds = story
+    words, plain_forms, pair_words = pairing
+    weights = _position_weights(sentences, *position)
+    own = _own_terms(keys, order, sentences, kinds, weights, saturation)
+    pairs = _pairs(order[:pair_words], sentences, weights, keys, native, words, plain_forms)
+    return _merged(own, native, pairs, *gloss)
 
 
 @compiled
@@ -96,20 +97,22 @@ def _pairs(
     weights: Weights,
     keys: Keys,
     native: NDArray[np.bool_],
-    words: Words,
+    words: Codes,
+    plain_forms: Codes,
 ) -> Terms:
     """Adjacent units of a sentence, where a unit is a Chinese character or any other word."""
+    starts, ends = line_spans(words)
     size = 0
     for word in order:
-        size += words.ends[word] - words.starts[word]
+        size += ends[word] - starts[word]
     pairs = np.empty(size, TERM)
     size, previous = 0, EMPTY
     for at, word in enumerate(order):
         if at and sentences[at] != sentences[at - 1]:
             previous = EMPTY
-        start = words.starts[word]
-        for place in range(start, words.ends[word] if native[word] else start + 1):
-            unit = extend(EMPTY, words.codes[place]) if native[word] else keys[word]
+        for place in range(starts[word], ends[word] if native[word] else starts[word] + 1):
+            plain = plain_forms[min(words[place], CODE_POINTS - 1)]
+            unit = extend(EMPTY, plain) if native[word] else keys[word]
             if previous != EMPTY:
                 pair = pairs[size]
                 pair.id = extend(extend(previous, ord(" ")), unit) & _ID_MASK
@@ -124,10 +127,10 @@ def _pairs(
 def _merged(
     own: Terms,
     native: NDArray[np.bool_],
+    pairs: Terms,
     sources: NDArray[np.uint32],
     glosses: NDArray[np.uint32],
     shares: NDArray[np.float32],
-    pairs: Terms,
 ) -> Terms:
     """One term an id, with the kind and label of whichever word gave it the most weight."""
     parts: Terms = np.empty(len(own) + len(glosses) + len(pairs), TERM)
