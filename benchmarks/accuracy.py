@@ -3,7 +3,6 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 
@@ -49,29 +48,23 @@ def compare(splits: Sequence[Split], config: Config, *, with_peers: bool) -> Non
 
 
 def targets(ours: Ours, theirs: Theirs) -> Iterator[Figure]:
-    gap = fmean(scores.actual - scores.minimum for scores in ours.values())
-    yield Figure("Decisions: actual less minimum cost, mean", gap, at_most=0.05)
-    for row, scores in ours.items():
-        if scores.languages:
-            excess = scores.languages.across - scores.languages.same
-            yield Figure(f"Across languages less within one: {row}", excess, at_most=0)
     if not theirs:
         return
     links = [_link_ratio(ours[row], peers) for row, peers in theirs.items()]
-    yield Figure("Links: cost over the best peer's, geometric mean", _mean(links), at_most=0.5)
+    yield Figure("Links: cost over the best peer's, geometric mean", _mean(links), at_most=0.45)
     yield _wins("Links: rows below the best peer", links)
     if errors := [_error_ratio(ours[row], peers) for row, peers in theirs.items() if peers.online]:
         name = "Clusters: 1 − F1 over the best online peer's, geometric mean"
-        yield Figure(name, _mean(errors), at_most=0.7)
+        yield Figure(name, _mean(errors), at_most=0.55)
         yield _wins("Clusters: rows above the best online peer", errors)
     alone = [ours[row].no_context / peers.costs["TF-IDF"] for row, peers in theirs.items()]
     yield _wins("No context: rows below the TF-IDF peer", alone)
 
 
 def _print_links(ours: Ours, theirs: Theirs) -> None:
-    header = ["Set", "Minimum", "Actual"] + ([*PEERS, "Ratio to best"] if theirs else [])
+    header = ["Set", "Minimum"] + ([*PEERS, "Ratio to best"] if theirs else [])
     rows = [
-        [row, scores.minimum, scores.actual]
+        [row, scores.minimum]
         + ([*theirs[row].costs.values(), _link_ratio(scores, theirs[row])] if theirs else [])
         for row, scores in ours.items()
     ]

@@ -10,7 +10,7 @@ from benchmarks.tracking import Tracking, track
 from newsloom.analysed import Analysed
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.evaluation import BCubed, actual_cost, bcubed, minimum_cost
+from newsloom.evaluation import BCubed, bcubed, minimum_cost
 from newsloom.model.links.linker import Linker
 from newsloom.papers.methods import METHODS
 from newsloom.pipeline import Pipeline
@@ -27,7 +27,6 @@ class Languages(NamedTuple):
 @dataclass
 class Scores:
     minimum: float
-    actual: float
     # Minimum cost when each pair is sent as two raw stories to an empty system.
     no_context: float
     languages: Languages | None
@@ -60,7 +59,6 @@ def _score(pipeline: Pipeline, analysed: Mapping[str, Analysed], split: Split, r
             tracking = track(pipeline.config, analysed.values(), labels)
     return Scores(
         minimum_cost(pairs.linked, scores),
-        actual_cost(pairs.linked, [link.linked for link in links]),
         _no_context_cost(pipeline.config, analysed, pairs, row.level),
         languages,
         clusters,

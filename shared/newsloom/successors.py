@@ -18,7 +18,8 @@ class Successors:
 
     def admit(self, highest: int) -> None:
         """Know every id up to this one."""
-        self._successors.extend(range(len(self), highest + 1))
+        if highest >= (known := len(self._successors)):
+            self._successors.extend(range(known, highest + 1))
 
     def merge(self, absorbed: int, into: int) -> None:
         self.admit(max(absorbed, into))

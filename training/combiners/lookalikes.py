@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 
@@ -22,6 +22,10 @@ Group = list[Analysed]
 
 _EVENTS = (2, 2, 3, 4, 6, 10, 20)
 _SWAPPED = 0.75
+_DATES = {
+    Language.ENGLISH: ("{0.year}", "{0:%B}", "{0.day}", "{0:%A}"),
+    Language.CHINESE: ("{0.year}年", "{0.month}月", "{0.month}月起", "{0.day}"),
+}
 _DIGITS = re.compile(r"\d+")
 
 
@@ -41,6 +45,15 @@ class Inventor:
             [[self._real[a], self._real[b]] for a, b in mates],
             [group[start : start + 2] for group in self._written for start in (0, 2)],
         ]
+        by_term: dict[int, dict[int, Story]] = defaultdict(dict)
+        for event, group in enumerate(self._pools[-1]):
+            for item in group:
+                vector = item.vector
+                for term in vector.ids[
+                    (vector.sentences == 0) & (vector.kinds != Kind.PAIR)
+                ].tolist():
+                    by_term[term][event] = item.story
+        self._sharing_a_term = [events for events in by_term.values() if len(events) > 2]
         # Each once, so that the day's few big names are not in every twin.
         names = {
             (item.language, name.kind, name.text) for item in self._real for name in _in_title(item)
@@ -60,20 +73,34 @@ class Inventor:
         twins = [list(self._twin(group)) for _ in range(self._random.choice(_EVENTS))]
         return self._stream(twins, self._random.choice((0, 300, None)))
 
+    def strangers(self) -> Stream:
+        """Written stories of different events, drawn by chance."""
+        events = self._random.sample(self._pools[-1], self._random.choice(_EVENTS[:5]))
+        return self._stream(
+            [[self._random.choice(event).story] for event in events], self._random.choice((0, None))
+        )
+
+    def coincidences(self) -> Stream:
+        """Written stories of different events that happen to have a word or a name in common."""
+        random = self._random
+        events = random.choice(self._sharing_a_term)
+        chosen = random.sample(sorted(events), min(len(events), random.choice(_EVENTS[:4])))
+        return self._stream([[events[event]] for event in chosen], random.choice((0, 0, None)))
+
     def namesakes(self) -> Stream:
-        """Unrelated stories with only a place, a body or a number in common."""
+        """Unrelated stories that are made to have a place, a body or a date in common."""
         random, language = self._random, self._language()
-        kind = random.choice((Kind.PLACE, Kind.PLACE, Kind.ORGANISATION, Kind.NUMBER))
+        kind = random.choice((Kind.PLACE, Kind.PLACE, Kind.ORGANISATION, Kind.NUMBER, Kind.NUMBER))
         # A well-known name, since two stories that share an obscure one are seldom unrelated.
+        stories = (item for item in random.sample(self._real, 200) if item.language is language)
         known = (
             name.text
-            for _ in range(999)
-            for name in _in_title(random.choice(self._real))
-            if name.kind is kind
-            and name.label
-            and name.text.isascii() == (language is Language.ENGLISH)
+            for item in stories
+            for name in _in_title(item)
+            if name.kind is kind and name.entity
         )
-        shared = next(known, random.choice(("2024", "2025", "2026", "10", "12", "100")))
+        date = datetime(random.randint(2020, 2030), random.randint(1, 12), random.randint(1, 28))
+        shared = next(known, random.choice(_DATES[language]).format(date))
 
         def sharing(item: Analysed) -> Story:
             story, own = item.story, [name.text for name in _in_title(item) if name.kind is kind]

@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from newsloom.arrays.compiled import Record
 from newsloom.config import Config
 from newsloom.decisions import Level
-from newsloom.model.combiner import TREE, Combiner
+from newsloom.model.combiner import Combiner
 from newsloom.model.methods import Methods
 from newsloom.model.scorers import LearnedScorer, Scorer
 from newsloom.model.signals.clusters import AFFINITY
 from newsloom.store.clusters import Clusters
 from newsloom.store.graph import GUESTS
 from training.combiners.examples import Examples
-from training.combiners.fitting import fit
+from training.combiners.fitting import fit, linear
 from training.combiners.rollout import Rollout
 from training.combiners.streams import Stream
 
@@ -37,15 +37,15 @@ _MERGE_SHARE = 2.0
 # In full, the stakes would leave the fit to a few large clusters.
 _STAKE_POWER = 0.4
 _TREES = 60
+_MEAN_CHANCE = AFFINITY.names.index("chances.mean")
+# Of a real stream, few pairs across two clusters are judged, and those are mostly the closest. For
+# the rest the pair model's mean chance stands in, as up to this many pairs.
+_UNJUDGED = 2.0
 
 
 def average_link() -> Combiner:
     """The scorer to start from: the mean chance of a link, roughly."""
-    columns, hidden = (
-        np.array([AFFINITY.names.index("chances.mean")]),
-        np.eye(2, 1, dtype=np.float32),
-    )
-    return Combiner(columns, hidden, np.array([6, -2.4], np.float32), np.zeros(0, TREE))
+    return linear(np.array([_MEAN_CHANCE]), [6], -2.4)
 
 
 def fit_scorers(draw_sources: Callable[[], Iterable[Source]], config: Config) -> Combiners:
@@ -114,6 +114,12 @@ class _Recorder(LearnedScorer):
         if not sure.any():
             return
         stake, share = _stake(size, len(others)), float(np.average(same, weights=sure))
+        if self._stream.judgements:
+            judged, unjudged = (
+                min(sure.sum(), _UNJUDGED),
+                min(np.log2(sure.size / sure.sum()) / 2, _UNJUDGED),
+            )
+            share = (judged * share + unjudged * signals[_MEAN_CHANCE]) / (judged + unjudged)
         if_joined = 1 - share
         if len(members) == 1 and self._is_first[members[0]]:
             # Wherever a group's first story goes, the rest of the group will follow.

@@ -1,7 +1,7 @@
 """Labelled streams of analysed stories, and what their labels say of any two stories."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -59,6 +59,11 @@ class Stream:
             {row.level: split.labels(row.level) for row in split.rows if row.has_clusters},
             {row.level: split.pairs(row.level) for row in split.rows},
         )
+
+    def as_headlines(self, analyser: Analyser) -> Self:
+        stories = (item.story for item in self.stories)
+        titles = (replace(story, text="") if story.title.strip() else story for story in stories)
+        return replace(self, stories=list(map(analyser, titles)))
 
     @cached_property
     def judged(self) -> Trials:

@@ -24,11 +24,11 @@ class StreamSettings(Section, frozen=True):
 class EventSettings(Section, frozen=True):
     method: Literal["learned", "huang"] = "learned"
     # A story joins the event that it fits best if it scores at least this.
-    threshold: Fraction = 0.45
+    threshold: Fraction = 0.42
     # Two events that both suit a story merge if they fit each other better than this; 1 is never.
-    merge_threshold: Fraction = 0.45
+    merge_threshold: Fraction = 0.42
     # An event is split if its two parts fit each other less than this; 0 is never.
-    split_threshold: Fraction = 0.15
+    split_threshold: Fraction = 0.2
     language_factors: LanguageFactors = LanguageFactors()
     huang: HuangEventSettings = HuangEventSettings()
 
@@ -36,12 +36,12 @@ class EventSettings(Section, frozen=True):
 class TopicSettings(Section, frozen=True):
     method: Literal["learned", "huang"] = "learned"
     # An event joins the topic that it fits best if it scores at least this.
-    threshold: Fraction = 0.45
+    threshold: Fraction = 0.38
     # Two topics that both suit a story merge if they fit each other better than this. At 1 they
     # never do, and an event stays in the topic that it first joined.
-    merge_threshold: Fraction = 0.3
+    merge_threshold: Fraction = 0.45
     # An event leaves a topic whose other stories it fits less than this; 0 is never.
-    split_threshold: Fraction = 0.1
+    split_threshold: Fraction = 0.12
     # A story is flagged for a tracked topic if it scores at least this.
     tracking_threshold: Fraction = 0.5
     huang: HuangTopicSettings = HuangTopicSettings()
@@ -50,8 +50,8 @@ class TopicSettings(Section, frozen=True):
 class LinkSettings(Section, frozen=True):
     method: Literal["learned", "huang", "zhao", "stajner"] = "learned"
     # Two stories are linked if they score at least this, at each level.
-    event_threshold: Fraction = 0.5
-    topic_threshold: Fraction = 0.5
+    event_threshold: Fraction = 0.45
+    topic_threshold: Fraction = 0.45
     event_factors: LanguageFactors = LanguageFactors()
     topic_factors: LanguageFactors = LanguageFactors()
     huang: HuangLinkSettings = HuangLinkSettings()

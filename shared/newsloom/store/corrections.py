@@ -124,6 +124,12 @@ class Corrections:
                 return self.ends(one)[1]
         return 0
 
+    def groups_of(self, event: int) -> tuple[int, int]:
+        """What an event has become, and its topic: 0 where topics are not followed."""
+        event = self._events.resolve(event)
+        topic = self._topic_by_event[event] if event < len(self._topic_by_event) else 0
+        return event, self._topics.resolve(topic)
+
     def verdict(self, a: Placed, b: Placed, level: Level) -> bool | None:
         """Whether an editor has linked the two stories or parted them; None if neither."""
         groups = {

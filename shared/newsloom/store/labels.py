@@ -40,7 +40,7 @@ class Labels(ScratchDatabase):
 
     def __init__(self, rows: int, *, kept: bool) -> None:
         super().__init__("CREATE TABLE labels (key INTEGER PRIMARY KEY, text BLOB)", _CACHE_PAGES)
-        self._kept = kept
+        self.kept = kept
         self._guests = [""] * GUESTS
         # Each row's record, or 0. It changes whenever the row's text does.
         self.keys = np.zeros(rows, np.int64)
@@ -53,7 +53,7 @@ class Labels(ScratchDatabase):
         """Until `commit`, the text before may still be on the disk."""
         if row < GUESTS:
             self._guests[row] = labels
-        elif self._kept:
+        else:
             self._write(row, labels.encode())
             if labels and not self._last_key % _SWEEP:
                 self._sweep()
@@ -96,7 +96,7 @@ class Labels(ScratchDatabase):
 
     def restore(self, state: State) -> None:
         sizes, pieces, piece = state["sizes"], state["texts"], b""
-        for row in np.flatnonzero(sizes).tolist() if self._kept else ():
+        for row in np.flatnonzero(sizes).tolist() if self.kept else ():
             piece = piece or next(pieces).data
             self._write(row, piece[: sizes[row]])
             piece = piece[sizes[row] :]

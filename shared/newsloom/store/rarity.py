@@ -24,7 +24,7 @@ _PRIOR_STORIES = 30.0
 # The prior keeps this say for good: a word that is everywhere in a burst of news is still rare.
 _PRIOR_SHARE = 0.3
 # A prior frequency is kept in a byte, as steps on a log scale above that of an unknown term.
-_UNKNOWN_FREQUENCY, _YEAR_FREQUENCY = 2e-5, 0.1
+_UNKNOWN_FREQUENCY, _DATE_FREQUENCY = 2e-5, 0.15
 _STEP = -np.log(_UNKNOWN_FREQUENCY) / 255
 _PRIOR_LOG = np.log(_UNKNOWN_FREQUENCY) + _STEP * np.arange(256)
 _PRIOR_COUNT = _PRIOR_STORIES * np.exp(_PRIOR_LOG)
@@ -45,9 +45,10 @@ def _prior() -> NDArray[np.uint8]:
     for language, index in LANGUAGES.items():
         ids, frequencies = document_frequencies(language)
         prior[index, ids] = (np.log(frequencies / _UNKNOWN_FREQUENCY) / _STEP).round().clip(0, 255)
-    # Whichever year it is, its number is everywhere, though the prior's texts never had it.
-    years = term_ids(keys_of(join_lines(map(str, range(2000, 2100)))))
-    prior[:, years] = np.log(_YEAR_FREQUENCY / _UNKNOWN_FREQUENCY) / _STEP
+    # A date is in all the news of its own time, however seldom the prior's texts had it.
+    years, days = map(str, range(2000, 2100)), (f"{m}/{d}" for m in range(1, 13) for d in range(32))
+    dates = term_ids(keys_of(join_lines([*years, *days])))
+    prior[:, dates] = np.log(_DATE_FREQUENCY / _UNKNOWN_FREQUENCY) / _STEP
     return prior
 
 

@@ -52,6 +52,10 @@ class StoryStore:
         row = self.window.rows.get(story_id)
         return None if row == self.window.next_row else row
 
+    def groups_of(self, story_id: str) -> tuple[int, int]:
+        """A story's event and topic."""
+        return self.corrections.groups_of(self._ledger.history(story_id).event)
+
     def editors_verdict(self, a: str, b: str, level: Level) -> bool | None:
         """None unless a correction has touched both stories."""
         if not self.corrections:

@@ -136,7 +136,8 @@ class Window:
 
     def _write(self, row: int, analysed: Analysed) -> None:
         vector = analysed.vector
-        self.labels[row] = pack_labels(analysed)
+        if self.labels.kept:
+            self.labels[row] = pack_labels(analysed)
         self._places[row], self._routine[row] = _places_of(analysed.names), analysed.routine
         _write(
             self.arrays,
