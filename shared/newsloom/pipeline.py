@@ -82,7 +82,9 @@ class Pipeline:
         """Add one story. If that fails, nothing has changed."""
         if not isinstance(story, Story):
             story = StoryParser()(as_record(story, DEFAULTS))
-        return self.process(self.analyser(story))
+        analysed = self.analyser(story)
+        with _uninterrupted():
+            return self.process(analysed)
 
     def extend(
         self,
@@ -126,24 +128,24 @@ class Pipeline:
 
     def edit(self, edit: Edit) -> Update:
         """Delete a story, track a topic, or merge, move, split or undo."""
-        return self.process(edit)
+        with _uninterrupted():
+            return self.process(edit)
 
     def process(self, item: Analysed | Edit) -> Update:
         """Take a story that is already analysed, or an edit, through the stateful stages."""
-        with _uninterrupted():
-            # What may find the disk full comes before the trackers change.
-            self._results.write()
-            decision = self.events.decide(item)
-            if self._keep_text and decision.analysed:
-                self._texts.put(decision.analysed.story)
-            elif isinstance(item, Delete):
-                self._texts.delete(item.story_id)
-            self.events.apply(decision)
-            result = self.topics.decide(decision)
-            self.topics.apply(decision, result)
-            self._results.note(update := Update(decision, result))
-            if isinstance(item, Delete):
-                self._results.write(1)
+        # What may find the disk full comes before the trackers change.
+        self._results.write()
+        decision = self.events.decide(item)
+        if self._keep_text and decision.analysed:
+            self._texts.put(decision.analysed.story)
+        elif isinstance(item, Delete):
+            self._texts.delete(item.story_id)
+        self.events.apply(decision)
+        result = self.topics.decide(decision)
+        self.topics.apply(decision, result)
+        self._results.note(update := Update(decision, result))
+        if isinstance(item, Delete):
+            self._results.write(1)
         return update
 
     def assignment(self, story_id: str) -> Assignment:

@@ -22,6 +22,8 @@ MEMBERS = 6
 _REBUILT_FROM = 32
 # A cluster's pull is faint below this share of the greatest, and that of one neighbour this close.
 _FAINT_SHARE, _FAINT_PULL = 0.3, 0.25**3
+# And below that of one neighbour this close, whatever the others'.
+_LEAST_PULL = 0.07**3
 
 CLUSTER = record_type(
     [
@@ -249,7 +251,10 @@ def _host(
     slots, scores = np.zeros(limit, np.int64), np.zeros(limit, np.float32)
     for place in range(len(met)):
         rank_among(slots, scores, met[place], pulls[place])
-    count, faint = 0, 0 if thorough else min(_FAINT_SHARE * scores[0], _FAINT_PULL)
+    count, faint = (
+        0,
+        0 if thorough else max(min(_FAINT_SHARE * scores[0], _FAINT_PULL), _LEAST_PULL),
+    )
     for score in scores:
         count += int(score > faint)
     return slots[:count]

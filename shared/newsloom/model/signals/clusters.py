@@ -35,8 +35,10 @@ AFFINITY = Signals(
     best_other_similarity=AGAINST,
 )
 _ROW, _COLUMNS = AFFINITY.row, len(AFFINITY.names)
-# So many pairs are drawn from the two sides' samples, if the closest has over this chance.
-_SAMPLED, _HOPELESS = 4, 0.04
+# Most candidates have not even this chance by their closest pair, and are measured no further.
+_HOPELESS = 0.12
+# So many pairs are drawn from the two sides' samples.
+_SAMPLED = 4
 
 Rows = NDArray[np.int64]
 
@@ -59,15 +61,16 @@ def measure_affinity(
     subject_rows = member_rows(stories, subject)
     for index, slot in enumerate(candidates):
         out, candidate = outs[index], clusters.table[slot]
-        profile, rows = profile_in(window, clusters, slot), member_rows(stories, candidate)
-        similarity = measure_overlap(
-            subject_profile, profile, window.counts, matches, out.overlap, index > 0
-        )
+        rows = member_rows(stories, candidate)
+        closest = _closest_pair(stories, slot_of_row, subject_rows, rows, slot)
+        _measure_chances(window, model, closest, subject_rows, rows, out.chances)
+        if out.chances.closest < _HOPELESS:
+            continue
+        profile = profile_in(window, clusters, slot)
+        similarity = measure_overlap(subject_profile, profile, window.counts, matches, out.overlap)
         _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out.to_candidate)
         _measure_pull(stories, slot_of_row, rows, slot, own_slot, out.to_subject)
         _measure_times(stories, subject, candidate, subject_rows, rows, out.times)
-        closest = _closest_pair(stories, slot_of_row, subject_rows, rows, slot)
-        _measure_chances(window, model, closest, subject_rows, rows, out.chances)
         _measure_shape(subject_profile, out.subject)
         _measure_shape(profile, out.candidate)
         out.mean_similarity = np.sqrt(
@@ -117,7 +120,7 @@ def _measure_chances(
     if not len(closest):
         return
     out.closest = out.mean = out.least = measure_chances(window, closest, model)[0]
-    if out.closest > _HOPELESS and len(rows_a) * len(rows_b) > 1:
+    if out.closest >= _HOPELESS and len(rows_a) * len(rows_b) > 1:
         # Each story of the larger sample once, which says more than all pairs of a few would.
         pairs = np.empty((min(max(len(rows_a), len(rows_b)), _SAMPLED), 2), np.int64)
         for at in range(len(pairs)):

@@ -67,7 +67,6 @@ def measure_overlap(
     counts: NDArray[np.int32],
     matches: NDArray[np.uint16],
     out: Record,
-    again: bool = False,
 ) -> float:
     """Fill `out` with `OVERLAP`, the same in either order. Returns the similarity.
 
@@ -77,7 +76,7 @@ def measure_overlap(
     # By cell: the products of the shared terms, and how much of each side's mass they are.
     cells = np.zeros((3, CELLS), np.float32)
     total = in_english = greatest = roots = 0.0
-    count = match(a, b, matches, again)
+    count = match(a, b, matches)
     for index in range(count):
         i, j = matches[0, index], matches[1, index]
         cell_a, cell_b = a.cells[i], b.cells[j]
