@@ -129,7 +129,7 @@ class Placement(Struct, frozen=True, eq=False, gc=False):
     time: float | None
     # The number of the story that this one reprints; its own if it is original.
     original: int
-    # Its nearest earlier stories: an array of `stream.graph.NEIGHBOUR`, packed.
+    # Its nearest earlier stories: an array of `store.graph.NEIGHBOUR`, packed.
     neighbours: bytes
 
 

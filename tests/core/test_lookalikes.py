@@ -89,3 +89,10 @@ def test_an_absurd_date_neither_parts_a_story_from_its_event_nor_stretches_it(
     decision = pipeline.add(odd).events
     assert decision.event == pipeline.assignment("en-03").event
     assert abs(decision.placement.time - story.published.timestamp()) < 30 * 86_400
+
+
+def test_absurd_dates_never_become_the_streams_time():
+    pipeline = Pipeline()
+    for title in NEWS:
+        story = Story(title=title, published=datetime(9999, 1, 1, tzinfo=UTC))
+        assert pipeline.add(story).events.placement.time is None

@@ -35,7 +35,7 @@ def test_what_has_been_read_does_not_change_the_verdict_on_two_raw_stories(pipel
 def test_a_missing_date_does_not_mean_far_apart(pipeline, stories):
     first = stories["en-01"]
     for story in stream(40):
-        pipeline.add(replace(story, published=story.published.replace(year=2040 - 10)))
+        pipeline.add(replace(story, published=story.published.replace(year=2030)))
     undated = replace(stories["en-03"], id="undated", published=None)
     assert pipeline.link(undated, first.id).linked
 
@@ -111,3 +111,13 @@ def test_a_moved_event_is_linked_with_its_new_topic_and_not_its_old(pipeline):
     pipeline.edit(Undo(number))
     assert decided(pipeline, "en-03", "en-06", Level.TOPIC) is None
     assert decided(pipeline, "en-03", "en-01", Level.TOPIC) is None
+
+
+def test_a_move_says_nothing_of_a_later_story_even_once_that_has_left_the_window(stories):
+    pipeline = Pipeline(Config().changed({"stream": {"window": 16}}))
+    list(pipeline.extend([stories["en-01"], stories["en-03"]]))
+    pipeline.edit(Move("en-03", 0))
+    pipeline.add(replace(stories["en-01"], id="later"))
+    pipeline.extend(stream(20))
+    assert decided(pipeline, "en-03", "en-01", Level.EVENT) == (False, 0)
+    assert decided(pipeline, "en-03", "later", Level.EVENT) is None

@@ -5,7 +5,7 @@ a score should be a true chance.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -51,13 +51,22 @@ def needs_no_context(signal: str) -> bool:
     return not signal.startswith(_CONTEXT)
 
 
-def measured(stream: Stream, trials: Trials, config: Config) -> list[Measured]:
+def measured(
+    stream: Stream,
+    trials: Trials,
+    config: Config,
+    moments: Sequence[str] = ("before", "arrival", "after"),
+) -> list[Measured]:
     """The pairs with nothing read, as the later of the two arrives, and with everything read."""
     reading = Reading(stream, config)
+    ways = {
+        "before": (ALONE, reading.as_guests),
+        "arrival": (IN_CONTEXT, reading.on_arrival),
+        "after": (IN_CONTEXT, reading.in_hindsight),
+    }
     return [
-        (ALONE, reading.as_guests(trials.positions), trials),
-        (IN_CONTEXT, reading.on_arrival(trials.positions), trials),
-        (IN_CONTEXT, reading.in_hindsight(trials.positions), trials),
+        (setting, measure(trials.positions), trials)
+        for setting, measure in map(ways.__getitem__, moments)
     ]
 
 
@@ -102,7 +111,9 @@ def on_their_own(
 ) -> Iterator[Measured]:
     """Small streams, each as the whole of a user's first file."""
     for stream in streams:
-        for _, signals, trials in measured(stream, of_small(stream, random), config)[:2]:
+        for _, signals, trials in measured(
+            stream, of_small(stream, random), config, ("before", "arrival")
+        ):
             yield ALONE, signals, trials
 
 
@@ -118,7 +129,9 @@ def amid(
     order = np.argsort(Stream(real.name, stories).times, kind="stable")
     trials = Trials.joined(parts)
     trials = trials._replace(positions=order.argsort()[trials.positions])
-    return measured(Stream(real.name, [stories[at] for at in order]), trials, config)[1:]
+    return measured(
+        Stream(real.name, [stories[at] for at in order]), trials, config, ("arrival", "after")
+    )
 
 
 def thinned(real: Stream, config: Config, random: np.random.Generator) -> Iterator[Measured]:
@@ -129,7 +142,7 @@ def thinned(real: Stream, config: Config, random: np.random.Generator) -> Iterat
         judged = [real.positions[story] for one in judgements for story in (one.a, one.b)]
         kept = np.union1d(judged, random.integers(len(real.stories), size=size))
         stream = Stream(real.name, [real.stories[at] for at in kept], judgements=judgements)
-        yield from measured(stream, stream.judged, config)[1:]
+        yield from measured(stream, stream.judged, config, ("arrival", "after"))
 
 
 def examples(

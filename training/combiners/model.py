@@ -99,7 +99,10 @@ class Training:
             alone = on_their_own(streams, config, random)
             yield Source([*alone, *amid(self._real, streams, config, random)], shares, undated)
         for stream in self._sets:
-            yield Source(measured(stream, links.listed(stream, random), config)[::2], (0.35, 0.35))
+            yield Source(
+                measured(stream, links.listed(stream, random), config, ("before", "after")),
+                (0.35, 0.35),
+            )
             if stream.labels:
                 near = links.neighbouring(stream, config, random)
                 yield Source(measured(stream, near, config), (0.03, 0.03))

@@ -34,7 +34,7 @@ def tracking_examples(stream: Stream, config: Config) -> Examples:
     names: list[tuple[str, str]] = []
     signals, on_topic = [], []
 
-    def try_watches(decision: TopicDecision) -> None:
+    def try_tracked(decision: TopicDecision) -> None:
         row = GUESTS + events.window.latest - 1
         story_id = events.window.ids[row]
         if story_id not in labels or not names:
@@ -49,7 +49,7 @@ def tracking_examples(stream: Stream, config: Config) -> Examples:
 
     sizes = Counter(labels.values())
     for item in stream.stories:
-        rollout.step(try_watches)
+        rollout.step(try_tracked)
         if (label := labels.get(item.story.id)) and sizes[label] > 1:
             examples = seen[label]
             examples.append(item.story.id)

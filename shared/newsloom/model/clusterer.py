@@ -38,7 +38,7 @@ class Clusterer:
     ) -> None:
         self.level, self.clusters, self.scorer = level, clusters, scorer
         self.threshold, self.merge_threshold = threshold, merge_threshold
-        # Whether faint candidates are judged too. The learned judges almost never choose one.
+        # Whether faint candidates are scored too. The learned scorers almost never choose one.
         self.thorough = thorough
         self._corrections = corrections
 

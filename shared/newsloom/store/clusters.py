@@ -153,6 +153,10 @@ class Clusters:
             if not self.table["held"][slot]:
                 del self.slots[self.id_in(slot)]
                 self._release(slot)
+            elif member_rows(self.window.stories, self.table[slot]).tolist() == [row]:
+                # The last of its sample is leaving.
+                rows = self.rows_of(self.id_in(slot))[:MEMBERS]
+                self.table["members"][slot, : len(rows)] = self.window.stories["number"][rows]
 
     def remove(self, rows: NDArray[np.intp]) -> None:
         """Take stories out of their clusters, which forget them."""
@@ -303,11 +307,11 @@ def _merge(stories: Table, table: Table, slot: int, other_slot: int) -> None:
 def _offer(stories: Table, cluster: Record, number: int) -> None:
     """Put a story in the sample, if it belongs there."""
     for place in range(MEMBERS):
-        if _lot(stories, number) < _lot(stories, cluster.members[place]):
+        if _sample_rank(stories, number) < _sample_rank(stories, cluster.members[place]):
             cluster.members[place], number = number, cluster.members[place]
 
 
 @compiled
-def _lot(stories: Table, number: int) -> np.uint64:
+def _sample_rank(stories: Table, number: int) -> np.uint64:
     """The worst there is, for a story that has left the window."""
     return extend(EMPTY, number) if find(stories, number) >= 0 else ~np.uint64(0)

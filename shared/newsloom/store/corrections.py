@@ -46,8 +46,10 @@ class Correction(msgspec.Struct, array_like=True):
     latest: int = 0
     # Stories' ids, or events with all that had been merged into them.
     moved: set[str | int] = set()
-    # For a merge: what `target` held before, and the ids that stood for `source`.
+    # What `target` held before, and what stayed in `source`.
     kept: set[str | int] = set()
+    stayed: set[str | int] = set()
+    # For a merge: the ids that stood for `source`.
     aliases: list[int] = []
     # Whether it is only what a merge of two events meant for their topics.
     implied: bool = False
@@ -124,12 +126,6 @@ class Corrections:
                 return self.ends(one)[1]
         return 0
 
-    def groups_of(self, event: int) -> tuple[int, int]:
-        """What an event has become, and its topic: 0 where topics are not followed."""
-        event = self._events.resolve(event)
-        topic = self._topic_by_event[event] if event < len(self._topic_by_event) else 0
-        return event, self._topics.resolve(topic)
-
     def verdict(self, a: Placed, b: Placed, level: Level) -> bool | None:
         """Whether an editor has linked the two stories or parted them; None if neither."""
         groups = {
@@ -147,10 +143,9 @@ class Corrections:
                 continue
             # What is one event is one topic, and what is two topics is two events.
             if len(groups[one.level]) == 1:
-                joined = one.action is not Action.MERGE or others <= one.kept
-                if joined and one.level in (level, Level.EVENT):
+                if others <= one.kept and one.level in (level, Level.EVENT):
                     return True
-            elif one.level in (level, Level.TOPIC) and groups[one.level] == {*self.ends(one)}:
+            elif one.level in (level, Level.TOPIC) and others <= one.stayed:
                 return False
         return None
 
@@ -161,14 +156,14 @@ class Corrections:
         parent = decision.event
         if edit and decision.outcome is Outcome.EDITED:
             self.count = max(self.count, decision.correction)
-            self.edited.add(decision.event)
+            self.edited |= {decision.event, decision.left if decision.event else 0}
             if isinstance(edit, Undo):
                 undone = self._withdraw(Level.EVENT, edit.correction, split.event if split else 0)
                 parent = undone.source if undone else parent
             elif isinstance(edit, Delete):
                 for one in self._at(Level.EVENT):
-                    one.moved.discard(edit.story_id)
-                    one.kept.discard(edit.story_id)
+                    for side in (one.moved, one.kept, one.stayed):
+                        side.discard(edit.story_id)
             elif correction := self._of_events(decision):
                 self._note(correction, decision, latest)
         if split:
@@ -203,6 +198,11 @@ class Corrections:
     def _aliases(self, level: Level, group: int) -> list[int]:
         return np.flatnonzero(self._ids[level].survivors() == group).tolist()
 
+    def _members(self, level: Level, group: int) -> set[str | int]:
+        if level is Level.TOPIC:
+            return {*self.events_in(group)}
+        return {*self._stories_in(self._aliases(level, group))}
+
     def _of_events(self, decision: EventDecision) -> Correction | None:
         level, event = Level.EVENT, decision.event
         if decision.merges:
@@ -236,24 +236,23 @@ class Corrections:
 
     def _of_merge(self, merge: Merge) -> Correction:
         level = merge.level
-
-        def members(group: int) -> set[str | int]:
-            if level is Level.TOPIC:
-                return {*self.events_in(group)}
-            return {*self._stories_in(self._aliases(level, group))}
-
         return Correction(
             level,
             Action.MERGE,
             merge.absorbed,
             merge.into,
-            moved=members(merge.absorbed),
-            kept=members(merge.into),
+            moved=self._members(level, merge.absorbed),
+            kept=self._members(level, merge.into),
             aliases=self._aliases(level, merge.absorbed),
         )
 
     def _note(self, correction: Correction, decision: EventDecision, latest: int) -> None:
         correction.number, correction.latest = decision.correction, latest
+        if correction.action is not Action.MERGE:
+            correction.kept, correction.stayed = (
+                self._members(correction.level, group) - correction.moved
+                for group in (correction.target, correction.source)
+            )
         self._standing.append(correction)
 
     def _withdraw(self, level: Level, number: int, parted: int) -> Correction | None:
@@ -273,7 +272,7 @@ class Corrections:
         if decision.edit:
             self.edited.add(event)
         for one in self._at(Level.TOPIC):
-            for side in (one.moved, one.kept):
+            for side in (one.moved, one.kept, one.stayed):
                 if parent in side:
                     side.add(event)
 

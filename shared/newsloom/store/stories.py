@@ -1,4 +1,4 @@
-"""The stories that the stream has brought, without their events: all that links need."""
+"""The stories that the stream has brought, and their events' ids: all that links need."""
 
 from collections import deque
 from datetime import UTC, datetime
@@ -54,7 +54,8 @@ class StoryStore:
 
     def groups_of(self, story_id: str) -> tuple[int, int]:
         """A story's event and topic."""
-        return self.corrections.groups_of(self._ledger.history(story_id).event)
+        event = self.current_event(story_id)
+        return event, self.corrections.topic_of(event)
 
     def editors_verdict(self, a: str, b: str, level: Level) -> bool | None:
         """None unless a correction has touched both stories."""
@@ -96,7 +97,7 @@ class StoryStore:
         self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
         if placement := decision.placement:
             if published := analysed.story.published:
-                self._clock.observe(published.timestamp())
+                self._clock.observe(published)
             self.touched_row = self.window.store(analysed, placement)
         elif self.touched_row is not None:
             time = self._clock.believed(analysed.story.published)
@@ -141,19 +142,25 @@ class Clock:
     def now(self) -> float | None:
         return median_low(self._times) if self._times else None
 
-    def observe(self, time: float) -> None:
-        self._times.append(time)
+    def observe(self, published: datetime) -> None:
+        if _is_possible(published):
+            self._times.append(published.timestamp())
 
     def believed(self, published: datetime | None) -> float | None:
-        """None for no date, a placeholder, or one that lies far beyond all of the latest."""
-        if not published or published.year not in _YEARS or published in _PLACEHOLDERS:
+        """None for no date, an impossible one, or one far ahead of the stream's last two."""
+        if not (published and _is_possible(published)):
             return None
-        time = published.timestamp()
-        settled = len(self._times) == _RECENT_DATES
-        return None if settled and time > max(self._times) + _FAR_AHEAD else time
+        time, times = published.timestamp(), self._times
+        if len(times) < _RECENT_DATES or time - _FAR_AHEAD <= min(times[-1], times[-2]):
+            return time
+        return time if time - _FAR_AHEAD <= median_low(times) else None
 
     def state(self) -> State:
         return {"times": pack_values(list(self._times))}
 
     def restore(self, state: State) -> None:
         self._times.extend(unpack_values(state["times"]))
+
+
+def _is_possible(date: datetime) -> bool:
+    return date.year in _YEARS and date not in _PLACEHOLDERS

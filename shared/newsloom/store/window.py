@@ -44,7 +44,7 @@ _CANDIDATES = 12
 # Each arrival brings this many older stories' weights up to date with the stream's counts.
 _REWEIGHED = 3
 # After this many copies within so many days, another is neither indexed nor anyone's neighbour.
-_COPIES_HEARD, _COPY_DAYS = 5, 2.0
+_COPIES_INDEXED, _COPY_DAYS = 5, 2.0
 # A revision less similar than this to the text before it is another story under the same id.
 _REWRITE_SIMILARITY = 0.1
 
@@ -246,23 +246,23 @@ def _stamp(stories: Table, row: int, number: int, original: int, time: float) ->
 
 
 @compiled
-def _is_echo(stories: Table, story: Record, found: Table) -> bool:
+def _is_much_copied(stories: Table, story: Record, found: Table) -> bool:
     """A much reprinted story would otherwise fill every list of candidates and of neighbours."""
     copies = 0
     for neighbour in found:
         row = find(stories, neighbour.number)
         if row >= 0 and stories[row].original == story.original:
             copies += not days_apart(story, stories[row]) > _COPY_DAYS
-    return copies >= _COPIES_HEARD
+    return copies >= _COPIES_INDEXED
 
 
 @compiled
 def _settle(window: WindowArrays, row: int, found: Table) -> None:
     stories, profiles = window.stories, window.profiles
     number = stories[row].number
-    heard = not _is_echo(stories, stories[row], found)
-    connect(stories, row, found, heard)
-    if heard:
+    is_indexed = not _is_much_copied(stories, stories[row], found)
+    connect(stories, row, found, is_indexed)
+    if is_indexed:
         insert(window.heads[stories[row].side], window.postings, profiles[row], number, number)
     # A story is reweighed whenever the stream has grown by a half, a third and so on since.
     for step in range(1, _REWEIGHED + 1):

@@ -56,9 +56,8 @@ def measure_affinity(
     stories, slot_of_row = window.stories, clusters.slot_of_row
     signals = np.zeros((len(candidates), _COLUMNS), np.float32)
     outs, matches = signals.ravel().view(_ROW), new_matches()
-    first_row = find(stories, subject.members[0])
-    own_slot = slot_of_row[first_row] if first_row >= 0 else 0
     subject_rows = member_rows(stories, subject)
+    own_slot = slot_of_row[subject_rows[0]] if len(subject_rows) else 0
     for index, slot in enumerate(candidates):
         out, candidate = outs[index], clusters.table[slot]
         rows = member_rows(stories, candidate)

@@ -44,7 +44,7 @@ def measure_tracking(
     story, profile = window.stories[row], window.profiles[row]
     measure_overlap(profile, examples, window.counts, matches, out.overlap)
     measure_gap(abs(story.time - time) / DAY, out.gap)
-    out.examples = np.log(min(examples.support, 4))
+    out.examples = np.log(min(max(examples.support, 1), 4))
     out.cohesion_of_examples = np.sqrt(max(cohesion(examples), 0))
     out.examples_in_its_topic = shared_topic
     topic = profile_in(window, topics, slot) if slot else profile
