@@ -1,6 +1,7 @@
 import io
 import weakref
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -95,7 +96,7 @@ def test_a_state_cannot_be_read_into_another_size_of_window(pipeline, tmp_path):
 @given(st.data())
 def test_a_damaged_snapshot_is_refused_or_reads_whole(data):
     clock, file = Clock(), io.BytesIO()
-    clock.observe(1234.5)
+    clock.observe(datetime.fromtimestamp(1234.5, UTC))
     snapshot.save(file, clock=clock)
     damaged = bytearray(file.getvalue())
     place = data.draw(st.integers(0, len(damaged) - 1))

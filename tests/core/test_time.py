@@ -15,7 +15,7 @@ def groups(pipeline, ids):
 def test_one_wrong_date_does_not_move_the_clock():
     clock = Clock()
     for time in (100, 9e11, 101, -5e10, 102):
-        clock.observe(time)
+        clock.observe(datetime.fromtimestamp(time, UTC))
     assert clock.now == 101
 
 
