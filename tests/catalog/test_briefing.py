@@ -100,6 +100,8 @@ def test_a_runs_results_give_the_same_lists(week, tmp_path):
         assert [(one.id, one.coverage) for one in getattr(read, name)] == [
             (one.id, one.coverage) for one in getattr(served, name)
         ]
+    (tmp_path / "assignments.jsonl").write_text("")
+    assert briefing(read_results(tmp_path), Filter(entity=("Japan",))).leading == []
     (tmp_path / "assignments.jsonl").write_text('{"id": 1}')
     with pytest.raises(NewsloomError, match=r"assignments\.jsonl"):
         read_results(tmp_path)

@@ -20,7 +20,7 @@ def test_an_empty_collection_says_what_to_do(page, stack):
     gateway = stack.serve("gateway", "--collection", "empty")
     with stack.connect(gateway.address) as client:
         wait_until(lambda: client.topics().page().total == 0)
-    for path in ("/", "/stories", "/?period=7d"):
+    for path in ("/", "/stories", "/?period=7d", "/briefing"):
         page.goto(page_of(gateway) + path)
         expect(page.get_by_role("heading", name="No stories yet")).to_be_visible()
         expect(page.locator("main")).to_contain_text("newsloom feed")

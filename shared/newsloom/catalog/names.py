@@ -65,7 +65,8 @@ class Names:
     """Spellings and forms are numbered as they are met. Spelling 0 marks a withdrawn mention."""
 
     def __init__(self) -> None:
-        self._revision = self._last_story = 0
+        # Even an empty catalog is read once, which describes spelling 0.
+        self._revision, self._last_story = -1, 0
         self._spelling_codes, self._form_codes = Codes({f"{_UNLISTED}\t": 0}), Codes({"": 0})
         self._lines: list[str] = []
         self._forms: list[str] = []
