@@ -77,6 +77,14 @@ def test_a_stray_story_in_another_language_gives_no_headline(stored):
     assert stored.queries.topic(1).headlines["en"] == "Ferry runs aground near Lisbon"
 
 
+def test_a_topic_is_headed_in_its_main_language(stored):
+    for event in range(1, 6):
+        stored.add("Snow closes roads in Wales", event)
+    for source in "甲乙":
+        stored.add("风暴即将登陆英国", 6, source=source)
+    assert set(stored.queries.topic(1).headlines) == {"en"}
+
+
 def test_a_summary_quotes_different_sources_and_the_report_only_if_asked(stored):
     wire = "A ferry ran aground near Lisbon on Monday, Gov. Ana Reis of the U.S. firm said."
     post = "Tugs took 300 passengers off a ferry that lay aground outside Lisbon."

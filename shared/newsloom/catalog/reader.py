@@ -176,6 +176,9 @@ class Reader:
             attention(columns, group * len(LANGUAGES) + columns.language[stories], stories)
         )
         prominence = np.add.reduceat(roots, np.arange(len(events)) * len(LANGUAGES))
+        # An event that lacks the topic's main language is seldom its centre.
+        languages = columns.language[stories]
+        prominence[np.bincount(group, languages == np.bincount(languages).argmax()) == 0] /= 2
         recent = starts >= np.fmax.reduce(starts) - _RECENT
         noted = recent & (np.bincount(group, columns.original[stories] == stories) > 1)
         by_start = np.lexsort((np.nan_to_num(starts), noted))[::-1]

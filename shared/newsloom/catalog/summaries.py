@@ -31,7 +31,7 @@ _END = re.compile(
 # A teaser, a caption or a quotation cannot stand alone.
 _DEPENDENT = re.compile(
     r"^(?:[\"“‘「a-z]|(?:He|She|It|They|This|That|But|And|I|We)\b)|[?？…]|\.\.\."
-    r"|\b(?:[Yy]ou|caption|MORE)\b"
+    r"|\b(?:[Yy]ou|caption|MORE|appeared first on)\b"
 )
 
 
