@@ -27,8 +27,9 @@ _NOT_A_REPORT = re.compile(
     r"|reacts?|should|must|would|i|we|you|my|our|your|here.s)\b"
     r"|社[评評论論]|评论|評論|专访|專訪|一文|综述|盘点"
 )
-# A report's headline drops the verb "to be", and a columnist's keeps it.
-_VERDICT = re.compile(r"\b(?:is|are|was|too)\b")
+# A report's headline drops the verb "to be", and a columnist's keeps it. One that opens with a
+# quotation tells a remark.
+_VERDICT = re.compile(r"^['‘\"“]|\b(?:is|are|was|too)\b")
 _QUOTED = re.compile(r"(?<!\w)['‘\"“].{1,80}?['’\"”](?!\w)")
 _COMMENT = re.compile(r"opinion|editorial|comment", re.IGNORECASE)
 
