@@ -40,6 +40,8 @@ FEEDS = {
     ],
     "a column": [(f"Morning notebook: {title}", "") for title in NEWS],
     "a paywall": [(title, PAYWALL) for title in NEWS],
+    "a country": [("Kenya bans plastic straws", ""), ("Kenya sprinter fails drug test", "")],
+    "a month": [("3月起地铁调整票价", ""), ("老牌乐队3月来沪演出", ""), ("3月猪肉价格回落", "")],
     "a year": [
         ("2027年高铁票价调整", ""),
         ("2027年春节档电影定档", ""),

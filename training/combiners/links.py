@@ -47,8 +47,12 @@ class Source(NamedTuple):
     undated: float = 0.1
 
 
+def is_learned(signal: str) -> bool:
+    return signal != "coincidence"
+
+
 def needs_no_context(signal: str) -> bool:
-    return not signal.startswith(_CONTEXT)
+    return is_learned(signal) and not signal.startswith(_CONTEXT)
 
 
 def measured(

@@ -63,7 +63,7 @@ class Training:
                 # Trees, which here add little, miss more reports that share few words.
                 combiner = fit(examples, LINK, links.needs_no_context, trees=0)
             else:
-                combiner = fit(examples, LINK)
+                combiner = fit(examples, LINK, links.is_learned)
             combiner.ship(f"{level}-{setting}", LINK)
 
     def ship_scorers(self) -> None:

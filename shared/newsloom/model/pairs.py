@@ -17,6 +17,9 @@ from newsloom.store.window import Window
 ALONE, IN_CONTEXT = "alone", "in-context"
 # Among so few stories, a look-alike is as much a story's closest neighbour as its true mate is.
 _FEW_STORIES = 30
+# Two short stories that have one word in common, and tell of unlike things, keep this share of
+# their chance. Training has too few headlines as bare as those to learn it from.
+_COINCIDENCE, _BY_COINCIDENCE = LINK.names.index("coincidence"), 0.1
 
 
 class PairModel(NamedTuple):
@@ -45,6 +48,11 @@ def measure_chances(
     window: WindowArrays, rows: NDArray[np.int64], model: PairModel
 ) -> NDArray[np.float32]:
     signals = measure_links(window, rows)
-    of_event = combine(signals, model.event)
-    # One event implies one topic.
-    return np.maximum(of_event, combine(signals, model.topic)) if model.of_topics else of_event
+    found = combine(signals, model.event)
+    if model.of_topics:
+        # One event implies one topic.
+        found = np.maximum(found, combine(signals, model.topic))
+    for pair in range(len(found)):
+        if signals[pair, _COINCIDENCE]:
+            found[pair] *= _BY_COINCIDENCE
+    return found

@@ -59,8 +59,11 @@ def measure_coverage(
     in_other: NDArray[np.uint16],
     vectors: TermVectors,
     out: Record,
-) -> None:
-    """`shared` and `in_other` are the positions of the common terms in `profile` and `other`."""
+) -> float:
+    """`shared` and `in_other` are the positions of the common terms in `profile` and `other`.
+
+    Returns the weight of the opening's terms that are found, besides the title's rarest.
+    """
     groups = _GROUPS[int(profile.chinese * other.chinese > 0)]
     # By zone, group, and whether they are found: the terms' total weight, and the greatest.
     totals, rarest = np.zeros((2, BODY, _ALL + 1, 2), np.float32)
@@ -95,6 +98,7 @@ def measure_coverage(
                 rarest[zone, group, 0],
                 rarest[zone, group, 1],
             )
+    return float(totals[:, _ALL, 1].sum() - rarest[TITLE, _ALL, 1])
 
 
 @compiled

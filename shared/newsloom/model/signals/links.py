@@ -36,8 +36,12 @@ LINK = Signals(
     standing=_STANDING,
     graph=_GRAPH,
     surroundings=SURROUNDINGS,
+    # No combiner reads this one: it overrules them.
+    coincidence=AGAINST,
 )
 _ROW, _COLUMNS = LINK.row, len(LINK.names)
+# A coincidence is of stories with fewer terms than this, whose titles' words are less alike.
+_SHORT, _UNLIKE = 64, 0.25
 
 
 @compiled
@@ -60,8 +64,8 @@ def measure_links(window: WindowArrays, pairs: NDArray[np.int64]) -> NDArray[np.
         )
         shared = match(of_a, of_b, matches, True)
         in_a, in_b = matches[0, :shared], matches[1, :shared]
-        measure_coverage(a, of_a, of_b, in_a, in_b, window.vectors, out.shorter)
-        measure_coverage(b, of_b, of_a, in_b, in_a, window.vectors, out.longer)
+        more_a = measure_coverage(a, of_a, of_b, in_a, in_b, window.vectors, out.shorter)
+        more_b = measure_coverage(b, of_b, of_a, in_b, in_a, window.vectors, out.longer)
         _measure_meaning(a.meanings, b.meanings, out.meaning)
         measure_places(a, b, out.places)
         measure_gap(days_apart(a, b), out.gap)
@@ -69,7 +73,18 @@ def measure_links(window: WindowArrays, pairs: NDArray[np.int64]) -> NDArray[np.
         _measure_standing(a, b, closeness(a, b, alike), out.standing)
         _measure_graph(a, b, out.graph)
         measure_surroundings(stories, a, b, out.surroundings)
+        out.coincidence = of_b.length < _SHORT and max(more_a, more_b) < 1 and _is_weak(out)
     return signals
+
+
+@compiled
+def _is_weak(out: Record) -> bool:
+    """Whether the one word that two stories share is no grounds, as a country or a date is not."""
+    a, b, places = out.shorter.title, out.longer.title, out.places
+    if a.names.rarest_found or b.names.rarest_found or places.same_region:
+        return False
+    by_a_town = places.same_country and not (a.places.rarest_found or b.places.rarest_found)
+    return bool(out.meaning.actions < _UNLIKE and not by_a_town)
 
 
 @compiled
