@@ -14,7 +14,6 @@ STEPS = (
     "names",
     "readings",
     "gloss",
-    "phrases",
     "headline_words",
     "prior",
     "topic_types",

@@ -6,6 +6,7 @@ shorthand. The phrase is then the one whose words are likeliest to be in a trans
 """
 
 import json
+import math
 import re
 import sys
 import tomllib
@@ -16,6 +17,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from Stemmer import Stemmer
 
 from newsloom.analysed import Name
@@ -24,18 +26,21 @@ from newsloom.arrays.gloss_table import PARTS, GlossTable
 from newsloom.arrays.lines import split_lines
 from newsloom.arrays.tables import save_table
 from newsloom.config import Config
+from newsloom.entities.store import known_names
 from newsloom.gloss.dictionary import Dictionary, cedict_entries, read_dictionary
 from newsloom.gloss.readings import has_chinese
 from newsloom.gloss.translator import shipped_table
-from newsloom.gloss.words import OPENING, WORDS_FILE, Glosser
+from newsloom.gloss.words import AFTER_NOUN, OPENING, RAREST, WORDS_FILE, Glosser
+from newsloom.text.characters import plain_text
+from training.chinese_words import jieba_dictionary
 from training.corpora import Split
 
 # For each Chinese word, English words with how often each translates it.
 Senses = dict[str, dict[str, float]]
 
 _LISTS = tomllib.loads((Path(__file__).parent / "word_lists/common-words.toml").read_text("utf-8"))
-_PLAIN, _AMBIGUOUS = (
-    dict(re.findall(r"(\S+)=(.*?),", _LISTS[name])) for name in ("plain", "ambiguous")
+_PLAIN, _AMBIGUOUS, _SUFFIXES = (
+    dict(re.findall(r"(\S+)=(.*?),", _LISTS[name])) for name in ("plain", "ambiguous", "suffixes")
 )
 _COMMON = _PLAIN | _AMBIGUOUS
 
@@ -48,9 +53,13 @@ _UNALIGNED = 0.01
 _FIRST_FLOOR = 0.02
 # A word is worth a place in a phrase from this likelihood.
 _WORTH_A_WORD = 0.3
-_MOST_WORDS = 4
+_MOST_WORDS = 5
 # What the gloss table lacks gets an entry if headlines have it this often.
 _OFTEN = 3
+# An occurrence in a headline counts as this many in jieba's dictionary.
+_HEADLINE_WORTH = 200
+# A lone character is the least sure of its English, so none counts as commoner than this.
+_LONE_RARITY = 14
 # Undoes the softening of the table's weights.
 _SHARPEN = 4 / 3
 
@@ -60,6 +69,8 @@ _GRAMMAR = frozenset(
     | {"of", "to", "in", "on", "at", "for", "by", "with", "from", "after", "amid"}
 )
 _NEGATIONS = set("不无未非没")
+# jieba's tags for verbs, prepositions, conjunctions, adverbs, pronouns, times and places.
+_NON_NOUN_TAGS = {"v", "p", "c", "d", "ad", "r", "t", "ns"}
 
 _stem = cache(Stemmer("english").stemWord)
 
@@ -135,6 +146,55 @@ def best_phrase(candidates: Iterable[str], likelihoods: dict[str, float]) -> str
     return max(short, key=worth, default="")
 
 
+def completed(phrase: str, translations: list[str], likelihoods: dict[str, float]) -> str:
+    """The whole translation, where alignment found a piece of it: "vice" for 副主席."""
+    if any(stems(one) <= stems(phrase) for one in translations):
+        return phrase
+    wholes = [one for one in translations if stems(phrase) < stems(one)]
+    return best_phrase(wholes, likelihoods) or phrase
+
+
+def from_parts(word: str, phrases: dict[str, str], senses: Senses) -> str:
+    """The phrase of a compound that no dictionary has, of two words or a word and a suffix.
+
+    Alignment gives 货币政策 "monetary" and "policy", and its parts put those in order.
+    """
+
+    def english(part: str) -> str:
+        shared = [one for one in senses.get(word, ()) if one in senses.get(part, ())]
+        phrase = phrases[part]
+        is_kept = not shared or part in _COMMON or " " in phrase or stems(phrase) <= found
+        return phrase if is_kept else max(shared, key=senses[word].__getitem__)
+
+    found = stems(" ".join(senses.get(word, ())))
+    for cut in range(2, len(word)):
+        parts = word[:cut], word[cut:] if len(word) - cut > 1 else AFTER_NOUN + word[cut:]
+        if all(map(phrases.get, parts)):
+            joined = " ".join(map(english, parts))
+            if len(stems(joined)) > len(stems(phrases[word])):
+                return joined
+    return phrases[word]
+
+
+def rarities(words: Iterable[str], headlines: Iterable[str]) -> list[int]:
+    """By jieba's counts or by those in headlines, whichever make a word commoner."""
+    known = {word: count for word, (count, _) in jieba_dictionary().items()}
+    met = Counter(
+        title[start : start + length]
+        for title in map(plain_text, headlines)
+        for length in range(2, 5)
+        for start in range(len(title) - length + 1)
+    )
+    total = sum(known.values())
+
+    def rarity(word: str) -> int:
+        count = max(known.get(word, 0), _HEADLINE_WORTH * met[word], 1)
+        found = min(round(math.log2(total / count)), RAREST)
+        return max(found, _LONE_RARITY) if len(word) == 1 else found
+
+    return list(map(rarity, words))
+
+
 def runs(english: str, common: set[str]) -> Iterator[str]:
     """Of one to three words, with no grammar at either end."""
     for clause in re.split(r"[,:;] ", english):
@@ -170,8 +230,9 @@ def coinages(headlines: list[Headline], words: list[str]) -> list[str]:
 
 
 def choose_phrases(
-    headlines: list[Headline], senses: Senses, dictionary: Dictionary
+    headlines: list[Headline], senses: Senses, dictionary: Dictionary, names: dict[str, str]
 ) -> dict[str, str]:
+    """`names` has the English of known names."""
     words = list(senses | _COMMON)
     openers = [word for word in words if len(word) == 1 and word not in _PLAIN]
     entries = [*words, *coinages(headlines, words), *(OPENING + word for word in openers)]
@@ -206,15 +267,28 @@ def choose_phrases(
             # Alignment finds "border" for 无国界. Only the dictionary keeps the "without".
             candidates = dictionary.get(word, [])
         phrase = best_phrase(candidates, likelihoods[entry])
+        if seen[entry] < _OFTEN and (len(word) > 2 or (len(word) == 2 and phrase.istitle())):
+            whole = [names[word]] if word in names else []
+            phrase = completed(phrase, dictionary.get(word, whole), likelihoods[entry])
         if phrase and (word == entry or seen[entry] >= _OFTEN):
             phrases[entry] = phrase
-    return phrases | _COMMON
+    phrases |= _COMMON | _SUFFIXES
+    listed = dictionary.keys() | names.keys() | _COMMON.keys() | _SUFFIXES.keys()
+    return phrases | {word: from_parts(word, phrases, senses) for word in phrases.keys() - listed}
 
 
 def main(corpora: Path) -> None:
     headlines = list(translated_headlines(Split(corpora, "dense", "train")))
-    phrases = choose_phrases(headlines, table_senses(), read_dictionary(cedict_entries()))
-    save_table(WORDS_FILE, chinese="\n".join(phrases), english="\n".join(phrases.values()))
+    names = {form: label for form, (_, label) in known_names().items()}
+    phrases = choose_phrases(headlines, table_senses(), read_dictionary(cedict_entries()), names)
+    tags = {word: tag for word, (_, tag) in jieba_dictionary().items()}
+    save_table(
+        WORDS_FILE,
+        chinese="\n".join(phrases),
+        english="\n".join(phrases.values()),
+        non_nouns="\n".join(word for word in phrases if tags.get(word) in _NON_NOUN_TAGS),
+        rarities=np.array(rarities(phrases, (one.title for one in headlines)), np.uint8),
+    )
 
 
 if __name__ == "__main__":

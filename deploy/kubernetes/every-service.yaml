@@ -27,6 +27,9 @@ spec:
             - name: NEWSLOOM_TOKEN
               valueFrom:
                 secretKeyRef: {name: newsloom, key: NEWSLOOM_TOKEN}
+            - name: NEWSLOOM_READ_TOKEN
+              valueFrom:
+                secretKeyRef: {name: newsloom, key: NEWSLOOM_READ_TOKEN, optional: true}
             - name: NEWSLOOM_NATS_PASSWORD
               valueFrom:
                 secretKeyRef: {name: newsloom, key: NEWSLOOM_NATS_PASSWORD}

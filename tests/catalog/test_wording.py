@@ -2,7 +2,7 @@ import pytest
 
 from newsloom.catalog.files import render
 from newsloom.catalog.filters import Filter, Order, Paging
-from newsloom.gloss.phrases import english_phrase
+from newsloom.gloss.words import shipped_glosser
 from tests.support.decided import day
 
 
@@ -11,7 +11,7 @@ from tests.support.decided import day
     [("國安法", "national security law"), ("央行", "central bank"), ("劳特巴赫", ""), ("", "")],
 )
 def test_a_chinese_word_has_one_english_phrase(word, phrase):
-    assert english_phrase(word) == phrase
+    assert shipped_glosser().term(word) == phrase
 
 
 def test_chinese_stories_give_english_terms_and_a_name(stored):

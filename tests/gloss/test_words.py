@@ -34,6 +34,60 @@ def test_a_headline_is_glossed_in_its_own_order(title, gloss):
     assert Glosser(phrases).headline(title, ()) == gloss
 
 
+@pytest.mark.parametrize(
+    ("title", "gloss"),
+    [
+        ("國安法", "National security law"),
+        ("港區國安法", "Hong Kong National Security Law"),
+        ("貨幣政策", "Monetary policy"),
+        ("日本央行", "Bank of Japan"),
+    ],
+)
+def test_a_compound_is_whole_in_a_headline_and_as_a_key_term(title, gloss):
+    assert shipped_glosser().headline(title, ()) == gloss
+    assert shipped_glosser().term(title).lower() == gloss.lower()
+
+
+@pytest.mark.parametrize(
+    ("title", "english"),
+    [
+        ("國安法實施", "law"),
+        ("政府採購法", "law"),
+        ("採購法實施", "France/law"),
+        ("法總統", "French"),
+        ("世界糧食日", "day"),
+        ("建築美", "beauty/US"),
+        ("歡迎美參議員", "US"),
+        ("抵達美", "US"),
+        ("職業德", "virtue/Germany"),
+        ("批評德總理", "Germany"),
+    ],
+)
+def test_a_lone_character_is_a_suffix_or_a_country_by_its_place(title, english):
+    pieces = shipped_glosser().pieces(title, ())
+    assert [gloss for piece, gloss in pieces if piece in "法日美德"] == [english]
+
+
+@pytest.mark.parametrize("words", ["載人 龍 飛船", "隱性 傳播 鏈", "紐約 期油"])
+def test_a_text_is_cut_into_its_likeliest_words(words):
+    pieces = shipped_glosser().pieces(words.replace(" ", ""), ())
+    assert [piece for piece, _ in pieces] == words.split()
+
+
+def test_training_completes_a_compound_that_alignment_cut_short():
+    senses = {
+        "货币": {"currency": 0.9, "monetary": 0.3},
+        "政策": {"policy": 1.0},
+        "货币政策": {"monetary": 1.0, "policy": 0.9},
+        "副主席": {"vice": 1.0},
+        "孟晚舟": {"Meng": 1.0},
+    }
+    phrases = choose_phrases([], senses, {"副主席": ["vice chair"]}, {"孟晚舟": "Meng Wanzhou"})
+    assert phrases["货币政策"] == "monetary policy"
+    assert phrases["副主席"] == "vice chair"
+    assert phrases["孟晚舟"] == "Meng Wanzhou"
+
+
 def test_the_longest_name_is_kept_whole():
     names = [
         Name("高雄", Kind.PLACE, label="Kaohsiung"),
@@ -86,8 +140,8 @@ def test_headlines_teach_their_own_sense_of_a_word():
         Headline(f"报告称 {word}", (), f"Report says {en}")
         for word, en in [("米", "rice"), ("茶", "tea")]
     ]
-    assert choose_phrases([], senses, {})["称"] == "weigh"
-    assert choose_phrases(headlines * 4, senses, {})["称"] == "says"
+    assert choose_phrases([], senses, {}, {})["称"] == "weigh"
+    assert choose_phrases(headlines * 4, senses, {}, {})["称"] == "says"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import permutations
 
 from newsloom.catalog.card import BY_RANK, Card
-from newsloom.gloss.phrases import english_phrase
+from newsloom.gloss.words import shipped_glosser
 
 # By term id: what the term counts for in an average story of its language, and less if that
 # language has few.
@@ -125,7 +125,7 @@ def _in_english(terms: Mapping[str, int], cards: Sequence[Card]) -> list[str]:
 def _readable(term: str, is_whole: bool) -> str:
     """Empty for junk. The dictionary would make nonsense of a name that has no English."""
     if _HAN.search(term):
-        term = "" if is_whole else english_phrase(term)
+        term = "" if is_whole else shipped_glosser().term(term)
     return "" if _JUNK.fullmatch(term) else term
 
 

@@ -1,9 +1,10 @@
 """Chinese put into English word for word, for people to read. It needs no compiled code."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,11 @@ WORDS_FILE = Path(__file__).with_name("words.npz")
 
 # Marks the entry for a lone character that opens a clause, where 中 is China and not "in".
 OPENING = "^"
+# These mark the entries for a lone character that follows a noun, and for one that follows any
+# longer word and closes the clause. There 法 is a suffix, "law", and not France.
+AFTER_NOUN, _CLOSING = "-", "$"
+# A rarity is minus the logarithm of a word's frequency, to base 2.
+RAREST = 24
 
 _LONGEST_WORD, _LONGEST_LEAD, _LONGEST_TITLE = 6, 60, 200
 _SENTENCE_END = re.compile("(?<=[。！？\n])")
@@ -37,16 +43,26 @@ _MONTHS = (
     "January February March April May June July August September October November December"
 ).split()
 _PUNCTUATION = dict(zip("，、。：；？！（）「」『』《》【】｜", ",,.:;?!()“”‘’“”[]|", strict=True))
-_LOOSE_SPACE = re.compile(r" (?=[,.:;?!)\]”’])|(?<=[(\[“‘]) ")
+_LOOSE_SPACE = re.compile(r" (?=[,.:;?!)\]”’])|(?<=[(\[“‘]) |(?<=[a-z]-) ")
 # Chinese headlines part their clauses with a space.
 _CLAUSE_BREAK = re.compile(rf"(?<=[{_HAN}])\s+(?=[{_HAN}])|\u3000")
 
 
 class Glosser:
-    """`phrases` has the English of Chinese words, which are in plain form."""
+    """`phrases` has the English of Chinese words, which are in plain form.
 
-    def __init__(self, phrases: Mapping[str, str]) -> None:
-        self.phrases = phrases
+    Those that are not in `non_nouns` may take a suffix. `rarities` are in the order of `phrases`;
+    without them, a text is cut into the fewest words.
+    """
+
+    def __init__(
+        self,
+        phrases: Mapping[str, str],
+        non_nouns: Container[str] = (),
+        rarities: Iterable[int] | None = None,
+    ) -> None:
+        self.phrases, self._non_nouns = phrases, non_nouns
+        self._rarities = dict(zip(phrases, rarities or [RAREST] * len(phrases), strict=True))
         forms = character_table()[0]
         changed = np.flatnonzero(forms != np.arange(len(forms)))
         self._plain = dict(zip(changed.tolist(), forms[changed].tolist(), strict=True))
@@ -61,6 +77,16 @@ class Glosser:
         pieces = self.pieces(_CLAUSE_BREAK.sub("；", title), names)
         gloss = _LOOSE_SPACE.sub("", " ".join([english for _, english in pieces if english]))
         return gloss[:1].upper() + gloss[1:]
+
+    def term(self, term: str) -> str:
+        """A key term: a known word, or a compound of two. Empty for anything else."""
+        plain = term.translate(self._plain)
+        for cut in range(len(plain), 1, -1):
+            head, tail = plain[:cut], plain[cut:]
+            if head in self.phrases and (not tail or tail in self.phrases):
+                ending = self._suffix(head, tail, closes=True) or self.phrases.get(tail, "")
+                return f"{self.phrases[head]} {ending}".strip()
+        return ""
 
     def pieces(self, text: str, names: Iterable[Name]) -> Iterator[tuple[str, str]]:
         """All of a text, in order, each piece with its English."""
@@ -86,36 +112,54 @@ class Glosser:
         for match in _PIECE.finditer(plain, start, end):
             start, written = match.start(), text[match.start() : match.end()]
             if match.lastgroup == "chinese":
-                for word in self._cut(match[0]):
-                    yield text[start : start + len(word)], self._english(word, plain, start)
+                for before, word in pairwise(["", *self._cut(match[0])]):
+                    yield text[start : start + len(word)], self._english(before, word, plain, start)
                     start += len(word)
             elif match.lastgroup:
                 yield written, _figure(match)
             else:
                 yield written, _PUNCTUATION.get(written, written.strip())
 
-    def _english(self, word: str, text: str, start: int) -> str:
-        opens_clause = len(word) == 1 and not text[start - 1 : start].isalnum()
-        return (opens_clause and self.phrases.get(OPENING + word)) or self.phrases.get(word, word)
+    def _english(self, before: str, word: str, text: str, start: int) -> str:
+        if len(word) > 1:
+            return self.phrases[word]
+        if text[start - 1 : start].isalnum():
+            in_place = self._suffix(before, word, closes=not text[start + 1 : start + 2].isalnum())
+        else:
+            in_place = self.phrases.get(OPENING + word)
+        return in_place or self.phrases.get(word, word)
+
+    def _suffix(self, before: str, character: str, closes: bool) -> str | None:
+        """Its English as the ending of the word before it, if it is one there."""
+        if len(before) < 2:
+            return None
+        left = "" if before in self._non_nouns else AFTER_NOUN
+        right = _CLOSING if closes else ""
+        entries = left + character + right, left + character, character + right
+        return next((self.phrases[one] for one in entries if one in self.phrases), None)
 
     def _cut(self, run: str) -> list[str]:
-        """The longest words, from the end, which in Chinese errs less than from the start."""
-        words, end, phrases = [], len(run), self.phrases
+        """The likeliest words: those whose rarities have the least sum."""
+        rarities, totals, starts = self._rarities, [0], [0]
+        for end in range(1, len(run) + 1):
+            best, least = end - 1, totals[-1] + rarities.get(run[end - 1], RAREST)
+            for start in reversed(range(max(end - _LONGEST_WORD, 0), end - 1)):
+                if (rarity := rarities.get(run[start:end])) and totals[start] + rarity <= least:
+                    best, least = start, totals[start] + rarity
+            totals.append(least)
+            starts.append(best)
+        words, end = [], len(run)
         while end:
-            start = max(end - _LONGEST_WORD, 0)
-            while start < end - 1 and run[start:end] not in phrases:
-                start += 1
-            words.append(run[start:end])
-            end = start
+            words.append(run[starts[end] : end])
+            end = starts[end]
         return words[::-1]
 
 
 @cache
 def shipped_glosser() -> Glosser:
     table = load_table(WORDS_FILE)
-    return Glosser(
-        dict(zip(table["chinese"].split("\n"), table["english"].split("\n"), strict=True))
-    )
+    phrases = dict(zip(table["chinese"].split("\n"), table["english"].split("\n"), strict=True))
+    return Glosser(phrases, frozenset(table["non_nouns"].split("\n")), table["rarities"].tolist())
 
 
 def _names_in(text: str, names: Iterable[str]) -> Iterator[tuple[int, str]]:
