@@ -1,11 +1,14 @@
 """Stories that share an id are all kept, and a revision stays a revision."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
-from newsloom.formats.identity import Version
+from newsloom.formats.entries import IdKind
+from newsloom.formats.identity import Found, Version, was_deleted
 from newsloom.formats.reading import StoryReader, read_stories
+from newsloom.story import Story
 from tests.support.saving import rss
 
 FERRY = {"title": "Ferry capsizes, 12 dead", "description": "A ferry sank near Port Arlen."}
@@ -132,3 +135,23 @@ def test_files_are_merged_by_time_and_undated_stories_stay_with_their_neighbours
 
     paths = save(file(a=5, b=0, c=1), file(d=0, e=3, f=5), file(g=0))
     assert "".join(story.id for story in read_stories(paths)) == "cbdeafg"
+
+
+@pytest.mark.parametrize(
+    ("kind", "date", "expected"),
+    [
+        (IdKind.GUID, 10, True),
+        (IdKind.GUID, 11, True),
+        (IdKind.GUID, None, True),
+        (IdKind.GUID, 13, False),
+        (IdKind.LINK, 10, True),
+        (IdKind.LINK, 11, False),
+        (IdKind.SHARED, 10, False),
+    ],
+)
+def test_a_deletion_does_not_block_later_stories_under_its_id(kind, date, expected):
+    times = {LIVE["link"]: [None, datetime(2025, 9, 10, tzinfo=UTC).timestamp()]}
+    published = date and datetime(2025, 9, date, tzinfo=UTC)
+    entry = Found(Story(id=LIVE["link"], title="Ferry", published=published), "", "", 1, kind)
+    assert was_deleted(entry, lambda id: times.get(id, [])) is expected
+    assert not was_deleted(entry, lambda id: [])

@@ -19,6 +19,8 @@ from newsloom.story import MAX_ID_LENGTH, Story
 
 # A hash, a UUID or an address is no coincidence.
 _UNIQUE_ID_LENGTH = 16
+# An edit may renew an entry's date. Further off, the feed has used the guid again.
+_EDITED_WITHIN_SECONDS = 2 * 86400
 _ROW_NUMBER = re.compile(r"\d{1,7}")
 _OPENING_CHARACTERS = 300
 _REMEMBERED_IN_A_STREAM = 100_000
@@ -168,12 +170,18 @@ def was_deleted(found: Found, deleted: Callable[[str], list[float | None]]) -> b
 
     All that is left of those is their ids and times: `deleted` gives the times under an id.
     """
-    story = found.story
-    if found.id_kind is IdKind.GUID and len(story.id) >= _UNIQUE_ID_LENGTH and deleted(story.id):
-        return True
-    if not story.published:
+    if found.id_kind is IdKind.SHARED:
+        # Its siblings may have the same time too.
         return False
-    return any(story.published.timestamp() in deleted(one) for one in _candidate_ids(story))
+    story = found.story
+    has_long_guid = found.id_kind is IdKind.GUID and len(story.id) >= _UNIQUE_ID_LENGTH
+    under_guid = deleted(story.id) if has_long_guid else []
+    if not story.published:
+        return bool(under_guid)
+    time = story.published.timestamp()
+    if any(old is not None and abs(time - old) <= _EDITED_WITHIN_SECONDS for old in under_guid):
+        return True
+    return any(time in deleted(one) for one in _candidate_ids(story))
 
 
 def _where(version: Version) -> str:
