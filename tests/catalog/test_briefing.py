@@ -94,6 +94,7 @@ def test_an_empty_or_undated_collection_has_a_briefing(stored, template):
 
 
 def test_a_runs_results_give_the_same_lists(week, tmp_path):
+    week.edit(Mute(FLOOD, True))
     write_files(week.queries.reader, tmp_path)
     served, read = (briefing(one, TODAY) for one in (week.queries, read_results(tmp_path)))
     for name in ("leading", "new", "growing", "english_only", "chinese_only"):
@@ -109,6 +110,7 @@ def test_a_runs_results_give_the_same_lists(week, tmp_path):
 
 def test_markdown_keeps_text_as_text():
     assert markdown("# [a](http://b)\n*c* <d>") == r"\# \[a\](http\://b) \*c\* \<d\>"
+    assert markdown("www.a.example, WWW.B.example") == r"www\.a.example, WWW\.B.example"
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,7 @@ def test_a_watch_counts_its_new_matches(stored):
         watches = stored.queries.watches(Paging()).items
         return {one.name: (one.new_count, one.story_count) for one in watches}
 
-    watch = watching("boats", parse_filter({"query": ["ferry", "a&b=c"], "since": day(90)}))
+    watch = watching("boats", parse_filter({"query": ["ferry", "a&b=c"]}))
     stored.add("Ferry runs aground")
     stored.edit(watch)
     stored.track("wreck", "s1")
@@ -164,3 +166,34 @@ def test_a_watch_counts_its_new_matches(stored):
 def test_a_senseless_watch_is_refused(saved):
     with pytest.raises(InvalidQueryError):
         parse_saved_filter(saved)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{"since": day(1)}, {"until": day(1)}, {"muted": False}, {"watch": "a"}, {"tracked": "boats"}],
+)
+def test_a_watch_refuses_what_it_could_not_keep(more):
+    with pytest.raises(InvalidQueryError, match=next(iter(more))):
+        watching("boats", parse_filter({"query": "ferry", **more}))
+
+
+def test_ending_a_tracking_leaves_a_saved_search_of_that_name(stored):
+    stored.edit(Watch("ports", "query=port"))
+    stored.track("ports")
+    assert stored.queries.saved_filter("ports") == "query=port"
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_tracked_topic_outlives_its_example(stored, at_once):
+    stored.add("Ferry runs aground")
+    stored.add("Ferry is towed", 2, 2)
+    stored.add("Bank cuts rates", 3, 3)
+    stored.merge_topics(1, 2)
+    stored.track("ferry", "s1")
+    if not at_once:
+        stored.record()
+    stored.delete("s1")
+    stored.add("Captain is charged", tracked=(("ferry", 0.9),))
+    assert found(stored.queries, tracked="ferry") == ["s2", "s4"]
+    stored.track("ferry", "s3")
+    assert found(stored.queries, tracked="ferry") == ["s3", "s4"]

@@ -1,6 +1,9 @@
+import asyncio
+import hmac
 import json
 import re
 from base64 import b64encode
+from unittest.mock import AsyncMock
 from urllib.parse import urlencode
 
 import feedparser
@@ -12,9 +15,10 @@ from aiohttp.test_utils import make_mocked_request
 from newsloom.client import Client
 from newsloom.story import MAX_ID_LENGTH, Story
 from newsloom.v1.gateway_pb2 import Process
-from newsloom.wire.status import ReadOnlyError
-from newsloom_services.gateway.web.access import Access
-from newsloom_services.gateway.web.system import Meter
+from newsloom.wire.status import ReadOnlyError, UnavailableError
+from newsloom_services.gateway.web.access import Access, Role
+from newsloom_services.gateway.web.system import Meter, feeds_for
+from newsloom_services.polling import Health
 from newsloom_services.settings import Settings
 from tests.support.pages import fetch
 
@@ -159,6 +163,31 @@ def test_a_cookie_is_worthless_after_signing_out(stack, guarded):
     assert fetch(guarded.page, "/", Cookie=cookie).status == 401
 
 
+def test_a_cookie_of_the_first_release_is_refused(guarded):
+    login = fetch(guarded.page, "/login", {"token": guarded.token})
+    name, expiry = login.headers["Set-Cookie"].partition("=")[0], 2**33
+    signature = hmac.new(guarded.token.encode(), b"page session until %d" % expiry, "sha256")
+    assert fetch(guarded.page, "/", Cookie=f"{name}={expiry}.{signature.hexdigest()}").status == 401
+
+
+def test_signing_out_can_be_tried_again_after_an_outage():
+    bucket = AsyncMock(**{"get.side_effect": OSError, "put.side_effect": [TimeoutError, 1]})
+    access, response = Access(Settings(token="an-invented-token"), lambda: bucket), web.Response()
+    access.start_session(make_mocked_request("POST", "/login"), response, Role.WRITE)
+    (cookie,) = response.cookies.values()
+    request = make_mocked_request("POST", "/logout", {"Cookie": f"{cookie.key}={cookie.value}"})
+
+    async def sign_out_twice():
+        with pytest.raises(UnavailableError, match="still signed in"):
+            await access.end_session(request, response)
+        assert await access.role(request) is Role.WRITE
+        await access.end_session(request, response)
+        assert await access.role(request) is None
+
+    asyncio.run(sign_out_twice())
+    assert not response.cookies[cookie.key].value
+
+
 def test_a_token_that_may_only_read(guarded):
     with Client(guarded.server, token=guarded.read_token) as client:
         assert client.story("en-01").id == "en-01"
@@ -177,6 +206,12 @@ def test_a_token_that_may_only_read(guarded):
         )
 
 
+def test_a_reader_sees_only_the_host_of_a_feed():
+    feed = Health("https://post.example/secret", failures=2, error="/secret is no feed")
+    assert feeds_for(Role.READ, [feed]) == [Health("post.example", failures=2)]
+    assert feeds_for(Role.WRITE, [feed]) == [feed]
+
+
 def test_a_watch_is_an_atom_feed(stack, guarded):
     stack.client.save_watch("<tapirs>", query="tapir")
     position = stack.feed([Story(id="tapir", title="Tapir <b>born</b> & named \x0b")]).position
@@ -188,6 +223,25 @@ def test_a_watch_is_an_atom_feed(stack, guarded):
     assert (feed.bozo, feed.version, feed.feed.title) == (False, "atom10", "<tapirs> · Newsloom")
     assert [entry.title for entry in feed.entries] == [stack.client.story("tapir").title.strip()]
     assert fetch(guarded.page, "/", Authorization=password).status == 401
+    # The story has no date, and must not look new at every poll.
+    assert feed.entries[0].updated_parsed.tm_year < feed.feed.updated_parsed.tm_year
+
+
+def test_a_search_that_replaces_a_tracked_topic_ends_the_tracking(stack):
+    def state():
+        tracked = "wreck" in [topic.name for topic in client.tracked()]
+        return tracked, {watch.name: watch.filter for watch in client.watches()}.get("wreck")
+
+    client = stack.client
+    client.track("wreck", "en-08")
+    assert fetch(stack.page, "/watches/update", {"name": "wreck"}).status == 303
+    assert state() == (True, "tracked=wreck")
+    client.save_watch("wreck", query="wreck")
+    assert state() == (False, "query=wreck")
+    client.untrack("wreck")
+    assert state() == (False, "query=wreck")
+    client.stop_watch("wreck")
+    assert state() == (False, None)
 
 
 def test_rates_add_up_over_replicas_and_survive_a_restart():

@@ -68,7 +68,7 @@ class Feeds:
             # Not by address: /metrics needs no token, and a private feed's path is its secret.
             gauges = self._process.metrics.gauges(name, summary, "feed", "host")
             for number, feed in enumerate(self.health, 1):
-                gauges(number, feed.name.split("/")[2]).set_function(partial(value, feed))
+                gauges(number, host_of(feed)).set_function(partial(value, feed))
 
     async def run(self) -> None:
         """Never ends, but for a fault."""
@@ -118,6 +118,10 @@ class Feeds:
 
     def _call(self, job: Coroutine[Any, Any, Result]) -> Result:
         return asyncio.run_coroutine_threadsafe(job, self._loop).result()
+
+
+def host_of(feed: Health) -> str:
+    return feed.name.split("/")[2]
 
 
 def _undeleted(entries: list[Found], queries: Queries) -> list[Found]:

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from newsloom.catalog.filters import tracked_filter
+from newsloom.decisions import Track, Watch
 from newsloom.errors import InvalidStoryError, NewsloomError, NotFoundError
 from newsloom.story import Story
 from newsloom.v1 import bus_pb2, decision_pb2, gateway_pb2, gateway_pb2_grpc, story_pb2
-from newsloom.wire.edits import read_edit
+from newsloom.wire.edits import read_edit, write_edit
 from newsloom.wire.status import UnavailableError
 from newsloom.wire.stories import read_story, write_afresh, write_story
 from newsloom_services.bus.batches import in_batches
@@ -87,8 +89,11 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         return await self.outcome(await self.store_edit(request.edit))
 
     async def store_edit(self, edit: decision_pb2.Edit) -> int:
-        read_edit(edit)
-        return await self._publish(bus_pb2.Submission(edits=[edit]))
+        wanted, edits = read_edit(edit), [edit]
+        if isinstance(wanted, Watch) and wanted.filter != tracked_filter(wanted.name):
+            # A topic that is tracked under this name would lose its watch, and go on unseen.
+            edits.insert(0, write_edit(Track(wanted.name, ())))
+        return await self._publish(bus_pb2.Submission(edits=edits))
 
     async def outcome(self, position: int) -> gateway_pb2.SubmitEditResponse:
         await self._reach(position)

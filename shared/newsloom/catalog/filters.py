@@ -148,24 +148,32 @@ def parse_saved_filter(saved: str) -> Filter:
         typed = parse_qs(saved, strict_parsing=bool(saved), max_num_fields=8 * MAX_VALUES)
     except ValueError:
         raise InvalidQueryError("a watch's filter is written as name=value&name=value") from None
-    if unfit := typed.keys() - _SAVED:
-        raise InvalidQueryError(f"a watch cannot have the filter {min(unfit)[:40]!r}")
+    _check_savable(typed)
     return parse_filter(typed)
 
 
 def watching(name: str, wanted: Filter) -> Watch:
     """The edit that saves a filter. A watch has no period, since it looks ahead."""
-    fields = {name: getattr(wanted, name) for name in _SAVED}
-    if not (saved := urlencode({k: v for k, v in fields.items() if v is not None}, doseq=True)):
+    name, fields = name.strip(), msgspec.structs.asdict(wanted)
+    given = {field: value for field, value in fields.items() if value not in (None, ())}
+    _check_savable(given)
+    if not (saved := urlencode(given, doseq=True)):
         raise InvalidQueryError("a watch needs a search, a name or another filter")
-    return Watch(name.strip(), saved)
+    if name in wanted.tracked and saved != tracked_filter(name):
+        raise InvalidQueryError("a watch cannot take the name of a tracked topic that it uses")
+    return Watch(name, saved)
+
+
+def tracked_filter(name: str) -> str:
+    """The filter of the watch that a tracked topic has under its own name."""
+    return urlencode({"tracked": name})
 
 
 def stopping(name: str, saved: str) -> Track | Watch:
     """The edit that ends the watch which has this filter. A tracked topic's ends the tracking."""
     if not saved:
         raise NotFoundError(f"there is no watch {name[:100]!r}")
-    return Track(name, ()) if parse_saved_filter(saved).tracked == (name,) else Watch(name, "")
+    return Track(name, ()) if saved == tracked_filter(name) else Watch(name, "")
 
 
 def parse_zone(name: str) -> tzinfo:
@@ -213,6 +221,11 @@ def tracking(name: str, example_ids: Sequence[str]) -> Track:
     if not (name.strip() and example_ids):
         raise InvalidQueryError("a tracked topic needs a name and at least one example")
     return Track(name.strip(), tuple(example_ids))
+
+
+def _check_savable(fields: Mapping[str, object]) -> None:
+    if unfit := fields.keys() - _SAVED:
+        raise InvalidQueryError(f"a watch cannot have the filter {min(unfit)[:40]!r}")
 
 
 def _cleaned(value: object) -> str:

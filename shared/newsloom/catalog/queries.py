@@ -316,16 +316,13 @@ class Queries:
 
     def _matches(self, name: str) -> Ids:
         """The stories of a tracked topic: those that were flagged, and those from before."""
-        columns, database = self.columns, self.connection
-        query = "SELECT example_ids, created FROM tracked LEFT JOIN watches USING (name)"
-        if not (row := database.execute(f"{query} WHERE name = ?", (name,)).fetchone()):
+        database = self.connection
+        if not database.execute("SELECT 1 FROM tracked WHERE name = ?", (name,)).fetchall():
             raise NotFoundError(f"no topic is tracked under the name {name[:100]!r}")
-        examples = [story_number(database, one) for one in msgspec.msgpack.decode(row[0])]
-        stored = columns.members(Level.TOPIC, columns.topic[examples])
         query = "SELECT json_group_array(story) FROM matches WHERE name = ?"
-        (flagged,) = database.execute(query, (name,)).fetchone()
-        later = np.array(msgspec.json.decode(flagged), np.int64)
-        return np.union1d(stored[stored <= (row[1] or 0)], later[columns.event[later] > 0])
+        (numbers,) = database.execute(query, (name,)).fetchone()
+        stories = np.array(msgspec.json.decode(numbers), np.int64)
+        return stories[self.columns.event[stories] > 0]
 
 
 def _decoded(text: bytes | None) -> str:

@@ -13,7 +13,7 @@ from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.server_catalog import ServerCatalog
 from newsloom.config import Config
-from newsloom.decisions import EventDecision, Outcome, Placement, TopicDecision, Update
+from newsloom.decisions import EventDecision, Mute, Outcome, Placement, TopicDecision, Update
 from newsloom.errors import NewsloomError
 from newsloom.story import Story
 
@@ -39,6 +39,11 @@ class _Story(msgspec.Struct):
 class _Event(msgspec.Struct):
     id: int
     headline: str
+
+
+class _Topic(msgspec.Struct):
+    id: int
+    muted: bool = False
 
 
 def read_results(folder: Path) -> Queries:
@@ -70,6 +75,9 @@ def _updates(folder: Path) -> Iterator[Update]:
             ),
             TopicDecision(line.event, line.topic),
         )
+    for topic in _lines(folder / "topics.jsonl", _Topic):
+        if topic.muted:
+            yield Update(EventDecision(Outcome.EDITED, edit=Mute(topic.id, True)), TopicDecision())
 
 
 def _lines(path: Path, kind: type[Line]) -> list[Line]:

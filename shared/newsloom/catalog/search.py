@@ -100,31 +100,48 @@ class _Matcher:
         """None if the expression is nothing but punctuation."""
         match expression:
             case Words(words):
-                return self._words([word for word in words if _has_tokens(word)])
+                kept = list(filter(_has_tokens, words))
+                return _all(self._telling(kept) or list(map(self._phrase, kept)))
             case Phrase(text):
                 return self._phrase(text) if _has_tokens(text) else None
             case Not(part):
                 found = self.match(part)
                 return None if found is None else (found == 0) * np.float32(_ABSENT)
             case And(parts):
-                return _all([found for found in map(self.match, parts) if found is not None])
+                telling = [part for part in parts if self._tells(part)]
+                if all(isinstance(part, Not) for part in telling):
+                    telling = list(parts)
+                return _all([found for found in map(self.match, telling) if found is not None])
             case Or(parts):
                 options = [found for found in map(self.match, parts) if found is not None]
                 return reduce(np.add, options) if options else None
 
-    def _words(self, words: list[str]) -> Weights | None:
-        """Stop words count only within a name, or when there is nothing else."""
-        parts, start = [], 0
+    def _tells(self, expression: Expression) -> bool:
+        """Stop words count only within a name or quotes, or when nothing else is sought."""
+        match expression:
+            case Words(words):
+                return any(self._spans(list(filter(_has_tokens, words))))
+            case Phrase(text):
+                return _has_tokens(text)
+            case Not():
+                return True
+            case And(parts) | Or(parts):
+                return any(map(self._tells, parts))
+
+    def _telling(self, words: list[str]) -> list[Weights]:
+        spans = self._spans(words)
+        return [self._name(span) if len(span) > 1 else self._word(span[0]) for span in spans]
+
+    def _spans(self, words: list[str]) -> Iterator[list[str]]:
+        """The names of several words, and the other words but for stop words."""
+        start = 0
         while start < len(words):
             ends = range(min(start + _LONGEST_NAME, len(words)), start + 1, -1)
             named = (end for end in ends if self._entities.knows(" ".join(words[start:end])))
             span = words[start : next(named, start + 1)]
-            if len(span) > 1:
-                parts.append(self._name(span))
-            elif self._is_telling(span[0]):
-                parts.append(self._word(span[0]))
+            if len(span) > 1 or self._is_telling(span[0]):
+                yield span
             start += len(span)
-        return _all(parts or list(map(self._phrase, words)))
 
     def _name(self, words: list[str]) -> Weights:
         """A story that has the words apart matches too, though less well."""

@@ -1,29 +1,32 @@
 """The catalog as a server keeps it: on disk, with the stories' text, an index and the changes."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
-from urllib.parse import urlencode
 
 from newsloom.analysed import Analysed
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.changes import ChangeWriter
+from newsloom.catalog.columns import Columns
 from newsloom.catalog.database import connect, insert, transaction
+from newsloom.catalog.filters import tracked_filter
 from newsloom.catalog.index import IndexWriter
 from newsloom.catalog.names import pack_names
 from newsloom.catalog.tokens import NO_TOKENS, Tokens, tokens_of_stories
-from newsloom.decisions import Track, Update, Watch
+from newsloom.decisions import Level, Track, Update, Watch
 
 # Erased rows are dropped only this far behind the first live one, so that no live row is moved.
 _MARGIN = 1024
 
 _SCHEMA = """
 BEGIN;
+-- A story that was not flagged was in an example's topic when tracking began.
 CREATE TABLE IF NOT EXISTS matches (
-    name TEXT, story INTEGER, PRIMARY KEY (name, story)
+    name TEXT, story INTEGER, flagged INTEGER, PRIMARY KEY (name, story)
 ) WITHOUT ROWID;
 
--- `created` and `seen` are the numbers of the last story when it was first and last saved.
-CREATE TABLE IF NOT EXISTS watches (name TEXT UNIQUE, filter TEXT, created INTEGER, seen INTEGER);
+-- `seen` is the number of the last story when it was last saved.
+CREATE TABLE IF NOT EXISTS watches (name TEXT UNIQUE, filter TEXT, seen INTEGER);
 
 -- Keyed, appended and erased as `contents` is. It lies apart so that it can be read quickly.
 CREATE TABLE IF NOT EXISTS story_names (key INTEGER PRIMARY KEY, names BLOB NOT NULL);
@@ -97,12 +100,17 @@ class ServerCatalog(Catalog):
             self._empty_journal()
             self._erased = False
 
+    def _apply(self, updates: Sequence[Update]) -> None:
+        # Tracking reads the placements, which are written at the end of each run.
+        for _, run in groupby(updates, lambda update: isinstance(update.events.edit, Track)):
+            super()._apply(list(run))
+
     def _add(self, updates: Sequence[Update]) -> None:
         stories, matches = {}, []
         for update in updates:
             if (analysed := update.events.analysed) and (placement := update.events.placement):
                 stories[placement.number] = analysed
-                matches += [(name, placement.number) for name, _ in update.topics.tracked]
+                matches += [(name, placement.number, True) for name, _ in update.topics.tracked]
         self._index.add(dict(zip(stories, tokens_of_stories(list(stories.values())), strict=True)))
         insert(self.connection, "OR IGNORE INTO matches", matches)
         super()._add(updates)
@@ -117,18 +125,27 @@ class ServerCatalog(Catalog):
 
     def _track(self, track: Track) -> None:
         super()._track(track)
-        if not track.example_ids:
-            self.connection.execute("DELETE FROM matches WHERE name = ?", (track.name,))
-        wanted = urlencode({"tracked": track.name}) if track.example_ids else ""
-        self._watch(Watch(track.name, wanted))
+        database, name, wanted = self.connection, track.name, tracked_filter(track.name)
+        if track.example_ids:
+            database.execute("DELETE FROM matches WHERE name = ? AND NOT flagged", (name,))
+            stored = [(name, story, False) for story in self._on_topics_of(track.example_ids)]
+            insert(database, "OR IGNORE INTO matches", stored)
+            self._watch(Watch(name, wanted))
+        else:
+            database.execute("DELETE FROM matches WHERE name = ?", (name,))
+            database.execute("DELETE FROM watches WHERE name = ? AND filter = ?", (name, wanted))
+
+    def _on_topics_of(self, story_ids: Sequence[str]) -> list[int]:
+        columns = Columns()
+        columns.refresh(self.connection)
+        topics = columns.topic[list(map(self._number, story_ids))]
+        return list(columns.members(Level.TOPIC, topics).tolist())
 
     def _watch(self, watch: Watch) -> None:
         if watch.filter:
             self.connection.execute(
-                "INSERT INTO watches SELECT ?, ?, ifnull(max(number), 0), ifnull(max(number), 0)"
-                " FROM stories WHERE true"
-                " ON CONFLICT (name) DO UPDATE SET filter = excluded.filter, seen = excluded.seen,"
-                " created = iif(filter = excluded.filter, created, excluded.created)",
+                "INSERT INTO watches SELECT ?, ?, ifnull(max(number), 0) FROM stories WHERE true"
+                " ON CONFLICT (name) DO UPDATE SET filter = excluded.filter, seen = excluded.seen",
                 (watch.name, watch.filter),
             )
         else:

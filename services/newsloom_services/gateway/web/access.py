@@ -15,12 +15,14 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from nats.js.kv import KeyValue
 
+from newsloom.wire.status import UnavailableError
 from newsloom_services.bus.connection import OUTAGES
 from newsloom_services.settings import Settings, is_loopback
 
 FEED_PATH = "/watches/feed"
 _SESSION_SECONDS = 14 * 86400
 _BUS_SECONDS = 1
+_SIGN_OUT_SECONDS = 5
 
 
 class Role(StrEnum):
@@ -97,11 +99,17 @@ class Access:
         )
 
     async def end_session(self, request: web.Request, response: web.StreamResponse) -> None:
-        """The bus tells the other replicas."""
+        """The bus tells the other replicas. Without it nothing changes, so a retry can work."""
         session, role = self._session(request)
         if role:
+            try:
+                async with asyncio.timeout(_SIGN_OUT_SECONDS):
+                    await self._shared().put(f"ended.{session}", b"true")
+            except OUTAGES:
+                raise UnavailableError(
+                    "the gateway cannot reach the bus, so you are still signed in: try again"
+                ) from None
             self._ended.add(session)
-            await self._shared().put(f"ended.{session}", b"true")
         response.del_cookie(self._cookie)
 
     def _session(self, request: web.Request) -> tuple[str, Role | None]:
@@ -123,7 +131,7 @@ class Access:
 
 def _signed(session: str, token: str) -> str:
     """Any replica can check it, and it does not reveal the token."""
-    message = f"page session until {session}".encode(errors="replace")
+    message = f"session {session}".encode(errors="replace")
     return f"{session}.{hmac.new(token.encode(), message, 'sha256').hexdigest()}"
 
 

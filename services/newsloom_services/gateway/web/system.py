@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -12,8 +12,11 @@ from newsloom.v1 import gateway_pb2
 from newsloom_services.bus.connection import Bus
 from newsloom_services.bus.rejections import read_rejections
 from newsloom_services.bus.topology import REJECTED, SUBMITTED
+from newsloom_services.gateway.feeds import host_of
 from newsloom_services.gateway.lag import LagCounter
+from newsloom_services.gateway.web.access import Role
 from newsloom_services.gateway.web.site import Site, json_response
+from newsloom_services.polling import Health
 
 _POINTS = 60
 _REJECTIONS = 10
@@ -87,12 +90,12 @@ class SystemView:
         self._lags = LagCounter(bus)
 
     async def page(self, site: Site, request: web.Request) -> web.Response:
-        return site.page(request, "system.html", **await self._figures(site))
+        return site.page(request, "system.html", **await self._figures(site, request))
 
     async def data(self, site: Site, request: web.Request) -> web.Response:
-        return json_response(await self._figures(site))
+        return json_response(await self._figures(site, request))
 
-    async def _figures(self, site: Site) -> dict[str, Any]:
+    async def _figures(self, site: Site, request: web.Request) -> dict[str, Any]:
         process = site.process
         status = await site.submissions.Status(gateway_pb2.StatusRequest())
         services = self._meter.services(list(status.processes), time.monotonic())
@@ -124,12 +127,19 @@ class SystemView:
         return {
             "collection": status.collection,
             "services": services,
-            "feeds": sorted(site.feeds, key=lambda feed: not feed.failures),
+            "feeds": feeds_for(request["role"], site.feeds),
             "story_count": story_count,
             "waiting": max(submitted.last_seq - process.progress.position, 0),
             "rejection_count": rejected.messages,
             "rejections": rejections[::-1][:_REJECTIONS],
         }
+
+
+def feeds_for(role: Role, feeds: list[Health]) -> list[Health]:
+    """The failing ones first. A private feed's path is its secret, and an error may quote it."""
+    if role is not Role.WRITE:
+        feeds = [replace(feed, name=host_of(feed), error="") for feed in feeds]
+    return sorted(feeds, key=lambda feed: not feed.failures)
 
 
 def _most(counts: list[int]) -> int:

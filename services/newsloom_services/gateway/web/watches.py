@@ -37,14 +37,22 @@ async def page(site: Site, request: web.Request) -> web.Response:
 
 async def feed(site: Site, request: web.Request) -> web.Response:
     """The latest to arrive, so that a story with an old date still reaches the reader."""
-    name = request.query.get("name", "")
+    name, now = request.query.get("name", ""), datetime.now(UTC)
 
     def ask(queries: Queries) -> object:
         found = np.flatnonzero(queries.match(Filter(watch=(name,))))
-        return queries.story_results(found[::-1][:_ENTRIES].tolist())
+        latest, times = found[::-1][:_ENTRIES], queries.columns.time
+        # An undated story takes the time of the last dated one before it, which does not change
+        # from poll to poll. Number 0 is no story, and has the time 0.
+        dated = np.flatnonzero((times >= 0) & (times <= now.timestamp()))
+        before = times[dated[np.searchsorted(dated, latest, "right") - 1]]
+        return [
+            (story, story.published or datetime.fromtimestamp(time, UTC))
+            for story, time in zip(queries.story_results(latest.tolist()), before, strict=True)
+        ]
 
-    values = {"stories": await site.read(ask), "origin": request.url.origin(), "name": name}
-    text = site.page(request, "feed.xml", now=datetime.now(UTC), **values).text or ""
+    values = {"entries": await site.read(ask), "origin": request.url.origin(), "name": name}
+    text = site.page(request, "feed.xml", now=now, **values).text or ""
     return web.Response(text=_NOT_XML.sub(" ", text), content_type="application/atom+xml")
 
 

@@ -15,7 +15,7 @@ from newsloom.catalog.wording import counted
 CHART_HEIGHT = 100
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>&#|~$]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>&#|~$]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?i:(?<=www))\.")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f/\\][^\x00-\x1f]*", re.IGNORECASE)
 
 
