@@ -90,7 +90,7 @@ def test_a_pipe_gives_what_the_file_gives_in_any_locale(newsloom):
     newsloom("run", sample.STORIES, "--out", "file")
     plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     stories = sample.STORIES.read_text("utf-8")
-    assert "台" in run("newsloom", "run", "-", "--out", "pipe", input=stories, env=plain).stdout
+    assert "渡" in run("newsloom", "run", "-", "--out", "pipe", input=stories, env=plain).stdout
     assert read_files(Path("pipe")) == read_files(Path("file"))
 
 

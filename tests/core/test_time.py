@@ -14,7 +14,7 @@ def groups(pipeline, ids):
 
 def test_one_wrong_date_does_not_move_the_clock():
     clock = Clock()
-    for time in (100, 9e11, 101, -5e10, 102):
+    for time in (100, 5e9, 101, -5e9, 102):
         clock.observe(datetime.fromtimestamp(time, UTC))
     assert clock.now == 101
 

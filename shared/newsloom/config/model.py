@@ -24,9 +24,9 @@ class StreamSettings(Section, frozen=True):
 class EventSettings(Section, frozen=True):
     method: Literal["learned", "huang"] = "learned"
     # A story joins the event that it fits best if it scores at least this.
-    threshold: Fraction = 0.42
+    threshold: Fraction = 0.45
     # Two events that both suit a story merge if they fit each other better than this; 1 is never.
-    merge_threshold: Fraction = 0.42
+    merge_threshold: Fraction = 0.45
     # An event is split if its two parts fit each other less than this; 0 is never.
     split_threshold: Fraction = 0.2
     language_factors: LanguageFactors = LanguageFactors()
