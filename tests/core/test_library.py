@@ -232,7 +232,10 @@ def test_a_failed_add_changes_nothing(stories, pipeline, monkeypatch):
     assert failing.records() == pipeline.records()
 
 
-def test_an_interrupt_waits_for_the_story_in_hand(stories, pipeline, monkeypatch):
+def test_an_interrupt_waits_for_the_story_in_hand(stories, pipeline, monkeypatch, request):
+    # A shell starts a background job with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     stopped = Pipeline()
     decide = stopped.topics.decide
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
