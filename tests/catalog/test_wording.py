@@ -1,7 +1,9 @@
 import pytest
 
+from newsloom.analysed import Kind
 from newsloom.catalog.files import render
 from newsloom.catalog.filters import Filter, Order, Paging
+from newsloom.catalog.wording import names_by_kind
 from newsloom.gloss.words import shipped_glosser
 from tests.support.decided import day
 
@@ -106,3 +108,9 @@ def test_a_summary_quotes_different_sources_and_the_report_only_if_asked(stored)
     stored.delete("s4")
     stored.delete("s3")
     assert [one.text for one in stored.queries.event(1).summary] == [wire]
+
+
+def test_fragments_of_names_are_not_listed():
+    people = [(Kind.PERSON, name) for name in ("Orla", "Orla Penn-Vasey", "Vasey", "Kato")]
+    others = [(Kind.PLACE, "R"), (Kind.PLACE, "Florida"), (Kind.ORGANISATION, "X")]
+    assert names_by_kind(people + others) == (["Orla Penn-Vasey", "Kato"], ["Florida"], ["X"])

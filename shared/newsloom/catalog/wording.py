@@ -25,11 +25,15 @@ def main_names(cards: Sequence[Card], languages: Mapping[str, int]) -> Names:
 
 
 def names_by_kind(ranked: Sequence[tuple[int, str]]) -> Names:
+    """Without stray initials, as in "R-Fla.", or parts of a person's name that is there whole."""
+    people = {name for kind, name in ranked if kind == Kind.PERSON}
+    parts = {part for name in people if " " in name for part in name.replace("-", " ").split()}
     by_kind: Names = ([], [], [])
     for kind, name in ranked:
-        if kind < len(by_kind) and len(names := by_kind[kind]) < _NAMES and name not in names:
-            names.append(name)
-    return by_kind
+        is_fragment = name in parts if kind == Kind.PERSON else kind == Kind.PLACE and len(name) < 2
+        if kind < len(by_kind) and not is_fragment and name not in by_kind[kind]:
+            by_kind[kind].append(name)
+    return by_kind[0][:_NAMES], by_kind[1][:_NAMES], by_kind[2][:_NAMES]
 
 
 def _ranked_names(cards: Sequence[Card], languages: Mapping[str, int]) -> list[tuple[int, str]]:
