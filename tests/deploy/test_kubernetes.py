@@ -56,7 +56,7 @@ def test_every_service_has_probes_requests_and_its_secrets(objects, settings):
         assert service["livenessProbe"]["httpGet"] == {"path": "/healthz", "port": "metrics"}
         assert set(service["resources"]["requests"]) == {"cpu", "memory"}
         secrets = {one["valueFrom"]["secretKeyRef"]["key"] for one in service["env"]}
-        assert secrets == {"NEWSLOOM_TOKEN", "NEWSLOOM_NATS_PASSWORD"}
+        assert secrets == {"NEWSLOOM_TOKEN", "NEWSLOOM_READ_TOKEN", "NEWSLOOM_NATS_PASSWORD"}
 
 
 def test_stateless_stages_scale_on_the_lag_of_their_own_consumers(objects, settings):
