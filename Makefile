@@ -20,14 +20,14 @@ CONDA_TOOLS := buf docker-compose grpcurl kustomize
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):/usr/sbin
 
 .PHONY: help install demo test lint format stubs check-deploy secrets monitor bench train clean \
-	nats-server prometheus chromium
+	nats-server nats-server-oldest prometheus chromium
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
-install: .venv/installed .venv/compiled nats-server ## install Newsloom into .venv, and nats-server if it is missing
+install: .venv/installed .venv/compiled nats-server ## install Newsloom into .venv, and a current nats-server if there is none
 	@[ ! -e .tools/bin/nats-server ] || ln -sf ../../.tools/bin/nats-server $(BIN)/
 
 demo: install ## start everything, feed the invented sample and show its topics, until Ctrl-C
@@ -72,7 +72,7 @@ train: .venv/installed-dev .venv/compiled ## retrain every shipped weight from C
 clean: ## remove what make installed, and the caches; data and .env stay
 	rm -rf .venv .tools dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
 
-nats-server prometheus chromium:
+nats-server nats-server-oldest prometheus chromium:
 	@scripts/install-tool $@
 
 $(BIN)/pip:

@@ -43,7 +43,7 @@ x-service: &service
 
 services:
   nats:
-    image: nats:2.12-alpine
+    image: nats:2.15.1-alpine
     command: [nats-server, --config, /etc/nats/nats.conf]
     environment:
       NEWSLOOM_NATS_PASSWORD: ${NEWSLOOM_NATS_PASSWORD:?run make secrets first}

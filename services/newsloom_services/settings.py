@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import shutil
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, fields
 from ipaddress import ip_address
@@ -64,6 +65,12 @@ def _file(text: str) -> Path:
     return Path(text)
 
 
+def _program(text: str) -> Path:
+    if not (found := shutil.which(text)):
+        raise ValueError(f"there is no program {text}")
+    return Path(found).absolute()
+
+
 def _level(text: str) -> str:
     if text.lower() not in ("debug", "info", "warning", "error"):
         raise ValueError("give debug, info, warning or error")
@@ -99,6 +106,7 @@ class Settings:
     tls_cert: Path | None = _setting(None, _file, "FILE", "serve TLS with this certificate")
     tls_key: Path | None = _setting(None, _file, "FILE", "that certificate's key")
     nats: str = _setting("", str, "URL", "an existing NATS server, or several with commas")
+    nats_server: Path | None = _setting(None, _program, "PROGRAM", "the nats-server for `up`")
     nats_ca: Path | None = _setting(None, _file, "FILE", "the authority of NATS's certificate")
     nats_cert: Path | None = _setting(None, _file, "FILE", "a client certificate for NATS")
     nats_key: Path | None = _setting(None, _file, "FILE", "that certificate's key")

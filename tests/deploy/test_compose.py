@@ -83,10 +83,7 @@ def test_the_services_work_with_their_commands_and_environments(services, tmp_pa
     nats_port, monitor_port = ports.first + 90, ports.first + 91
     config = (ROOT / "deploy/nats/nats.conf").read_text()
     changes = {"4222": nats_port, "8222": monitor_port, "/data": f'"{tmp_path}"'}
-    # Debian's nats-server is too old for this one key.
-    for old, new in (
-        changes | {"sync_interval: always": "", "\nhttp_": "\nhost: 127.0.0.1\nhttp_"}
-    ).items():
+    for old, new in (changes | {"\nhttp_": "\nhost: 127.0.0.1\nhttp_"}).items():
         config = config.replace(old, str(new))
     (tmp_path / "nats.conf").write_text(config)
 

@@ -70,9 +70,6 @@ def test_stateless_stages_scale_on_the_lag_of_their_own_consumers(objects, setti
     assert objects["StatefulSet"]["nats"]["spec"]["replicas"] == settings.stream_replicas
 
 
-def test_nats_accepts_its_configuration(tmp_path):
-    # Debian's nats-server is too old for this one key.
-    config = (FOLDER / "nats.conf").read_text().replace("sync_interval: always", "")
-    (tmp_path / "nats.conf").write_text(config)
+def test_nats_accepts_its_configuration():
     environment = {"POD_NAME": "nats-0", "NEWSLOOM_NATS_PASSWORD": "secret"}
-    run("nats-server", "-t", "--config", tmp_path / "nats.conf", env=environment)
+    run("nats-server", "-t", "--config", FOLDER / "nats.conf", env=environment)

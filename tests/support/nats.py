@@ -9,7 +9,7 @@ from contextlib import suppress
 import nats
 
 from tests.support.stack import wait_until
-from tests.support.tools import tool
+from tests.support.tools import nats_server
 
 
 def on_nats(url, job):
@@ -62,7 +62,7 @@ class NatsServer:
     def start(self):
         folder = self._folder
         command = ["-c", folder / "nats.conf", "-js", "-sd", folder, "-l", folder / "nats.log"]
-        self.process = subprocess.Popen([tool("nats-server"), *command])
+        self.process = subprocess.Popen([nats_server(), *command])
         wait_until(self._is_listening)
         return self
 

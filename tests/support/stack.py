@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from newsloom.client import Client
 from newsloom.errors import NewsloomError
-from tests.support.tools import run, tool
+from tests.support.tools import nats_server, run, tool
 
 PATIENCE = 240
 
@@ -62,7 +62,8 @@ class Stack:
         self.page = f"http://127.0.0.1:{self.port + 1}"
         self.nats = f"nats://127.0.0.1:{self.port + 3}"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("NEWSLOOM_")}
-        self.environment = inherited | {"NEWSLOOM_SERVER": self.server} | (environment or {})
+        own = {"NEWSLOOM_SERVER": self.server, "NEWSLOOM_NATS_SERVER": nats_server()}
+        self.environment = inherited | own | (environment or {})
         self.client = self.connect(self.server)
         self.output = folder / "up.log"
         self.up = None

@@ -27,6 +27,11 @@ def tool(name):
     return path
 
 
+def nats_server():
+    """The one under test. `make test-oldest` names another than the current."""
+    return tool(os.environ.get("NEWSLOOM_NATS_SERVER", "nats-server"))
+
+
 def run(program, *arguments, status=0, **options):
     """Run a program to its end, and require an exit status (any, if None) and no traceback."""
     command = [tool(str(program)), *map(str, arguments)]

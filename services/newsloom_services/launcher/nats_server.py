@@ -1,6 +1,7 @@
 """The nats-server that `up` runs for itself, on loopback."""
 
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -12,10 +13,12 @@ from newsloom_services.settings import Settings
 
 _SYNC = {"sync_interval": "always"}
 
+log = logging.getLogger(__name__)
+
 
 def find_nats_server() -> str:
-    # `make` unpacks one beside the virtual environment if the machine has none.
-    places = [os.environ.get("PATH", ""), "/usr/sbin", str(Path(sys.executable).parent)]
+    # `make install` puts one into the virtual environment if the machine's is missing or old.
+    places = [str(Path(sys.executable).parent), os.environ.get("PATH", ""), "/usr/sbin"]
     if found := shutil.which("nats-server", path=os.pathsep.join(places)):
         return found
     raise NewsloomError(
@@ -31,7 +34,8 @@ def nats_command(settings: Settings, port: int) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "nats.conf"
     # The store is named on the command line, which takes any path as it is.
-    command = [find_nats_server(), "--config", str(path), "--store_dir", str(folder)]
+    program = str(settings.nats_server or find_nats_server())
+    command = [program, "--config", str(path), "--store_dir", str(folder)]
     config: dict[str, object] = {"listen": f"127.0.0.1:{port}"}
     if settings.nats_token:
         config["authorization"] = {"token": settings.nats_token}
@@ -43,4 +47,6 @@ def nats_command(settings: Settings, port: int) -> list[str]:
         path.write_text(json.dumps(config | {"jetstream": jetstream}, ensure_ascii=False), "utf-8")
         if subprocess.run([*command, "-t"], capture_output=True, check=False).returncode == 0:
             break
+    if not jetstream:
+        log.warning(f"{program} cannot sync, so a power cut can lose stories: get 2.10 or later")
     return command
