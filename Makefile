@@ -20,7 +20,7 @@ CONDA_TOOLS := buf docker-compose grpcurl kustomize
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):/usr/sbin
 
 .PHONY: help install demo test lint format stubs check-deploy secrets monitor bench train clean \
-	nats-server nats-server-oldest prometheus chromium
+	nats-server nats-server-oldest prometheus chromium nginx
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -33,7 +33,7 @@ install: .venv/installed .venv/compiled nats-server ## install Newsloom into .ve
 demo: install ## start everything, feed the invented sample and show its topics, until Ctrl-C
 	@exec $(BIN)/newsloom demo --port $(PORT)
 
-test: lint .venv/compiled nats-server prometheus chromium ## lint, check types and run the tests
+test: lint .venv/compiled nats-server prometheus chromium nginx ## lint, check types and run the tests
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev ## check style, types, import direction and that the stubs are current
@@ -72,7 +72,7 @@ train: .venv/installed-dev .venv/compiled ## retrain every shipped weight from C
 clean: ## remove what make installed, and the caches; data and .env stay
 	rm -rf .venv .tools dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
 
-nats-server nats-server-oldest prometheus chromium:
+nats-server nats-server-oldest prometheus chromium nginx:
 	@scripts/install-tool $@
 
 $(BIN)/pip:
