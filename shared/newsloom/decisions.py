@@ -20,6 +20,8 @@ class Level(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Delete:
     story_id: str
+    # Whether its retention period has ended, rather than a user asked for it.
+    expired: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,41 +26,41 @@ from newsloom.v1 import analysis_pb2 as newsloom_dot_v1_dot_analysis__pb2
 from newsloom.v1 import story_pb2 as newsloom_dot_v1_dot_story__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1anewsloom/v1/decision.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x17newsloom/v1/story.proto\"\x1a\n\x06\x44\x65lete\x12\x10\n\x08story_id\x18\x01 \x01(\t\"J\n\x05Merge\x12!\n\x05level\x18\x01 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\x0c\n\x04into\x18\x02 \x01(\r\x12\x10\n\x08\x61\x62sorbed\x18\x03 \x01(\r\"\'\n\x04Move\x12\x10\n\x08story_id\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\r\"\x1f\n\nSplitEvent\x12\x11\n\tstory_ids\x18\x01 \x03(\t\"+\n\nMoveEvents\x12\x0e\n\x06\x65vents\x18\x01 \x03(\r\x12\r\n\x05topic\x18\x02 \x01(\r\"\x1a\n\x04Undo\x12\x12\n\ncorrection\x18\x01 \x01(\r\"*\n\x05Track\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x65xample_ids\x18\x02 \x03(\t\"%\n\x05Watch\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\"$\n\x04Mute\x12\r\n\x05topic\x18\x01 \x01(\r\x12\r\n\x05muted\x18\x02 \x01(\x08\"\xef\x02\n\x04\x45\x64it\x12%\n\x06\x64\x65lete\x18\x01 \x01(\x0b\x32\x13.newsloom.v1.DeleteH\x00\x12#\n\x05merge\x18\x02 \x01(\x0b\x32\x12.newsloom.v1.MergeH\x00\x12!\n\x04move\x18\x03 \x01(\x0b\x32\x11.newsloom.v1.MoveH\x00\x12#\n\x05track\x18\x04 \x01(\x0b\x32\x12.newsloom.v1.TrackH\x00\x12#\n\x05watch\x18\x05 \x01(\x0b\x32\x12.newsloom.v1.WatchH\x00\x12!\n\x04mute\x18\x06 \x01(\x0b\x32\x11.newsloom.v1.MuteH\x00\x12.\n\x0bsplit_event\x18\x07 \x01(\x0b\x32\x17.newsloom.v1.SplitEventH\x00\x12.\n\x0bmove_events\x18\x08 \x01(\x0b\x32\x17.newsloom.v1.MoveEventsH\x00\x12!\n\x04undo\x18\t \x01(\x0b\x32\x11.newsloom.v1.UndoH\x00\x42\x08\n\x06\x63hange\")\n\x05Split\x12\r\n\x05\x65vent\x18\x01 \x01(\r\x12\x11\n\tstory_ids\x18\x02 \x03(\t\" \n\x03\x46it\x12\n\n\x02id\x18\x01 \x01(\r\x12\r\n\x05score\x18\x02 \x01(\x01\"]\n\tPlacement\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x11\n\x04time\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08original\x18\x03 \x01(\x04\x12\x12\n\nneighbours\x18\x04 \x01(\x0c\x42\x07\n\x05_time\"\xc1\x03\n\rEventDecision\x12%\n\x07outcome\x18\x01 \x01(\x0e\x32\x14.newsloom.v1.Outcome\x12\x10\n\x08story_id\x18\x02 \x01(\t\x12\r\n\x05\x65vent\x18\x03 \x01(\r\x12\x0c\n\x04left\x18\x04 \x01(\r\x12\r\n\x05score\x18\x05 \x01(\x01\x12!\n\x05story\x18\x06 \x01(\x0b\x32\x12.newsloom.v1.Story\x12\x0e\n\x06\x64igest\x18\x07 \x01(\x0c\x12\'\n\x08\x61nalysis\x18\x08 \x01(\x0b\x32\x15.newsloom.v1.Analysis\x12)\n\tplacement\x18\t \x01(\x0b\x32\x16.newsloom.v1.Placement\x12\"\n\x06merges\x18\n \x03(\x0b\x32\x12.newsloom.v1.Merge\x12&\n\x0c\x61lternatives\x18\x0b \x03(\x0b\x32\x10.newsloom.v1.Fit\x12\x1f\n\x04\x65\x64it\x18\x0c \x01(\x0b\x32\x11.newsloom.v1.Edit\x12\x0e\n\x06reason\x18\r \x01(\t\x12!\n\x05split\x18\x0e \x01(\x0b\x32\x12.newsloom.v1.Split\x12\x10\n\x08\x65xamples\x18\x0f \x01(\x0c\x12\x12\n\ncorrection\x18\x10 \x01(\r*\x8c\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ASSIGNED\x10\x01\x12\x13\n\x0fOUTCOME_REVISED\x10\x02\x12\x14\n\x10OUTCOME_REPEATED\x10\x03\x12\x12\n\x0eOUTCOME_EDITED\x10\x04\x12\x13\n\x0fOUTCOME_REFUSED\x10\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1anewsloom/v1/decision.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x17newsloom/v1/story.proto\"+\n\x06\x44\x65lete\x12\x10\n\x08story_id\x18\x01 \x01(\t\x12\x0f\n\x07\x65xpired\x18\x02 \x01(\x08\"J\n\x05Merge\x12!\n\x05level\x18\x01 \x01(\x0e\x32\x12.newsloom.v1.Level\x12\x0c\n\x04into\x18\x02 \x01(\r\x12\x10\n\x08\x61\x62sorbed\x18\x03 \x01(\r\"\'\n\x04Move\x12\x10\n\x08story_id\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\r\"\x1f\n\nSplitEvent\x12\x11\n\tstory_ids\x18\x01 \x03(\t\"+\n\nMoveEvents\x12\x0e\n\x06\x65vents\x18\x01 \x03(\r\x12\r\n\x05topic\x18\x02 \x01(\r\"\x1a\n\x04Undo\x12\x12\n\ncorrection\x18\x01 \x01(\r\"*\n\x05Track\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x65xample_ids\x18\x02 \x03(\t\"%\n\x05Watch\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\"$\n\x04Mute\x12\r\n\x05topic\x18\x01 \x01(\r\x12\r\n\x05muted\x18\x02 \x01(\x08\"\xef\x02\n\x04\x45\x64it\x12%\n\x06\x64\x65lete\x18\x01 \x01(\x0b\x32\x13.newsloom.v1.DeleteH\x00\x12#\n\x05merge\x18\x02 \x01(\x0b\x32\x12.newsloom.v1.MergeH\x00\x12!\n\x04move\x18\x03 \x01(\x0b\x32\x11.newsloom.v1.MoveH\x00\x12#\n\x05track\x18\x04 \x01(\x0b\x32\x12.newsloom.v1.TrackH\x00\x12#\n\x05watch\x18\x05 \x01(\x0b\x32\x12.newsloom.v1.WatchH\x00\x12!\n\x04mute\x18\x06 \x01(\x0b\x32\x11.newsloom.v1.MuteH\x00\x12.\n\x0bsplit_event\x18\x07 \x01(\x0b\x32\x17.newsloom.v1.SplitEventH\x00\x12.\n\x0bmove_events\x18\x08 \x01(\x0b\x32\x17.newsloom.v1.MoveEventsH\x00\x12!\n\x04undo\x18\t \x01(\x0b\x32\x11.newsloom.v1.UndoH\x00\x42\x08\n\x06\x63hange\")\n\x05Split\x12\r\n\x05\x65vent\x18\x01 \x01(\r\x12\x11\n\tstory_ids\x18\x02 \x03(\t\" \n\x03\x46it\x12\n\n\x02id\x18\x01 \x01(\r\x12\r\n\x05score\x18\x02 \x01(\x01\"]\n\tPlacement\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x11\n\x04time\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08original\x18\x03 \x01(\x04\x12\x12\n\nneighbours\x18\x04 \x01(\x0c\x42\x07\n\x05_time\"\xc1\x03\n\rEventDecision\x12%\n\x07outcome\x18\x01 \x01(\x0e\x32\x14.newsloom.v1.Outcome\x12\x10\n\x08story_id\x18\x02 \x01(\t\x12\r\n\x05\x65vent\x18\x03 \x01(\r\x12\x0c\n\x04left\x18\x04 \x01(\r\x12\r\n\x05score\x18\x05 \x01(\x01\x12!\n\x05story\x18\x06 \x01(\x0b\x32\x12.newsloom.v1.Story\x12\x0e\n\x06\x64igest\x18\x07 \x01(\x0c\x12\'\n\x08\x61nalysis\x18\x08 \x01(\x0b\x32\x15.newsloom.v1.Analysis\x12)\n\tplacement\x18\t \x01(\x0b\x32\x16.newsloom.v1.Placement\x12\"\n\x06merges\x18\n \x03(\x0b\x32\x12.newsloom.v1.Merge\x12&\n\x0c\x61lternatives\x18\x0b \x03(\x0b\x32\x10.newsloom.v1.Fit\x12\x1f\n\x04\x65\x64it\x18\x0c \x01(\x0b\x32\x11.newsloom.v1.Edit\x12\x0e\n\x06reason\x18\r \x01(\t\x12!\n\x05split\x18\x0e \x01(\x0b\x32\x12.newsloom.v1.Split\x12\x10\n\x08\x65xamples\x18\x0f \x01(\x0c\x12\x12\n\ncorrection\x18\x10 \x01(\r*\x8c\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ASSIGNED\x10\x01\x12\x13\n\x0fOUTCOME_REVISED\x10\x02\x12\x14\n\x10OUTCOME_REPEATED\x10\x03\x12\x12\n\x0eOUTCOME_EDITED\x10\x04\x12\x13\n\x0fOUTCOME_REFUSED\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'newsloom.v1.decision_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=1463
-  _globals['_OUTCOME']._serialized_end=1603
+  _globals['_OUTCOME']._serialized_start=1480
+  _globals['_OUTCOME']._serialized_end=1620
   _globals['_DELETE']._serialized_start=96
-  _globals['_DELETE']._serialized_end=122
-  _globals['_MERGE']._serialized_start=124
-  _globals['_MERGE']._serialized_end=198
-  _globals['_MOVE']._serialized_start=200
-  _globals['_MOVE']._serialized_end=239
-  _globals['_SPLITEVENT']._serialized_start=241
-  _globals['_SPLITEVENT']._serialized_end=272
-  _globals['_MOVEEVENTS']._serialized_start=274
-  _globals['_MOVEEVENTS']._serialized_end=317
-  _globals['_UNDO']._serialized_start=319
-  _globals['_UNDO']._serialized_end=345
-  _globals['_TRACK']._serialized_start=347
-  _globals['_TRACK']._serialized_end=389
-  _globals['_WATCH']._serialized_start=391
-  _globals['_WATCH']._serialized_end=428
-  _globals['_MUTE']._serialized_start=430
-  _globals['_MUTE']._serialized_end=466
-  _globals['_EDIT']._serialized_start=469
-  _globals['_EDIT']._serialized_end=836
-  _globals['_SPLIT']._serialized_start=838
-  _globals['_SPLIT']._serialized_end=879
-  _globals['_FIT']._serialized_start=881
-  _globals['_FIT']._serialized_end=913
-  _globals['_PLACEMENT']._serialized_start=915
-  _globals['_PLACEMENT']._serialized_end=1008
-  _globals['_EVENTDECISION']._serialized_start=1011
-  _globals['_EVENTDECISION']._serialized_end=1460
+  _globals['_DELETE']._serialized_end=139
+  _globals['_MERGE']._serialized_start=141
+  _globals['_MERGE']._serialized_end=215
+  _globals['_MOVE']._serialized_start=217
+  _globals['_MOVE']._serialized_end=256
+  _globals['_SPLITEVENT']._serialized_start=258
+  _globals['_SPLITEVENT']._serialized_end=289
+  _globals['_MOVEEVENTS']._serialized_start=291
+  _globals['_MOVEEVENTS']._serialized_end=334
+  _globals['_UNDO']._serialized_start=336
+  _globals['_UNDO']._serialized_end=362
+  _globals['_TRACK']._serialized_start=364
+  _globals['_TRACK']._serialized_end=406
+  _globals['_WATCH']._serialized_start=408
+  _globals['_WATCH']._serialized_end=445
+  _globals['_MUTE']._serialized_start=447
+  _globals['_MUTE']._serialized_end=483
+  _globals['_EDIT']._serialized_start=486
+  _globals['_EDIT']._serialized_end=853
+  _globals['_SPLIT']._serialized_start=855
+  _globals['_SPLIT']._serialized_end=896
+  _globals['_FIT']._serialized_start=898
+  _globals['_FIT']._serialized_end=930
+  _globals['_PLACEMENT']._serialized_start=932
+  _globals['_PLACEMENT']._serialized_end=1025
+  _globals['_EVENTDECISION']._serialized_start=1028
+  _globals['_EVENTDECISION']._serialized_end=1477
 # @@protoc_insertion_point(module_scope)

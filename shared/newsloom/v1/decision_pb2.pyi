@@ -64,16 +64,20 @@ class Delete(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     STORY_ID_FIELD_NUMBER: _builtins.int
+    EXPIRED_FIELD_NUMBER: _builtins.int
     story_id: _builtins.str
     """The story."""
+    expired: _builtins.bool
+    """Set by retention. Such a story leaves the logs with all others of its age, which costs less."""
     def __init__(
         self,
         *,
         story_id: _builtins.str = ...,
+        expired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["story_id", b"story_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expired", b"expired", "story_id", b"story_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -499,7 +503,7 @@ class EventDecision(_message.Message):
 
     @_builtins.property
     def analysis(self) -> _analysis_pb2.Analysis:
-        """That story's vector. Once the story is deleted, the labels, names and gloss are gone."""
+        """That story's vector. Once the story is deleted, only its language remains."""
 
     @_builtins.property
     def placement(self) -> Global___Placement:

@@ -35,8 +35,8 @@ def read_merge(message: decision_pb2.Merge) -> Merge:
 
 def write_edit(edit: Edit) -> decision_pb2.Edit:
     match edit:
-        case Delete(story_id):
-            return decision_pb2.Edit(delete=decision_pb2.Delete(story_id=story_id))
+        case Delete(story_id, expired):
+            return decision_pb2.Edit(delete=decision_pb2.Delete(story_id=story_id, expired=expired))
         case Merge():
             return decision_pb2.Edit(merge=write_merge(edit))
         case Move(story_id, event):
@@ -67,7 +67,7 @@ def read_edit(message: decision_pb2.Edit) -> Edit:
         raise NewsloomError("an id or a name is too long, or holds a control character")
     match message.WhichOneof("change"):
         case "delete":
-            return Delete(message.delete.story_id)
+            return Delete(message.delete.story_id, message.delete.expired)
         case "merge":
             return read_merge(message.merge)
         case "move":
