@@ -4,7 +4,6 @@ numba unpacks every array of a tuple at each call from Python, and counts refere
 at each call within. For a dozen arrays that costs more than most of the functions here.
 """
 
-from functools import partial
 from typing import Any, dataclass_transform
 from zlib import crc32
 
@@ -61,7 +60,11 @@ class Bundle:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy must not keep the addresses."""
         members = {name: getattr(self, name) for name in vars(self)["_numba_type_"].members}
-        return partial(type(self), **members), ()
+        return _bundle, (type(self), members)
+
+
+def _bundle(kind: type[Bundle], members: dict[str, Any]) -> Bundle:
+    return kind(**members)
 
 
 class _BundleType(types.Type):
