@@ -9,11 +9,6 @@ from tests.support.nats import NatsServer, on_nats
 from tests.support.stack import Ports, Stack, wait_until
 
 
-def nats_pid(stack):
-    """From its log, whose lines start with "[pid]"."""
-    return int((stack.data / "logs/nats-server.log").read_text().splitlines()[-1].split("]")[0][1:])
-
-
 def is_gone(pid):
     try:
         os.kill(pid, 0)
@@ -32,12 +27,12 @@ def test_killing_each_process_and_then_all_of_them(tmp_path):
                 stack.wait_ready()
                 feeding.wait_for_progress()
 
-            os.kill(nats_pid(stack), signal.SIGKILL)
+            os.kill(stack.nats_pid(), signal.SIGKILL)
             feeding.wait_for_progress()
 
             for how in (signal.SIGTERM, signal.SIGKILL):
                 stack.wait_ready()
-                pids = [nats_pid(stack), *(process.pid for process in stack.processes())]
+                pids = [stack.nats_pid(), *(process.pid for process in stack.processes())]
                 if how == signal.SIGKILL:
                     for pid in pids:
                         os.kill(pid, how)

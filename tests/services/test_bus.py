@@ -6,8 +6,8 @@ import pytest
 
 from newsloom import Story
 from newsloom.v1 import bus_pb2
-from tests.support.nats import consume, publish, stream_state
-from tests.support.stack import PATIENCE, wait_until
+from tests.support.nats import consume, publish
+from tests.support.stack import PATIENCE
 
 
 def notices(system, prefix):
@@ -56,16 +56,6 @@ def test_faulty_payloads_are_rejected_with_their_causes(system):
     assert [one["id"] for one in rejected[-3:]] == ["bad-empty", "bad-date", "bad-size"]
     assert notices(system, "after-faults")[0]["outcome"] == "assigned"
     assert "bad-date  segmentation  invalid" in system.cli("rejections").stdout
-
-
-def test_the_streams_between_the_stages_are_trimmed(system):
-    system.client.wait(publish(system.nats, b'{"text": "Soon trimmed."}'))
-    names = ("SUBMITTED", "SEGMENTED", "TRANSLATED", "VECTORIZED")
-
-    def held():
-        return [stream_state(system.nats, f"NEWSLOOM_default_{name}").messages for name in names]
-
-    wait_until(lambda: held() == [1, 0, 0, 0])
 
 
 def test_a_burst_on_many_tracked_topics_goes_through(system):

@@ -13,6 +13,8 @@ import subprocess
 import time
 from contextlib import suppress
 
+import psutil
+
 from newsloom.client import Client
 from newsloom.errors import NewsloomError
 from tests.support.tools import nats_server, run, tool
@@ -129,6 +131,10 @@ class Stack:
 
     def processes(self, service=None):
         return [one for one in self.client.status().processes if service in (None, one.service)]
+
+    def nats_pid(self):
+        children = psutil.Process(self.up.pid).children
+        return wait_until(lambda: [one.pid for one in children() if "nats" in one.name()])[0]
 
     def wait_ready(self):
         wait_until(lambda: all(process.ready for process in self.processes()))

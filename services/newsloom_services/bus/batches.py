@@ -74,7 +74,9 @@ def unpack_submission(
     stories, edits = submission.stories, submission.edits
     count, first = max(len(stories) + len(edits), 1), len(batch.items)
     if not (stories or edits):
-        _check(batch.items.add(), lambda item: _check_json(item, payload))
+        item = batch.items.add()
+        if not submission.padding:
+            _check(item, lambda item: _check_json(item, payload))
     for story in stories:
         _check(batch.items.add(), partial(_check_story, story))
     for edit in edits:
@@ -85,10 +87,15 @@ def unpack_submission(
         place.submit_time = submit_time
 
 
+def is_padding(item: bus_pb2.Item) -> bool:
+    """Whether it only keeps the place of a submission that held nothing else."""
+    return not (item.digest or item.HasField("edit") or item.HasField("failure"))
+
+
 def read_submission(payload: bytes) -> bus_pb2.Submission:
     """Empty if the payload is not one."""
     # JSON may start with a newline too, which is how protobuf announces its first field.
-    if payload.startswith((b"\n", b"\x12")) and not _is_json(payload):
+    if payload.startswith((b"\n", b"\x12", b"\x1a")) and not _is_json(payload):
         with suppress(DecodeError):
             return bus_pb2.Submission.FromString(payload)
     return bus_pb2.Submission()

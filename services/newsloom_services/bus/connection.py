@@ -148,6 +148,11 @@ class Bus:
         info = await self.jetstream.consumer_info(self.topology.name(stream), stream.consumer)
         return (info.num_pending or 0) + (info.num_ack_pending or 0)
 
+    async def acknowledged(self, stream: Stream) -> int:
+        """The message up to which a queue's consumer has finished them all."""
+        info = await self.jetstream.consumer_info(self.topology.name(stream), stream.consumer)
+        return info.ack_floor.stream_seq if info.ack_floor else 0
+
     async def get(self, stream: Stream, sequence: int) -> api.RawStreamMsg | None:
         """A message, or None if the stream does not have it."""
         return await self._get(

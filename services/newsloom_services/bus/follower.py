@@ -72,7 +72,7 @@ class DecisionLogs:
         batch = await self.events.batch(sequence)
         updates = [
             Update(read_decision(record.decision), notice.topics)
-            for record, notice in zip(batch.records, notices.updates, strict=True)
+            for record, notice in zip(answered(batch), notices.updates, strict=True)
             if notice.topics
         ]
         reasons = {notice.position: notice.reason for notice in notices.updates if notice.reason}
@@ -89,6 +89,11 @@ class DecisionLogs:
             if await self.topics.wait(after + 1):
                 after += 1
                 yield await self.entry(after)
+
+
+def answered(batch: bus_pb2.EventBatch) -> list[bus_pb2.EventRecord]:
+    """The records that have a notice in the topic log: all but those of padding."""
+    return [one for one in batch.records if one.HasField("decision") or one.HasField("failure")]
 
 
 def position_after(place: bus_pb2.Place) -> int:

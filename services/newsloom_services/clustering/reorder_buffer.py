@@ -30,6 +30,7 @@ class ReorderBuffer:
         # Items that came early, each with the number of the message that brought it.
         self._early: dict[tuple[int, int], tuple[bus_pb2.Item, int]] = {}
         self._read = 0
+        self._duplicates = 0
         self._submitted = 0
         # Whatever is still to come of the submissions up to this one is in `input`.
         self._settled = 0
@@ -50,6 +51,11 @@ class ReorderBuffer:
         item, _ = self._early.pop(self._wanted)
         self._wanted = _following(item.place)
         self._moved = time.monotonic()
+
+    def take_duplicates(self) -> int:
+        """How many items have come after their turn, since the last call."""
+        count, self._duplicates = self._duplicates, 0
+        return count
 
     @property
     def waiting(self) -> int:
@@ -89,6 +95,7 @@ class ReorderBuffer:
         """A story that the stages did not analyse with this configuration is analysed here."""
         key = (item.place.sequence, item.place.index)
         if key < self._wanted or key in self._early:
+            self._duplicates += key < self._wanted
             return
         if item.fingerprint != self._fingerprint and item.digest and not item.HasField("failure"):
             for field in ("segmentation", "translation", "analysis"):

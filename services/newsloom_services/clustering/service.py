@@ -37,8 +37,9 @@ class Clustering(clustering_pb2_grpc.ClusteringServiceServicer):
         await first_of(stage, self._stage.trimmer.run())
 
     async def pending(self) -> int:
-        behind = max(self._stage.log.head - self._process.progress.sequence, 0)
-        return behind + (self._stage.reorder_buffer.waiting if self._process.leader else 0)
+        stage = self._stage
+        behind = max(stage.log.head - self._process.progress.sequence, 0) + stage.trimmer.backlog
+        return behind + (stage.reorder_buffer.waiting if self._process.leader else 0)
 
     async def MatchEvent(
         self, request: clustering_pb2.MatchEventRequest, context: Context

@@ -1,11 +1,10 @@
 """Decides on each item in order, and writes it as a record of the event log."""
 
-import asyncio
 import logging
 from collections.abc import Iterator
 
 from newsloom.analysed import Analysed
-from newsloom.decisions import Edit
+from newsloom.decisions import Delete, Edit, Mute, Track, Watch
 from newsloom.model.events import EventTracker
 from newsloom.v1 import bus_pb2
 from newsloom.wire.analysis import read_analysed, write_analysed
@@ -13,7 +12,7 @@ from newsloom.wire.decisions import read_decision, read_outcome, write_decision
 from newsloom.wire.edits import read_edit
 from newsloom.wire.notices import REJECTED, write_json
 from newsloom.wire.stories import restore_story
-from newsloom_services.bus.batches import checked_size
+from newsloom_services.bus.batches import checked_size, is_padding
 from newsloom_services.bus.follower import EventLog, position_after
 from newsloom_services.bus.rejections import publish_rejection
 from newsloom_services.bus.topology import (
@@ -25,13 +24,11 @@ from newsloom_services.bus.topology import (
     VECTORIZED,
 )
 from newsloom_services.clustering.reorder_buffer import ReorderBuffer
+from newsloom_services.clustering.trimmer import Trimmer
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.quarantine import Quarantine, StateLostError
 from newsloom_services.runtime.raw_stories import RawStories
 from newsloom_services.runtime.replica import Replica
-
-_TRIM_SECONDS = 1.0
-_ERASED_AT_ONCE = 32
 
 log = logging.getLogger(__name__)
 
@@ -63,9 +60,14 @@ class EventStage:
         sequence = self._process.progress.sequence
         last = (await self.log.batch(sequence)).records[-1].place if sequence else None
         await self.reorder_buffer.start(after=last)
+        # The last leader may not have finished with a deletion.
+        self.trimmer.scrub(SUBMITTED, VECTORIZED)
 
     async def has_input(self) -> bool:
         self.trimmer.needed_from = self.reorder_buffer.needed_from
+        if self.reorder_buffer.take_duplicates():
+            # One of them may be of a story that has been deleted since.
+            self.trimmer.scrub(VECTORIZED)
         return await self.reorder_buffer.wait()
 
     async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
@@ -78,7 +80,7 @@ class EventStage:
                 break
             record = self._batch.records.add()
             record.place.CopyFrom(item.place)
-            if not item.HasField("failure"):
+            if not (item.HasField("failure") or is_padding(item)):
                 await self._quarantine.attempt(item, self._decide, suspect=suspect)
             if item.HasField("failure"):
                 record.ClearField("decision")
@@ -113,6 +115,8 @@ class EventStage:
 
     def committed(self) -> None:
         self._process.metrics.count(self._outcomes())
+        if any(map(_deletes, self._items)):
+            self.trimmer.scrub(SUBMITTED, VECTORIZED)
         self._items = []
 
     def _outcomes(self) -> Iterator[tuple[str, str]]:
@@ -154,44 +158,11 @@ def _may_share(a: bus_pb2.Item, b: bus_pb2.Item) -> bool:
 
 
 def _corrects(item: bus_pb2.Item) -> bool:
-    return item.edit.WhichOneof("change") in ("merge", "move", "split_event", "move_events", "undo")
+    """Any edit counts, unless it is known to move nothing."""
+    return item.HasField("edit") and not isinstance(
+        read_edit(item.edit), Delete | Track | Watch | Mute
+    )
 
 
 def _deletes(item: bus_pb2.Item) -> bool:
     return item.HasField("edit") and item.edit.HasField("delete")
-
-
-class Trimmer:
-    """Drops what has been decided on from the streams before clustering."""
-
-    def __init__(self, process: Process) -> None:
-        self._process = process
-        self._bus = process.bus
-        # The first message of `VECTORIZED` that the logged decisions may not have used up.
-        self.needed_from = 0
-        self._trimmed = (0, 0)
-
-    async def run(self) -> None:
-        process = self._process
-        while True:
-            await asyncio.sleep(_TRIM_SECONDS)
-            bounds = (process.progress.position, self.needed_from)
-            if process.leader and bounds != self._trimmed:
-                await self._bus.persist(self._trim)
-                self._trimmed = bounds
-
-    async def _trim(self) -> None:
-        """Submissions go one by one, and the last stays until another comes.
-
-        If NATS 2.9 is killed during a purge, or while it empties a stream, it can lose the later
-        messages too and use their numbers again. Only `VECTORIZED` can afford that.
-        """
-        bus = self._bus
-        await bus.trim(VECTORIZED, self.needed_from)
-        queue = await bus.state(SUBMITTED)
-        # Not from the stream's first, which a kill can leave pointing at an erased message.
-        first = max(queue.first_seq, queue.last_seq - queue.messages - _ERASED_AT_ONCE, 1)
-        decided = range(first, min(self._process.progress.position + 1, queue.last_seq))
-        for start in range(0, len(decided), _ERASED_AT_ONCE):
-            numbers = decided[start : start + _ERASED_AT_ONCE]
-            await asyncio.gather(*(bus.erase(SUBMITTED, number) for number in numbers))

@@ -3,7 +3,7 @@
 from newsloom.store.stories import StoryStore
 from newsloom.v1 import bus_pb2, linking_pb2
 from newsloom.wire.decisions import read_decision
-from newsloom_services.bus.follower import DecisionLogs, position_after
+from newsloom_services.bus.follower import DecisionLogs, answered, position_after
 from newsloom_services.linking.eraser import Eraser
 from newsloom_services.linking.log_index import LogIndex
 from newsloom_services.linking.servicer import LinkServicer
@@ -61,7 +61,7 @@ class Linking:
         process, replica = self._process, self._replica
         indexed = []
         notices = await self._logs.notices(sequence)
-        for record, notice in zip(batch.records, notices.updates, strict=True):
+        for record, notice in zip(answered(batch), notices.updates, strict=True):
             if notice.topics:
                 decision = read_decision(record.decision)
                 async with replica.lock:

@@ -11,7 +11,7 @@ from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import read_decision
 from newsloom.wire.notices import REJECTED, Notice, Notices, notice_of, write_json
 from newsloom_services.bus.batches import in_batches
-from newsloom_services.bus.follower import DecisionLogs, position_after
+from newsloom_services.bus.follower import DecisionLogs, answered, position_after
 from newsloom_services.bus.rejections import publish_rejection
 from newsloom_services.bus.topology import TRACKED_BYTES
 from newsloom_services.runtime.process import Process
@@ -62,7 +62,7 @@ class TopicStage:
     async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
         self._batch = await self.logs.events.batch(self._process.progress.sequence + 1)
         self._process.metrics.in_flight.set(len(self._batch.records))
-        self._notices = [await self._notice(record, suspect) for record in self._batch.records]
+        self._notices = [await self._notice(record, suspect) for record in answered(self._batch)]
         position = position_after(self._batch.records[-1].place)
         return write_json(Notices(position, self._notices)), position
 
@@ -100,7 +100,7 @@ class TopicStage:
 
     def committed(self) -> None:
         now, outcomes = time.time(), []
-        for record, notice in zip(self._batch.records, self._notices, strict=True):
+        for record, notice in zip(answered(self._batch), self._notices, strict=True):
             if notice.outcome != REJECTED:
                 outcomes.append((record.decision.analysis.language, notice.outcome))
                 self._latency.observe(max(now - record.place.submit_time, 0))

@@ -27,7 +27,7 @@ from newsloom.v1 import decision_pb2 as newsloom_dot_v1_dot_decision__pb2
 from newsloom.v1 import story_pb2 as newsloom_dot_v1_dot_story__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15newsloom/v1/bus.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x1anewsloom/v1/decision.proto\x1a\x17newsloom/v1/story.proto\"S\n\nSubmission\x12#\n\x07stories\x18\x01 \x03(\x0b\x32\x12.newsloom.v1.Story\x12 \n\x05\x65\x64its\x18\x02 \x03(\x0b\x32\x11.newsloom.v1.Edit\"L\n\x05Place\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12\r\n\x05index\x18\x02 \x01(\r\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x13\n\x0bsubmit_time\x18\x04 \x01(\x01\"8\n\x07\x46\x61ilure\x12\r\n\x05stage\x18\x01 \x01(\t\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xd8\x02\n\x04Item\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.newsloom.v1.Place\x12!\n\x05story\x18\x02 \x01(\x0b\x32\x12.newsloom.v1.Story\x12\x1f\n\x04\x65\x64it\x18\x03 \x01(\x0b\x32\x11.newsloom.v1.Edit\x12%\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x14.newsloom.v1.Failure\x12/\n\x0csegmentation\x18\x05 \x01(\x0b\x32\x19.newsloom.v1.Segmentation\x12-\n\x0btranslation\x18\x06 \x01(\x0b\x32\x18.newsloom.v1.Translation\x12\'\n\x08\x61nalysis\x18\x07 \x01(\x0b\x32\x15.newsloom.v1.Analysis\x12\x0e\n\x06\x64igest\x18\x08 \x01(\x0c\x12\x14\n\x0c\x61s_submitted\x18\t \x01(\x08\x12\x13\n\x0b\x66ingerprint\x18\n \x01(\t\")\n\x05\x42\x61tch\x12 \n\x05items\x18\x01 \x03(\x0b\x32\x11.newsloom.v1.Item\"\x97\x01\n\x0b\x45ventRecord\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.newsloom.v1.Place\x12,\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x1a.newsloom.v1.EventDecision\x12%\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x14.newsloom.v1.Failure\x12\x10\n\x08story_id\x18\x04 \x01(\t\"7\n\nEventBatch\x12)\n\x07records\x18\x01 \x03(\x0b\x32\x18.newsloom.v1.EventRecordb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15newsloom/v1/bus.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/analysis.proto\x1a\x1anewsloom/v1/decision.proto\x1a\x17newsloom/v1/story.proto\"d\n\nSubmission\x12#\n\x07stories\x18\x01 \x03(\x0b\x32\x12.newsloom.v1.Story\x12 \n\x05\x65\x64its\x18\x02 \x03(\x0b\x32\x11.newsloom.v1.Edit\x12\x0f\n\x07padding\x18\x03 \x01(\x0c\"L\n\x05Place\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12\r\n\x05index\x18\x02 \x01(\r\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x13\n\x0bsubmit_time\x18\x04 \x01(\x01\"8\n\x07\x46\x61ilure\x12\r\n\x05stage\x18\x01 \x01(\t\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xd8\x02\n\x04Item\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.newsloom.v1.Place\x12!\n\x05story\x18\x02 \x01(\x0b\x32\x12.newsloom.v1.Story\x12\x1f\n\x04\x65\x64it\x18\x03 \x01(\x0b\x32\x11.newsloom.v1.Edit\x12%\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x14.newsloom.v1.Failure\x12/\n\x0csegmentation\x18\x05 \x01(\x0b\x32\x19.newsloom.v1.Segmentation\x12-\n\x0btranslation\x18\x06 \x01(\x0b\x32\x18.newsloom.v1.Translation\x12\'\n\x08\x61nalysis\x18\x07 \x01(\x0b\x32\x15.newsloom.v1.Analysis\x12\x0e\n\x06\x64igest\x18\x08 \x01(\x0c\x12\x14\n\x0c\x61s_submitted\x18\t \x01(\x08\x12\x13\n\x0b\x66ingerprint\x18\n \x01(\t\":\n\x05\x42\x61tch\x12 \n\x05items\x18\x01 \x03(\x0b\x32\x11.newsloom.v1.Item\x12\x0f\n\x07padding\x18\x02 \x01(\x0c\"\x97\x01\n\x0b\x45ventRecord\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.newsloom.v1.Place\x12,\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x1a.newsloom.v1.EventDecision\x12%\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x14.newsloom.v1.Failure\x12\x10\n\x08story_id\x18\x04 \x01(\t\"7\n\nEventBatch\x12)\n\x07records\x18\x01 \x03(\x0b\x32\x18.newsloom.v1.EventRecordb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,17 +35,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'newsloom.v1.bus_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SUBMISSION']._serialized_start=119
-  _globals['_SUBMISSION']._serialized_end=202
-  _globals['_PLACE']._serialized_start=204
-  _globals['_PLACE']._serialized_end=280
-  _globals['_FAILURE']._serialized_start=282
-  _globals['_FAILURE']._serialized_end=338
-  _globals['_ITEM']._serialized_start=341
-  _globals['_ITEM']._serialized_end=685
-  _globals['_BATCH']._serialized_start=687
-  _globals['_BATCH']._serialized_end=728
-  _globals['_EVENTRECORD']._serialized_start=731
-  _globals['_EVENTRECORD']._serialized_end=882
-  _globals['_EVENTBATCH']._serialized_start=884
-  _globals['_EVENTBATCH']._serialized_end=939
+  _globals['_SUBMISSION']._serialized_end=219
+  _globals['_PLACE']._serialized_start=221
+  _globals['_PLACE']._serialized_end=297
+  _globals['_FAILURE']._serialized_start=299
+  _globals['_FAILURE']._serialized_end=355
+  _globals['_ITEM']._serialized_start=358
+  _globals['_ITEM']._serialized_end=702
+  _globals['_BATCH']._serialized_start=704
+  _globals['_BATCH']._serialized_end=762
+  _globals['_EVENTRECORD']._serialized_start=765
+  _globals['_EVENTRECORD']._serialized_end=916
+  _globals['_EVENTBATCH']._serialized_start=918
+  _globals['_EVENTBATCH']._serialized_end=973
 # @@protoc_insertion_point(module_scope)

@@ -29,6 +29,9 @@ class Submission(_message.Message):
 
     STORIES_FIELD_NUMBER: _builtins.int
     EDITS_FIELD_NUMBER: _builtins.int
+    PADDING_FIELD_NUMBER: _builtins.int
+    padding: _builtins.bytes
+    """Ignored. Clustering submits some after a deletion, to make NATS rewrite the stream's file."""
     @_builtins.property
     def stories(self) -> _containers.RepeatedCompositeFieldContainer[_story_pb2.Story]:
         """New, repeated or revised stories."""
@@ -42,10 +45,11 @@ class Submission(_message.Message):
         *,
         stories: _abc.Iterable[_story_pb2.Story] | None = ...,
         edits: _abc.Iterable[_decision_pb2.Edit] | None = ...,
+        padding: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "stories", b"stories"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "padding", b"padding", "stories", b"stories"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -198,6 +202,9 @@ class Batch(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ITEMS_FIELD_NUMBER: _builtins.int
+    PADDING_FIELD_NUMBER: _builtins.int
+    padding: _builtins.bytes
+    """Ignored, like a submission's."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]:
         """In no particular order, and perhaps not for the first time."""
@@ -206,10 +213,11 @@ class Batch(_message.Message):
         self,
         *,
         items: _abc.Iterable[Global___Item] | None = ...,
+        padding: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "padding", b"padding"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -233,7 +241,7 @@ class EventRecord(_message.Message):
 
     @_builtins.property
     def decision(self) -> _decision_pb2.EventDecision:
-        """Absent if the item was rejected."""
+        """Absent if the item was rejected, or was only padding."""
 
     @_builtins.property
     def failure(self) -> Global___Failure:
