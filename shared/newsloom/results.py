@@ -85,7 +85,7 @@ class Results:
     def __init__(self, config: Config, *, kept: bool) -> None:
         self._config = config
         self.kept = kept
-        self._catalog = Catalog(database.connect(""))
+        self._catalog = Catalog()
         weakref.finalize(self, self._catalog.connection.close)
         self._pending: list[Update] = []
 

@@ -20,7 +20,8 @@ from newsloom_services.cli.options import add_model_arguments, add_summaries_arg
 from newsloom_services.cli.terminal import printable, progress, warn
 
 if TYPE_CHECKING:
-    from newsloom.catalog.reader import Reader
+    from newsloom.catalog.catalog import Catalog
+    from newsloom.config import Config
     from newsloom.link import Link
 
 
@@ -55,34 +56,15 @@ def run_command(arguments: argparse.Namespace) -> int:
     config = load_config(arguments)
     _check_writable(arguments.out)
 
-    from newsloom.catalog.catalog import Catalog
+    from newsloom.catalog.database import temporary_file_named
     from newsloom.catalog.files import write_files
     from newsloom.catalog.reader import Reader
-    from newsloom.pipeline import Pipeline
-    from newsloom_services.cli.compiling import announce_compiling
     from newsloom_services.cli.listing import largest_topics
-    from newsloom_services.saved_run import SavedRun
 
-    announce_compiling()
-    outcomes: Counter[Outcome] = Counter()
-    with ExitStack() as stack:
-        state = arguments.state and stack.enter_context(SavedRun.open(arguments.state))
-        earlier = state and state.load(config, reconfigure=arguments.reconfigure)
-        pipeline, catalog = earlier or (
-            Pipeline(config, keep_text=False, keep_labels=bool(state)),
-            Catalog(),
-        )
-        catalog.openings = arguments.summaries
-        if earlier:
-            inputs.beware_of(partial(_stored, Reader(catalog.connection)))
-        updates = pipeline.stream(inputs, parallel=True)
-        catalog.extend(_counted(progress(updates, inputs.found), outcomes))
-        if inputs.refused and not outcomes:
-            raise NewsloomError("no story could be read, so nothing was written")
-        if state:
-            state.save(pipeline, catalog)
-    reader = Reader(catalog.connection)
-    write_files(reader, arguments.out, csv=arguments.csv, summaries=arguments.summaries)
+    with temporary_file_named():
+        catalog, outcomes = _decide(inputs, config, arguments)
+        reader = Reader(catalog.connection)
+        write_files(reader, arguments.out, csv=arguments.csv, summaries=arguments.summaries)
 
     if not outcomes:
         warn("the input holds no stories")
@@ -99,12 +81,39 @@ def run_command(arguments: argparse.Namespace) -> int:
     return 1 if inputs.refused else 0
 
 
-def _stored(reader: "Reader", story_id: str) -> Version | None:
-    from newsloom.catalog.database import story_number
+def _decide(
+    inputs: Inputs, config: "Config", arguments: argparse.Namespace
+) -> tuple["Catalog", Counter[Outcome]]:
+    """The pipeline ends here, which leaves its memory to the writing of the files."""
+    from newsloom.catalog.catalog import Catalog
+    from newsloom.pipeline import Pipeline
+    from newsloom_services.cli.compiling import announce_compiling
+    from newsloom_services.saved_run import SavedRun
 
-    if not (number := story_number(reader.connection, story_id)):
+    announce_compiling()
+    outcomes: Counter[Outcome] = Counter()
+    with ExitStack() as stack:
+        state = arguments.state and stack.enter_context(SavedRun.open(arguments.state))
+        earlier = state and state.load(config, reconfigure=arguments.reconfigure)
+        pipeline, catalog = earlier or (
+            Pipeline(config, keep_text=False, keep_labels=bool(state)),
+            Catalog(),
+        )
+        catalog.openings = arguments.summaries
+        if earlier:
+            inputs.beware_of(partial(_stored, catalog))
+        updates = pipeline.stream(inputs, parallel=True)
+        catalog.extend(_counted(progress(updates, inputs.found), outcomes))
+        if inputs.refused and not outcomes:
+            raise NewsloomError("no story could be read, so nothing was written")
+        if state:
+            state.save(pipeline, catalog)
+    return catalog, outcomes
+
+
+def _stored(catalog: "Catalog", story_id: str) -> Version | None:
+    if not (card := catalog.card(story_id)):
         return None
-    card, _ = reader.entries([number])[number]
     return Version(card.title, card.lead, card.source, card.url, card.published)
 
 

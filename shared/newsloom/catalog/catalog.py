@@ -10,12 +10,13 @@ from typing import Self
 import msgspec
 
 from newsloom.analysed import Analysed
-from newsloom.catalog.card import Fits, cards_of
+from newsloom.catalog.card import Card, Fits, cards_of, decode_card
 from newsloom.catalog.corrections import record_correction
 from newsloom.catalog.database import connect, insert, load, story_number, transaction
 from newsloom.catalog.sources import outlet, source_key
 from newsloom.catalog.summaries import OPENING_BYTES
 from newsloom.decisions import Delete, Fit, Mute, Outcome, Track, Update, Watch
+from newsloom.errors import NewsloomError
 
 _BATCH = 512
 _encode = msgspec.msgpack.Encoder().encode
@@ -31,12 +32,20 @@ class Catalog:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """A copy, in memory, of what `save` wrote."""
+        """A temporary copy of what `save` wrote."""
         return cls(load(path))
 
     def save(self, path: Path) -> None:
-        with closing(sqlite3.connect(path)) as saved:
-            self.connection.backup(saved)
+        try:
+            with closing(sqlite3.connect(path)) as saved:
+                self.connection.backup(saved)
+        except sqlite3.OperationalError as error:
+            raise NewsloomError(f"cannot write {path}: {error}") from error
+
+    def card(self, story_id: str) -> Card | None:
+        query = "SELECT card FROM stories JOIN contents ON key = content WHERE id = ?"
+        row = self.connection.execute(query, (story_id,)).fetchone()
+        return decode_card(row[0]) if row else None
 
     def extend(self, updates: Iterable[Update]) -> None:
         updates = iter(updates)

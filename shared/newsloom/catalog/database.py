@@ -9,10 +9,12 @@ from pathlib import Path
 import msgspec
 
 from newsloom.errors import NewsloomError
+from newsloom.store.scratch import unwritable
 
 FORMAT = 2
 # At the usual size, writing a story takes twice the system calls.
 _PAGE_BYTES = 8192
+_CACHE_BYTES = 48 << 20
 _MOST_ROWS = 64
 
 _CORRECTIONS = "CREATE TABLE corrections (number INTEGER PRIMARY KEY, made BLOB, restored INTEGER);"
@@ -96,8 +98,11 @@ class OlderCatalogError(NewsloomError):
     """A catalog was written by an earlier version of Newsloom."""
 
 
-def connect(path: Path | str = ":memory:") -> sqlite3.Connection:
-    """Open a catalog, or create it. Callers see that one thread at a time uses the connection."""
+def connect(path: Path | str = "") -> sqlite3.Connection:
+    """Open a catalog, or create it. Callers see that one thread at a time uses the connection.
+
+    With no path it lies in memory while it is small, and then in a file that has no name.
+    """
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30)
     with ExitStack() as on_failure, damage_named(path):
         on_failure.callback(connection.close)
@@ -108,12 +113,15 @@ def connect(path: Path | str = ":memory:") -> sqlite3.Connection:
         connection.execute("PRAGMA secure_delete = ON")
         # A statement of many rows keeps a journal of its own, which would put text in a file.
         connection.execute("PRAGMA temp_store = MEMORY")
+        if not path:
+            connection.execute("PRAGMA journal_mode = MEMORY")
+            connection.execute(f"PRAGMA cache_size = {_CACHE_BYTES // _PAGE_BYTES}")
         on_failure.pop_all()
     return connection
 
 
 def load(path: Path) -> sqlite3.Connection:
-    """A copy in memory, in the present format. The file is left as it is."""
+    """A temporary copy, in the present format. The file is left as it is."""
     if not (path.is_file() and path.stat().st_size):
         raise DamagedCatalogError(f"{path} is missing or empty")
     connection = connect()
@@ -145,6 +153,15 @@ def damage_named(path: Path | str) -> Iterator[None]:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             raise DamagedCatalogError(f"{path} is damaged: {error}") from error
         raise
+
+
+@contextmanager
+def temporary_file_named() -> Iterator[None]:
+    """Say which disk is full, when that of a catalog with no path is."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise unwritable(error) from error
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +20,8 @@ from newsloom.errors import NewsloomError
 # A file's name, and the next part of its content.
 Chunk = tuple[str, bytes]
 
+_TABLES: dict[type[Record], str] = {Assignment: "assignments", Event: "events", Topic: "topics"}
+_BATCH = 128
 _CHUNK_BYTES = 512 * 1024
 _encoder = msgspec.json.Encoder()
 
@@ -58,21 +60,18 @@ def write_chunks(chunks: Iterable[Chunk], folder: Path) -> None:
 
 
 def _contents(reader: Reader, with_csv: bool, summaries: bool) -> Iterator[Chunk]:
-    tables: list[tuple[str, type[Record], Callable[..., Iterator[Record]]]] = [
-        ("assignments", Assignment, reader.assignments),
-        ("events", Event, reader.events),
-        ("topics", Topic, reader.topics),
-    ]
-    for name, kind, read in tables:
+    for kind, name in _TABLES.items():
         yield f"{name}.jsonl", b""
         if with_csv:
             # Spreadsheets take a file for UTF-8 only if it starts with a byte-order mark.
             yield f"{name}.csv", "\ufeff".encode() + _csv([kind.__struct_fields__])
-        records = read(reader.everything())
-        while batch := list(islice(records, 64)):
-            yield f"{name}.jsonl", _encoder.encode_lines(batch)
-            if with_csv:
-                yield f"{name}.csv", _csv(map(msgspec.structs.astuple, batch))
+    records = chain(reader.assignments(reader.everything()), reader.groups())
+    while batch := list(islice(records, _BATCH)):
+        for kind, name in _TABLES.items():
+            if rows := [record for record in batch if type(record) is kind]:
+                yield f"{name}.jsonl", _encoder.encode_lines(rows)
+                if with_csv:
+                    yield f"{name}.csv", _csv(map(msgspec.structs.astuple, rows))
     yield "report.html", report(Queries(reader), summaries=summaries).encode()
 
 

@@ -30,8 +30,8 @@ _NOT_A_REPORT = re.compile(
 # A report's headline drops the verb "to be", and a columnist's keeps it. One that opens with a
 # quotation tells a remark.
 _VERDICT = re.compile(r"^['‘\"“]|\b(?:is|are|was|too)\b")
-_QUOTED = re.compile(r"(?<!\w)['‘\"“].{1,80}?['’\"”](?!\w)")
-_COMMENT = re.compile(r"opinion|editorial|comment", re.IGNORECASE)
+_QUOTED = re.compile(r"['‘\"“](?<!\w.).{1,80}?['’\"”](?!\w)")
+_COMMENT = re.compile(r"opinion|editorial|comment")
 
 
 def typicality(card: Card, weights: TermWeights) -> float:
@@ -41,7 +41,7 @@ def typicality(card: Card, weights: TermWeights) -> float:
 def is_report(card: Card) -> bool:
     """Whether a story seems to tell news, by its title and where it stands."""
     title = _QUOTED.sub("", card.title.lower())
-    return not (_NOT_A_REPORT.search(title) or _COMMENT.search(card.source + card.url))
+    return not (_NOT_A_REPORT.search(title) or _COMMENT.search((card.source + card.url).lower()))
 
 
 def headlines(cards: Sequence[Card]) -> Headlines:
@@ -65,6 +65,8 @@ def headlines(cards: Sequence[Card]) -> Headlines:
 
 def _ranked(cards: Sequence[Card], weights: TermWeights, titles: Counter[int]) -> list[Card]:
     """Of stories in one language and in order of time, first one whose title says what most say."""
+    if len(cards) == 1:
+        return list(cards)
     labels: dict[int, str] = {}
     for card in cards:
         labels.update(zip(card.term_ids, card.terms, strict=True))

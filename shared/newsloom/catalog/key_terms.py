@@ -1,10 +1,9 @@
 """The key terms of a group, from a sample of its cards: in each language, and always in English."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, zip_longest
 
 from newsloom.catalog.card import BY_RANK, Card
 from newsloom.gloss.words import shipped_glosser
@@ -32,19 +31,19 @@ _STEM_LETTERS = 5
 _WORD = re.compile(r"\w+|[^\w\s-]")
 _HAN = re.compile("[\u3400-\u9fff]")
 # Every outlet's way of dating, quoting and crediting.
-_JUNK = re.compile(
-    r"(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|(?:jan|febr)uary|april|june|july|august"
-    r"|(?:septem|octo|novem|decem)ber|said|says?|told|according|reports?|photos?|images?|getty"
-    r"|caption|continue|reading|read|news|live|latest|updates?|watch|video|year|month|week|day|.",
-    re.IGNORECASE,
+_JUNK = frozenset(
+    "monday tuesday wednesday thursday friday saturday sunday yesterday today year month week day"
+    " january february april june july august september october november december"
+    " said say says told according report reports photo photos image images getty caption"
+    " continue reading read news live latest update updates watch video".split()
 )
 
 
 def term_weights(cards: Sequence[Card]) -> TermWeights:
-    counts = Counter([card.language for card in cards])
+    languages = [card.language for card in cards]
     weights: TermWeights = {}
     for card in cards:
-        share = 1 / (counts[card.language] + _FEW)
+        share = 1 / (languages.count(card.language) + _FEW)
         for term, weight in zip(card.term_ids, BY_RANK, strict=False):
             weights[term] = weights.get(term, 0) + weight * share
     return weights
@@ -52,12 +51,17 @@ def term_weights(cards: Sequence[Card]) -> TermWeights:
 
 def key_terms(cards: Sequence[Card], languages: Mapping[str, int]) -> dict[str, list[str]]:
     """For a sample of a group that has so many stories in each language."""
-    sides = {one: [card for card in cards if card.language == one] for one in languages}
-    sides = {one: side[::2] if len(side) > _MANY else side for one, side in sides.items()}
-    ranked = {language: _ranked(side) for language, side in sides.items()}
-    terms = {language: list(found)[:_TERMS] for language, found in ranked.items()}
-    if (language := speaker(languages)) != "other":
-        terms["en"] = _distinct(_in_english(ranked[language], sides[language]), _TERMS)
+    terms: dict[str, list[str]] = {}
+    english, main = None, speaker(languages)
+    for language in languages:
+        side = [card for card in cards if card.language == language]
+        side = side[::2] if len(side) > _MANY else side
+        ranked = _ranked(side)
+        terms[language] = list(ranked)[:_TERMS]
+        if language == main != "other":
+            english = _distinct(_in_english(ranked, side), _TERMS)
+    if english is not None:
+        terms["en"] = english
     return terms
 
 
@@ -71,19 +75,18 @@ def speaker(languages: Mapping[str, int]) -> str:
 
 def short_name(cards: Sequence[Card], terms: list[str]) -> str:
     """Who or where, from the names that many of the stories have, and then what."""
-    labels = {label for card in cards for _, label in card.names}
-    telling = [
-        label
-        for card in cards
-        for text, (_, label) in zip(card.written, card.names, strict=False)
-        if label in terms or _words(text)[-1] in card.headline
-    ]
-    usual = [name for name in dict.fromkeys(telling) if telling.count(name) >= _USUAL * len(cards)]
-    usual.sort(key=telling.count, reverse=True)
+    labels: set[str] = set()
+    telling: dict[str, int] = {}
+    for card in cards:
+        for text, (_, label) in zip_longest(card.written, card.names):
+            labels.add(label)
+            if text is not None and (label in terms or _words(text)[-1] in card.headline):
+                telling[label] = telling.get(label, 0) + 1
+    ranked = sorted(telling, key=telling.__getitem__, reverse=True)
+    usual = [name for name in ranked if telling[name] >= _USUAL * len(cards)]
     # A name that is also a key term is more particular than one that is only frequent.
-    names = [term for term in terms if term in usual] + [
-        one for one in usual if _readable(one, True)
-    ]
+    names = [term for term in terms if term in usual]
+    names += [one for one in usual if _readable(one, True)]
     names = _distinct(names, _NAME_TERMS - 1)
     words = [one for one in terms if one not in labels]
     name = ", ".join(_distinct([*names, *words, *terms], _NAME_TERMS))
@@ -111,22 +114,26 @@ def _ranked(cards: Sequence[Card]) -> dict[str, int]:
     return {label: count for _, label, count in scored[:_CANDIDATES]} or _ranked(cards[:1])
 
 
-def _in_english(terms: Mapping[str, int], cards: Sequence[Card]) -> list[str]:
+def _in_english(terms: Mapping[str, int], cards: Sequence[Card]) -> Iterator[str]:
     """A word of a name gives the whole name, and any other word the phrase that it is part of."""
     wholes = _whole_names(terms, cards)
     if len(cards) >= _PHRASE_TITLES and cards[0].language == "en":
         wholes |= _phrases([term for term in terms if term not in wholes], cards)
-    return [
-        english for term in terms if (english := _readable(wholes.get(term, term), term in wholes))
-    ]
+    for term in terms:
+        if english := _readable(wholes.get(term, term), term in wholes):
+            yield english
+
+
+def _readable(term: str, is_whole: bool) -> str:
+    """Empty for junk. The dictionary would make nonsense of a name that has no English."""
+    if not term.isascii() and _HAN.search(term):
+        term = "" if is_whole else _glossed(term)
+    return "" if len(term) < 2 or term.lower() in _JUNK else term
 
 
 @lru_cache(1 << 14)
-def _readable(term: str, is_whole: bool) -> str:
-    """Empty for junk. The dictionary would make nonsense of a name that has no English."""
-    if _HAN.search(term):
-        term = "" if is_whole else shipped_glosser().term(term)
-    return "" if _JUNK.fullmatch(term) else term
+def _glossed(term: str) -> str:
+    return shipped_glosser().term(term)
 
 
 def _whole_names(terms: Mapping[str, int], cards: Sequence[Card]) -> dict[str, str]:
@@ -137,8 +144,12 @@ def _whole_names(terms: Mapping[str, int], cards: Sequence[Card]) -> dict[str, s
             for word in _words(text):
                 if word in terms:
                     bearers.setdefault(word, []).append(label)
-    usual = {word: max(labels, key=labels.count) for word, labels in bearers.items()}
-    return {word: one for word, one in usual.items() if 2 * bearers[word].count(one) >= terms[word]}
+    wholes = {}
+    for word, labels in bearers.items():
+        usual = max(labels, key=labels.count) if len(labels) > 2 else labels[0]
+        if 2 * labels.count(usual) >= terms[word]:
+            wholes[word] = usual
+    return wholes
 
 
 def _words(name: str) -> list[str]:
@@ -148,6 +159,9 @@ def _words(name: str) -> list[str]:
 def _phrases(words: Sequence[str], cards: Sequence[Card]) -> dict[str, str]:
     """For some of the words, the run of them that titles usually have it in."""
     titles = " | ".join({card.title.lower() for card in cards})
+    words = [word for word in words if titles.count(word.lower()) >= _PHRASE_TITLES]
+    if len(words) < 2:
+        return {}
     titles = f" {' '.join(_WORD.findall(titles))} "
 
     def count(*run: str) -> int:
@@ -157,6 +171,8 @@ def _phrases(words: Sequence[str], cards: Sequence[Card]) -> dict[str, str]:
     frequent = [word for word in words if counts[word] >= _PHRASE_TITLES]
     phrases: dict[str, list[str]] = {}
     for a, b in permutations(frequent, 2):
+        if f"{a} {b}".lower() not in titles:
+            continue
         left, right = phrases.get(a, [a]), phrases.get(b, [b])
         run = left + right
         fits = left[-1] == a and right[0] == b and left != right and len(run) <= _PHRASE_WORDS
@@ -170,16 +186,19 @@ def _distinct(phrases: Iterable[str], count: int) -> list[str]:
     kept: dict[frozenset[str], str] = {}
     seen: set[str] = set()
     for phrase in phrases:
-        if len(kept) == count:
-            break
         if seen.isdisjoint(stems := _stems(phrase)):
             kept[stems] = phrase
-        elif not any(stems <= earlier for earlier in kept):
+        elif any(map(stems.issubset, kept)):
+            continue
+        else:
             kept = {stems if one < stems else one: kept[one] for one in kept} | {stems: phrase}
+        if len(kept) == count:
+            break
         seen |= stems
     return list(kept.values())
 
 
-@lru_cache(1 << 14)
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(word.removesuffix("s")[:_STEM_LETTERS] for word in text.lower().split())
+    if text.isalpha():
+        return frozenset([text.lower().removesuffix("s")[:_STEM_LETTERS]])
+    return frozenset([word.removesuffix("s")[:_STEM_LETTERS] for word in text.lower().split()])

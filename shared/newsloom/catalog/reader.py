@@ -11,19 +11,22 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from newsloom.catalog.card import Card, Fits, decode_card, decode_fits
 from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
 from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.headlines import Headlines, headlines, is_report, typicality
-from newsloom.catalog.key_terms import TermWeights, key_terms, short_name, speaker, term_weights
-from newsloom.catalog.records import Alternative, Assignment, Development, Event, Topic
+from newsloom.catalog.key_terms import key_terms, short_name, speaker, term_weights
+from newsloom.catalog.records import Alternative, Assignment, Development, Event, Group, Topic
 from newsloom.catalog.sources import outlet
 from newsloom.catalog.tally import SAMPLE, Tally, attention, spread, steady_size, tallies
 from newsloom.catalog.wording import main_names
 from newsloom.decisions import Level
 
 _BATCH = 64
+# Topics come in nearly the order of their first events, so few need to wait for their turn.
+_TOPICS_HELD = 512
 _ALTERNATIVES = 3
 # A topic's central event is one of its most prominent, judged by a few stories of each.
 _CONTENDERS, _FEW = 3, 4
@@ -101,40 +104,36 @@ class Reader:
     def events(self, stories: Ids, passing: Mask | None = None) -> Iterator[Event]:
         """The events that these stories make up, in order of id, headed by those that pass."""
         for tally, entries in self._sampled(Level.EVENT, stories):
-            cards, topic = [card for card, _ in entries], self.columns.topic_of(tally.id)
-            told = self._headlines(_among(tally.stories, passing), tally, cards)
-            others = [other for _, fits in entries for other in fits.other_events]
-            terms = key_terms(cards, tally.languages)
-            events = self._others(Level.EVENT, tally.id, others)
-            more = topic, events, tally.routine, _outlet(cards[0]), _gloss(told)
-            yield Event(*self._group(tally, entries, topic, told, terms, *more))
+            yield self._event(tally, entries, passing)
 
     def topics(self, stories: Ids, passing: Mask | None = None) -> Iterator[Topic]:
         """The topics that these stories make up, in order of id, headed by those that pass."""
         for tally, entries in self._sampled(Level.TOPIC, stories):
-            cards, shown = [card for card, _ in entries], _among(tally.stories, passing)
-            if tally.events == 1:
-                event, time = self.columns.event.item(shown[0]), self.columns.time.item(shown[0])
-                central = latest = _Told(event, time, self._headlines(shown, tally, cards))
-            else:
-                central, latest = self._developments(shown, term_weights(cards))
-            terms = key_terms(cards, tally.languages)
-            more = (
-                tally.events,
-                tally.routine,
-                _outlet(cards[0]),
-                _steady_name(tally, cards, terms),
-                central.event,
-                Development(
-                    latest.event,
-                    moment(latest.time),
-                    _texts(latest.headlines),
-                    _gloss(latest.headlines),
-                ),
-                tally.id in self.columns.muted,
-                _gloss(central.headlines),
-            )
-            yield Topic(*self._group(tally, entries, tally.id, central.headlines, terms, *more))
+            yield self._topic(tally, entries, passing)
+
+    def groups(self) -> Iterator[Event | Topic]:
+        """Every event and every topic, mingled, and each kind in order of id.
+
+        Most topics are one event, and are then described once for both.
+        """
+        stories, sizes = self.everything(), self.columns.sizes(Level.TOPIC)
+        topics = tallies(self.columns, Level.TOPIC, stories)
+        ready: dict[int, Topic] = {}
+        given = 0
+
+        def described(tally: Tally) -> Topic:
+            if topic := ready.pop(tally.id, None):
+                return topic
+            return self._topic(tally, list(self.entries(tally.sample).values()))
+
+        for tally, entries in self._sampled(Level.EVENT, stories):
+            yield (event := self._event(tally, entries))
+            if event.topic > given and event.story_count == sizes.item(event.topic):
+                ready[event.topic] = self._as_topic(event, tally, entries, event.first_time)
+            while len(ready) > _TOPICS_HELD:
+                yield (topic := described(next(topics)))
+                given = topic.id
+        yield from map(described, topics)
 
     def events_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Event]:
         events = self.events(self.columns.members(Level.EVENT, ids), passing)
@@ -157,6 +156,57 @@ class Reader:
             for tally in batch:
                 yield tally, [entries[number] for number in tally.sample]
 
+    def _event(self, tally: Tally, entries: list[Entry], passing: Mask | None = None) -> Event:
+        cards, topic = [card for card, _ in entries], self.columns.topic_of(tally.id)
+        told = self._headlines(_among(tally.stories, passing), tally, cards)
+        others = [other for _, fits in entries for other in fits.other_events]
+        return Event(
+            *self._group(tally, entries, cards, topic, told),
+            topic,
+            self._others(Level.EVENT, tally.id, others),
+            tally.routine,
+            _outlet(cards[0]),
+            _gloss(told),
+        )
+
+    def _topic(self, tally: Tally, entries: list[Entry], passing: Mask | None = None) -> Topic:
+        columns, shown = self.columns, _among(tally.stories, passing)
+        if tally.events == 1:
+            event = self._event(tally._replace(id=columns.event.item(shown[0])), entries, passing)
+            return self._as_topic(event, tally, entries, moment(columns.time.item(shown[0])))
+        cards = [card for card, _ in entries]
+        central, latest = self._developments(shown, dict(zip(tally.sample, cards, strict=True)))
+        group = self._group(tally, entries, cards, tally.id, central.headlines)
+        told = latest.headlines
+        return Topic(
+            *group,
+            tally.events,
+            tally.routine,
+            _outlet(cards[0]),
+            _steady_name(tally, cards, Group(*group).terms),
+            central.event,
+            Development(latest.event, moment(latest.time), _texts(told), _gloss(told)),
+            tally.id in columns.muted,
+            _gloss(central.headlines),
+        )
+
+    def _as_topic(
+        self, event: Event, tally: Tally, entries: list[Entry], began: datetime | None
+    ) -> Topic:
+        """The topic that has this event and no other."""
+        return Topic(
+            event.topic,
+            *astuple(event)[1 : len(Group.__struct_fields__)],
+            1,
+            event.routine,
+            event.first_source,
+            _steady_name(tally, [card for card, _ in entries], event.terms),
+            event.id,
+            Development(event.id, began, dict(event.headlines), event.gloss),
+            event.topic in self.columns.muted,
+            event.gloss,
+        )
+
     def _headlines(self, shown: Ids, tally: Tally, sample: list[Card]) -> Headlines:
         """Of some or all of the stories of an event."""
         if len(shown) < len(tally.stories):
@@ -165,9 +215,9 @@ class Reader:
             sample = sorted(sample, key=lambda card: -tally.languages[card.language])
         return headlines(sample)
 
-    def _developments(self, stories: Ids, topic: TermWeights) -> tuple[_Told, _Told]:
+    def _developments(self, stories: Ids, sampled: dict[int, Card]) -> tuple[_Told, _Told]:
         """The central and the latest event among a topic's stories, which are in order of time."""
-        columns = self.columns
+        columns, topic = self.columns, term_weights(list(sampled.values()))
         events, group = np.unique_inverse(columns.event[stories])
         starts = np.full(len(events), np.nan)
         np.fmin.at(starts, group, columns.time[stories])
@@ -186,7 +236,10 @@ class Reader:
         contenders = (-prominence).argsort(kind="stable")[:_CONTENDERS].tolist()
 
         def sample(at: int, size: int) -> list[Card]:
-            return self.cards(spread(columns, stories[group == at], size))
+            numbers = spread(columns, stories[group == at], size)
+            if unread := [number for number in numbers if number not in sampled]:
+                sampled.update(zip(unread, self.cards(unread), strict=True))
+            return [sampled[number] for number in numbers]
 
         def centrality(at: int) -> float:
             fits = [typicality(card, topic) * (1 + is_report(card)) for card in sample(at, _FEW)]
@@ -201,32 +254,25 @@ class Reader:
         return told, told if latest == central else development(latest, _FEW)
 
     def _group(
-        self,
-        tally: Tally,
-        entries: list[Entry],
-        topic: int,
-        told: Headlines,
-        terms: dict[str, list[str]],
-        *more: object,
+        self, tally: Tally, entries: list[Entry], cards: list[Card], topic: int, told: Headlines
     ) -> tuple[Any, ...]:
-        """The fields of a `Group`, followed by those of its subclass."""
-        cards, languages = [card for card, _ in entries], tally.languages
+        """The fields of a `Group`."""
         others = [other for _, fits in entries for other in fits.other_topics]
+        first_time = moment(tally.first_time)
         return (
             tally.id,
             next(iter(told.values())).headline,
             _texts(told),
-            terms,
-            languages,
-            *main_names(cards, languages),
+            key_terms(cards, tally.languages),
+            tally.languages,
+            *main_names(cards, tally.languages),
             tally.type,
-            moment(tally.first_time),
-            moment(tally.last_time),
+            first_time,
+            first_time if tally.last_time == tally.first_time else moment(tally.last_time),
             cards[0].id,
             len(tally.stories),
             tally.sources,
             self._others(Level.TOPIC, topic, others),
-            *more,
         )
 
     def _others(self, level: Level, own: int, fits: list[tuple[int, float]]) -> list[Alternative]:

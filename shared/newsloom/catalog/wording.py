@@ -1,6 +1,5 @@
 """Counts in words, and the main names of a group from a sample of its cards."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from newsloom.analysed import Kind
@@ -9,6 +8,8 @@ from newsloom.catalog.card import BY_RANK, Card
 # The people, the places and the organisations, in the order of `Kind`.
 Names = tuple[list[str], list[str], list[str]]
 
+# Plain numbers, since an enum's member takes long to look up.
+_PERSON, _PLACE, _ORGANISATION = map(int, (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION))
 _NAMES = 5
 # A name with under this share of the top name's weight is a passing mention.
 _MINOR_NAME = 0.15
@@ -26,21 +27,27 @@ def main_names(cards: Sequence[Card], languages: Mapping[str, int]) -> Names:
 
 def names_by_kind(ranked: Sequence[tuple[int, str]]) -> Names:
     """Without stray initials, as in "R-Fla.", or parts of a person's name that is there whole."""
-    people = {name for kind, name in ranked if kind == Kind.PERSON}
-    parts = {part for name in people if " " in name for part in name.replace("-", " ").split()}
-    by_kind: Names = ([], [], [])
-    for kind, name in ranked:
-        is_fragment = name in parts if kind == Kind.PERSON else kind == Kind.PLACE and len(name) < 2
-        if kind < len(by_kind) and not is_fragment and name not in by_kind[kind]:
-            by_kind[kind].append(name)
-    return by_kind[0][:_NAMES], by_kind[1][:_NAMES], by_kind[2][:_NAMES]
+    people: list[str] = []
+    places: list[str] = []
+    organisations: list[str] = []
+    for kind, name in dict.fromkeys(ranked):
+        if kind == _PERSON:
+            people.append(name)
+        elif kind == _PLACE and len(name) > 1:
+            places.append(name)
+        elif kind == _ORGANISATION:
+            organisations.append(name)
+    if len(people) > 1:
+        parts = {part for one in people if " " in one for part in one.replace("-", " ").split()}
+        people = [name for name in people if name not in parts]
+    return people[:_NAMES], places[:_NAMES], organisations[:_NAMES]
 
 
 def _ranked_names(cards: Sequence[Card], languages: Mapping[str, int]) -> list[tuple[int, str]]:
     weights: dict[tuple[int, str], float] = {}
-    sampled = Counter([card.language for card in cards])
+    sampled = [card.language for card in cards]
     for card in cards:
-        stands_for = languages[card.language] / sampled[card.language]
+        stands_for = languages[card.language] / sampled.count(card.language)
         for name, weight in zip(card.names, BY_RANK, strict=False):
             weights[name] = weights.get(name, 0) + weight * stands_for
     # One story's "Floyd" is another's "George Floyd", and a third may take it for a place.
@@ -48,7 +55,7 @@ def _ranked_names(cards: Sequence[Card], languages: Mapping[str, int]) -> list[t
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)[: 4 * _NAMES]
     meanings = {name[1]: name for name in reversed(ranked)}
     for kind, text in reversed(ranked):
-        if " " in text and kind == Kind.PERSON:
+        if " " in text and kind == _PERSON:
             meanings[text.rpartition(" ")[2]] = kind, text
     for name in ranked:
         meaning = meanings[name[1]]

@@ -29,7 +29,7 @@ class ScratchDatabase:
         try:
             return self._database.execute(query, values).fetchall()
         except sqlite3.OperationalError as error:
-            raise _unwritable(error) from error
+            raise unwritable(error) from error
 
     def commit(self) -> None:
         if self._database.in_transaction:
@@ -45,10 +45,10 @@ class ScratchDatabase:
             try:
                 saved.backup(self._database)
             except sqlite3.OperationalError as error:
-                raise _unwritable(error) from error
+                raise unwritable(error) from error
 
 
-def _unwritable(error: sqlite3.OperationalError) -> TemporaryFileError:
+def unwritable(error: sqlite3.OperationalError) -> TemporaryFileError:
     # SQLite chooses its own folder.
     folder = os.environ.get("SQLITE_TMPDIR") or os.environ.get("TMPDIR") or "/var/tmp"
     return TemporaryFileError(folder, error)
