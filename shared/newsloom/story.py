@@ -70,30 +70,36 @@ class Story:
 
     def _settle(self) -> None:
         _check_id(self.id)
-        self._set("id", _plain(self.id))
-        parts = [self._settle_text(name) for name in _TEXTS]
+        if type(self.id) is not str:
+            self._set("id", _plain(self.id))
+        parts = self._settle_texts()
         if not (_VISIBLE.search(self.title) or _VISIBLE.search(self.text)):
             raise InvalidStoryError("empty: it has no title and no text")
-        extras = [*map(self._settle_annotation, _ANNOTATIONS), self._settle_metadata()]
-        size = sum(map(len, (*parts, *extras, self.id.encode())))
+        parts += *map(self._settle_annotation, _ANNOTATIONS), self._settle_metadata()
+        size = sum(map(len, parts)) + len(self.id.encode())
         # A derived id counts too, or the story would be refused when it is next rebuilt.
         if size + (0 if self.id else 24) > MAX_STORY_BYTES:
-            raise InvalidStoryError(f"too large: {size:,} bytes is over the limit of 256 KiB")
-        *content, lang = parts
-        hashed = sha256(b"\0".join((*content, self._settle_date())))
+            raise too_large(size)
+        title, text, source, url, *rest = parts
+        hashed = sha256(b"\0".join((title, text, source, url, self._settle_date())))
         if not self.id:
             self._set("id", hashed.hexdigest()[:24])
-        hashed.update(b"\0".join((b"", lang, *extras)))
+        hashed.update(b"\0" + b"\0".join(rest))
         self._set("digest", hashed.digest()[:12])
 
-    def _settle_text(self, name: str) -> bytes:
-        text = getattr(self, name)
-        if not isinstance(text, str):
-            raise wrong_type(name, "text", text)
-        storable, encoded = _storable(text if type(text) is str else _plain(text))
-        if storable is not text:
-            self._set(name, storable)
-        return encoded
+    def _settle_texts(self) -> list[bytes]:
+        parts = []
+        for name in _TEXTS:
+            text = getattr(self, name)
+            if type(text) is not str:
+                if not isinstance(text, str):
+                    raise wrong_type(name, "text", text)
+                self._set(name, text := _plain(text))
+            storable, encoded = _storable(text)
+            if storable is not text:
+                self._set(name, storable)
+            parts.append(encoded)
+        return parts
 
     def _settle_annotation(self, name: str) -> bytes:
         items = getattr(self, name)
@@ -109,13 +115,17 @@ class Story:
             return b""
         if not isinstance(self.metadata, Mapping):
             raise wrong_type("metadata", "an object", self.metadata)
-        _check_depth(self.metadata, MAX_METADATA_DEPTH)
         try:
-            values = _read_json(_storable(_write_json(dict(self.metadata)))[0])
-            self._set("metadata", values)
-            return msgspec.json.encode(values, order="sorted")
-        except (TypeError, ValueError) as error:
+            written = _storable(_write_json(dict(self.metadata)))[0]
+            self._set("metadata", values := _read_json(written))
+            encoded = msgspec.json.encode(values, order="sorted")
+        except (TypeError, ValueError, RecursionError) as error:
+            _check_depth(self.metadata, MAX_METADATA_DEPTH)
             raise InvalidStoryError(f"metadata is not JSON: {error}") from None
+        openings = encoded.count(b"{") + encoded.count(b"[")
+        if openings > MAX_METADATA_DEPTH and len(encoded) <= MAX_STORY_BYTES:
+            _check_depth(values, MAX_METADATA_DEPTH)
+        return encoded
 
     def _settle_date(self) -> bytes:
         date = self.published
@@ -158,6 +168,10 @@ def about_story(story_id: object, cause: object) -> str:
     return f"story {str(story_id)[:100]!r}: {cause}" if story_id else str(cause)
 
 
+def too_large(size: int) -> InvalidStoryError:
+    return InvalidStoryError(f"too large: {size:,} bytes is over the limit of 256 KiB")
+
+
 def wrong_type(name: str, expected: str, value: object) -> InvalidStoryError:
     return InvalidStoryError(f"{name} must be {expected}, not {type(value).__name__}")
 
@@ -172,7 +186,7 @@ def _check_id(story_id: object) -> None:
 
 
 def _check_depth(value: object, allowed: int) -> None:
-    if not isinstance(value, str) and isinstance(value, Mapping | list | tuple):
+    if not isinstance(value, str) and isinstance(value, (list, dict, tuple, Mapping)):
         if not allowed:
             raise InvalidStoryError(f"metadata is nested over {MAX_METADATA_DEPTH} deep")
         for item in value.values() if isinstance(value, Mapping) else value:

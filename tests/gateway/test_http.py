@@ -2,11 +2,13 @@ import asyncio
 import hmac
 import json
 import re
+import threading
 from base64 import b64encode
 from unittest.mock import AsyncMock
 from urllib.parse import urlencode
 
 import feedparser
+import grpc
 import msgspec
 import pytest
 from aiohttp import web
@@ -257,3 +259,14 @@ def test_rates_add_up_over_replicas_and_survive_a_restart():
     assert rate(2, (1, 110), (2, 130)) == [20]
     assert rate(4, (1, 120), (3, 9000)) == [20, 5]
     assert rate(400, (1, 9000), (3, 9000)) == []
+
+
+def test_a_request_past_a_limit_is_refused_before_it_is_read(stack, guarded):
+    assert fetch(stack.page, "/?" + "back=&" * 1001).status == 400
+    # Neither of these ever sends what it announces.
+    assert fetch(stack.page, "/compare", "", Content_Length=str(1 << 30)).status == 413
+    released = threading.Event()
+    submit = guarded.client.channel.stream_unary("/newsloom.v1.GatewayService/Submit")
+    call = submit.future(iter(released.wait, True), timeout=30)
+    assert call.code() is grpc.StatusCode.UNAUTHENTICATED
+    released.set()

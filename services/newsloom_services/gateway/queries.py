@@ -1,27 +1,39 @@
 """QueryService: stories, events and topics, their changes, and the output files."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
 
 from newsloom.catalog.briefing import briefing
 from newsloom.catalog.corrections import get_correction, list_corrections
-from newsloom.catalog.files import render
+from newsloom.catalog.files import Chunk, render
 from newsloom.catalog.filters import Paging, parse_kind, parse_name
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Page
 from newsloom.v1 import query_pb2, query_pb2_grpc
 from newsloom.wire.catalog import read_filter, read_order, write_record
+from newsloom_services.gateway import watching
 from newsloom_services.gateway.read_model import Answer, ReadModel
-from newsloom_services.gateway.watching import follow_changes
+from newsloom_services.runtime.admission import Budget
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import Context
+
+# While an export is being written, empty parts of this file keep a proxy from ending the call.
+_FIRST_FILE = "assignments.jsonl"
 
 
 class QueryService(query_pb2_grpc.QueryServiceServicer):
     def __init__(self, process: Process, model: ReadModel) -> None:
         self._process = process
         self._model = model
+        # One thread answers all queries. With two of a caller's there, callers take turns at it.
+        self._turns = Budget(total=1000, each=2)
+        self._exporting = asyncio.Lock()
+
+    async def read(self, ask: Callable[[Queries], Answer]) -> Answer:
+        async with self._turns.share(1):
+            return await self._model.read(ask)
 
     async def GetStory(
         self, request: query_pb2.GetStoryRequest, context: Context
@@ -112,7 +124,7 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
         self, request: query_pb2.WatchChangesRequest, context: Context
     ) -> AsyncIterator[query_pb2.WatchChangesResponse]:
         wanted = read_filter(request.filter)
-        batches = follow_changes(self._process, self._model.read, wanted, request.cursor)
+        batches = watching.follow_changes(self._process, self.read, wanted, request.cursor)
         async for changes, cursor, caught_up in batches:
             yield query_pb2.WatchChangesResponse(
                 changes=map(write_record, changes), cursor=str(cursor), caught_up=caught_up
@@ -123,8 +135,22 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
     ) -> AsyncIterator[query_pb2.ExportResponse]:
         await self._reach(request)
         files = partial(render, csv=request.csv, summaries=request.summaries)
-        async for name, content in self._model.export(files):
+        parts = self._model.export(files)
+        first = asyncio.create_task(self._first_part(parts))
+        try:
+            while not (await asyncio.wait([first], timeout=watching.HEARTBEAT_SECONDS))[0]:
+                yield query_pb2.ExportResponse(name=_FIRST_FILE)
+        finally:
+            first.cancel()
+        name, content = first.result()
+        yield query_pb2.ExportResponse(name=name, content=content)
+        async for name, content in parts:
             yield query_pb2.ExportResponse(name=name, content=content)
+
+    async def _first_part(self, parts: AsyncIterator[Chunk]) -> Chunk:
+        """It comes when all the files are written, which one export does at a time."""
+        async with self._exporting:
+            return await anext(parts)
 
     async def _page(
         self, request: Any, field: str, ask: Callable[..., Page[Any]]
@@ -140,7 +166,7 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
 
     async def _read(self, request: Any, ask: Callable[[Queries], Answer]) -> tuple[Answer, int]:
         as_of = await self._reach(request)
-        return await self._model.read(ask), as_of
+        return await self.read(ask), as_of
 
     async def _reach(self, request: Any) -> int:
         # A replica that is still catching up would answer as if recent stories did not exist.

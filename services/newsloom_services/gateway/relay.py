@@ -5,6 +5,7 @@ from newsloom.v1 import linking_pb2, linking_pb2_grpc
 from newsloom.wire.links import check_batch, write_error
 from newsloom_services.bus.batches import in_batches
 from newsloom_services.bus.topology import MAX_MESSAGE_BYTES
+from newsloom_services.runtime.admission import Budget
 from newsloom_services.runtime.calls import Response, call_over_bus
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.roll_call import RollCall
@@ -17,6 +18,8 @@ class LinkRelay(linking_pb2_grpc.LinkingServiceServicer):
     def __init__(self, process: Process, roll_call: RollCall) -> None:
         self._process = process
         self._roll_call = roll_call
+        # Linking cannot tell whose calls these are, so callers take their turns here.
+        self._turns = Budget(total=64, each=16)
 
     async def Link(
         self, request: linking_pb2.LinkRequest, context: Context | None = None
@@ -59,4 +62,5 @@ class LinkRelay(linking_pb2_grpc.LinkingServiceServicer):
         await self._process.progress.reach(request.min_position)
         # A replica that was too busy to answer the roll call may not have got so far.
         request.min_position = max(request.min_position, self._roll_call.promised)
-        return await call_over_bus(self._process.bus, method, request, kind)
+        async with self._turns.share(1):
+            return await call_over_bus(self._process.bus, method, request, kind)

@@ -25,7 +25,8 @@ class Gateway:
         self._model = ReadModel()
         self._config = process.settings.model()
         self._feeds = Feeds(process, self._model, self._submissions)
-        site = Site(process, self._model, self._submissions, self._links, self._feeds.health)
+        queries = QueryService(process, self._model)
+        site = Site(process, queries, self._submissions, self._links, self._feeds.health)
         self._web = WebServer(site)
         self._queue_fill = process.metrics.gauge(
             "queue_fill_ratio", "How full the submit queue is; at 1 producers are refused"
@@ -33,7 +34,6 @@ class Gateway:
         expose = process.server.expose
         expose(gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"], self._submissions)
         expose(linking_pb2.DESCRIPTOR.services_by_name["LinkingService"], self._links)
-        queries = QueryService(process, self._model)
         expose(query_pb2.DESCRIPTOR.services_by_name["QueryService"], queries)
 
     async def run(self) -> None:

@@ -24,6 +24,8 @@ from newsloom_services.runtime.server import Context
 
 _OUTCOMES_KEPT = 10_000
 _REFUSALS_KEPT = 10
+# No more fit in the message of a status.
+_REFUSALS_NAMED = 20
 
 
 class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
@@ -55,15 +57,17 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
                 sound.append(message)
             except InvalidStoryError as error:
                 response.refusals.add(index=index, id=message.id[:1024], reason=str(error))
-                self.refusals.append((datetime.now(UTC), message.id[:1024], str(error)))
-                metrics.count([("", "rejected")])
                 metrics.reject("invalid")
             await self._process.pause()
+        refusals, now = response.refusals, datetime.now(UTC)
+        self.refusals.extend((now, one.id, one.reason) for one in refusals[-_REFUSALS_KEPT:])
+        metrics.count([("", "rejected")] * len(refusals))
         response.position = await self.store(sound)
         metrics.count([("", "accepted")] * len(sound))
-        if response.refusals and not request.list_refusals:
-            causes = "; ".join(f"stories[{one.index}]: {one.reason}" for one in response.refusals)
-            others = f"{len(response.refusals)} refused, {len(sound)} stored. " if sound else ""
+        if refusals and not request.list_refusals:
+            named = refusals[:_REFUSALS_NAMED]
+            causes = "; ".join(f"stories[{one.index}]: {one.reason}" for one in named)
+            others = f"{len(refusals)} refused, {len(sound)} stored. " if sound else ""
             raise InvalidStoryError(others + causes)
         return response
 

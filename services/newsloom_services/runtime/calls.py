@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
+from secrets import token_hex
 from typing import Any, TypeVar
 
 import nats.errors
@@ -14,15 +16,20 @@ from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.wire.status import UnavailableError, error_of
+from newsloom.wire.status import QueueFullError, UnavailableError, error_of
 from newsloom_services.bus.connection import OUTAGES, Bus
 from newsloom_services.bus.topology import MAX_MESSAGE_BYTES
+from newsloom_services.runtime.admission import parse
 from newsloom_services.runtime.server import status_of
 
 Response = TypeVar("Response", bound=Message)
 
 _CODE = "Newsloom-Code"
+# The same in each copy of a call that is sent again.
+_CALL = "Newsloom-Call"
 _WAITS = (2, 3, 5, 10, 40)
+# A gateway bounds the calls that it waits for, but not those whose callers have given up.
+_MOST_IN_PROGRESS = 256
 
 
 async def call_over_bus(bus: Bus, method: str, request: Message, kind: type[Response]) -> Response:
@@ -44,9 +51,10 @@ async def call_over_bus(bus: Bus, method: str, request: Message, kind: type[Resp
 async def _ask(bus: Bus, subject: str, payload: bytes) -> Msg:
     """The first answer. The replica that got a call may have died, so it is sent again in time."""
     calls: list[asyncio.Task[Msg]] = []
+    send = partial(bus.client.request, subject, payload, sum(_WAITS), headers={_CALL: token_hex(8)})
     try:
         for seconds in _WAITS:
-            calls.append(asyncio.create_task(bus.client.request(subject, payload, sum(_WAITS))))
+            calls.append(asyncio.create_task(send()))
             done, _ = await asyncio.wait(calls, timeout=seconds, return_when="FIRST_COMPLETED")
             if done:
                 return done.pop().result()
@@ -62,7 +70,7 @@ class BusServer:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._subscriptions: list[Subscription] = []
-        self._calls: set[asyncio.Task[None]] = set()
+        self._calls: dict[str, asyncio.Task[None]] = {}
 
     async def start(self, service: ServiceDescriptor, servicer: object) -> None:
         for method in service.methods:
@@ -73,11 +81,13 @@ class BusServer:
     async def _listen(
         self, method: str, kind: type[Message], answer: Callable[[Any], Awaitable[Message]]
     ) -> None:
-        async def reply(message: Msg) -> None:
+        async def reply(message: Msg, is_surplus: bool) -> None:
             headers = None
             try:
+                if is_surplus:
+                    raise QueueFullError("linking has too many calls in progress: try again")
                 async with asyncio.timeout(sum(_WAITS)):
-                    payload = (await answer(kind.FromString(message.data))).SerializeToString()
+                    payload = (await answer(await parse(message.data, kind))).SerializeToString()
                 if len(payload) > MAX_MESSAGE_BYTES:
                     raise NewsloomError("the answer is too large to relay: ask for less at a time")
             except TimeoutError:
@@ -89,9 +99,11 @@ class BusServer:
                 await self._bus.client.publish(message.reply, payload, headers=headers)
 
         async def take(message: Msg) -> None:
-            call = asyncio.create_task(reply(message))
-            self._calls.add(call)
-            call.add_done_callback(self._calls.discard)
+            calls, key = self._calls, (message.headers or {}).get(_CALL, message.reply)
+            # A call that is merely slow comes again too, and must not be worked on twice.
+            if key not in calls:
+                calls[key] = asyncio.create_task(reply(message, len(calls) >= _MOST_IN_PROGRESS))
+                calls[key].add_done_callback(lambda _: calls.pop(key))
 
         bus = self._bus
         subject = bus.topology.call(method)
@@ -104,4 +116,4 @@ class BusServer:
             for subscription in self._subscriptions:
                 await subscription.drain()  # type: ignore[no-untyped-call]
         if self._calls:
-            await asyncio.wait(self._calls, timeout=2)
+            await asyncio.wait(self._calls.values(), timeout=2)

@@ -1,28 +1,50 @@
-"""The gRPC server of every process: health, reflection, the token, metrics and status codes."""
+"""The gRPC server of every process: health, reflection, the token, limits and status codes."""
 
+import asyncio
 import hmac
 import inspect
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
 import grpc
 import nats.errors
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
-from newsloom.errors import NewsloomError
-from newsloom.wire.status import ReadOnlyError, UnauthenticatedError, code_of
+from newsloom.errors import InvalidStoryError, NewsloomError
+from newsloom.wire.status import ReadOnlyError, UnauthenticatedError, UnavailableError, code_of
 from newsloom_services.bus.connection import explain_outage
+from newsloom_services.runtime.admission import CALLER, SENDING_SECONDS, Budget, parse
 from newsloom_services.runtime.metrics import Metrics
 from newsloom_services.settings import InvalidSettingError, Settings, address
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
 MAX_REQUEST_BYTES = 64 << 20
+# The methods whose requests may be that large, each with its list. Others hold two stories.
+_BULK = {"Submit": "stories", "BatchLink": "pairs"}
+_MAX_OTHER_BYTES = 2 << 20
+# What a call in progress takes besides its request: for itself, and to answer each item of a list.
+_CALL_BYTES, _ITEM_BYTES = 16 << 10, 256
+_OPTIONS = {
+    # Otherwise a second process would silently share a port that is taken.
+    "grpc.so_reuseport": 0,
+    "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
+    # A call that waits for its turn can send this much, however fast its connection is.
+    "grpc.http2.lookahead_bytes": 256 << 10,
+    "grpc.http2.bdp_probe": 0,
+    # By default, a client that pings more than once in five minutes is cut off.
+    "grpc.http2.max_ping_strikes": 0,
+    # Ends the calls of a client that has vanished.
+    "grpc.keepalive_time_ms": 60_000,
+    "grpc.keepalive_timeout_ms": 60_000,
+}
 # A status travels in the headers, which clients cap at 8 KiB, and a character may take 12 bytes.
 _MAX_DETAILS = 600
 # The services and methods that the read-only token may call.
@@ -44,13 +66,12 @@ class Server:
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
         self._settings = settings
         self._metrics = metrics
-        self._server = grpc.aio.server(
-            options=[
-                # Otherwise a second process would silently share a port that is taken.
-                ("grpc.so_reuseport", 0),
-                ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-            ]
-        )
+        self._server = grpc.aio.server(options=list(_OPTIONS.items()))
+        # A request's size is unknown until it is read, so each first takes room for the largest.
+        # One connection cannot take it all, and the bulk methods leave the others' room alone.
+        self._budgets = {method: Budget(total=176 << 20, each=112 << 20) for method in _BULK} | {
+            kind: Budget(total=208 << 20, each=144 << 20) for kind in ("public", "other")
+        }
         self._health = health.aio.HealthServicer()
         self._names: list[str] = []
         self.expose(health_pb2.DESCRIPTOR.services_by_name["Health"], self._health, public=True)
@@ -113,12 +134,27 @@ class Server:
             context.set_code(code)
             context.set_details(details)
 
-        async def reply(request: object, context: Context) -> object:
+        kind = GetMessageClass(method.input_type)
+        budget = self._budgets.get(method.name) or self._budgets["public" if public else "other"]
+
+        @asynccontextmanager
+        async def admitted(stream: object, context: Context) -> AsyncIterator[object]:
+            if guarded:
+                self._check_token(context, reads)
+            if method.client_streaming:
+                yield stream
+                return
+            CALLER.set(context.peer())
+            async with budget.share(MAX_REQUEST_BYTES) as share:
+                request, size = await _receive(context, method.name, kind)
+                share.shrink(size)
+                yield request
+
+        async def reply(stream: object, context: Context) -> object:
             start = time.perf_counter()
             try:
-                if guarded:
-                    self._check_token(context, reads)
-                response = await answer(request, context)
+                async with admitted(stream, context) as request:
+                    response = await answer(request, context)
             except Exception as error:
                 fail(context, error)
                 return None
@@ -127,22 +163,23 @@ class Server:
             succeeded.inc()
             return response
 
-        async def replies(request: object, context: Context) -> AsyncIterator[object]:
+        async def replies(stream: object, context: Context) -> AsyncIterator[object]:
             try:
-                if guarded:
-                    self._check_token(context, reads)
-                async for response in answer(request, context):
-                    yield response
+                async with admitted(stream, context) as request:
+                    async for response in answer(request, context):
+                        yield response
             except Exception as error:
                 fail(context, error)
                 return
             succeeded.inc()
 
-        sides = (method.client_streaming, method.server_streaming)
-        kind = "_".join("stream" if streaming else "unary" for streaming in sides)
-        handler: grpc.RpcMethodHandler[Any, Any] = getattr(grpc, f"{kind}_rpc_method_handler")(
+        # Every request is taken as a stream, which looks the same on the wire. gRPC would read a
+        # unary one whole before its token or its turn could be checked.
+        answers = "stream" if method.server_streaming else "unary"
+        make = getattr(grpc, f"stream_{answers}_rpc_method_handler")
+        handler: grpc.RpcMethodHandler[Any, Any] = make(
             replies if inspect.isasyncgenfunction(answer) else reply,
-            GetMessageClass(method.input_type).FromString,
+            kind.FromString if method.client_streaming else None,
             GetMessageClass(method.output_type).SerializeToString,
         )
         return handler
@@ -162,3 +199,21 @@ class Server:
         raise UnauthenticatedError(
             "the token is missing or wrong: set NEWSLOOM_TOKEN, or send `authorization: Bearer ...`"
         )
+
+
+async def _receive(context: Context, method: str, kind: type[Message]) -> tuple[Message, int]:
+    """A call's request, and about how much memory the call takes."""
+    try:
+        async with asyncio.timeout(SENDING_SECONDS):
+            payload = await context.read()
+    except TimeoutError:
+        raise UnavailableError(
+            f"the request took over {SENDING_SECONDS} seconds to arrive: send less, and try again"
+        ) from None
+    if not isinstance(payload, bytes):
+        raise NewsloomError("the call has no request")
+    if method not in _BULK and len(payload) > _MAX_OTHER_BYTES:
+        raise InvalidStoryError("too large: a story may be 256 KiB, and this request 2 MiB")
+    request = await parse(payload, kind)
+    items = len(getattr(request, _BULK[method])) if method in _BULK else 0
+    return request, len(payload) + _CALL_BYTES + items * _ITEM_BYTES

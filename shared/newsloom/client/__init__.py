@@ -37,6 +37,8 @@ StoryRef = str | Story
 DEFAULT_SERVER = "127.0.0.1:7400"
 # Even at the size limit of a story, this many fit in a request.
 STORIES_A_CALL = 200
+# A connection that has been silent for this long is pinged, and dropped after as long again.
+_PING_SECONDS = 15.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -242,7 +244,10 @@ class Client(QueryCalls):
         code, details = failure.code(), failure.details() or ""
         if code is grpc.StatusCode.DEADLINE_EXCEEDED:
             return UnavailableError(f"{self.server} gave no answer in {self.timeout:g} seconds")
-        if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+        # A proxy resets a stream whose server it has lost.
+        if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED) or (
+            code is grpc.StatusCode.INTERNAL and "RST_STREAM" in details
+        ):
             if details.endswith("try again"):
                 self._answered = True
                 return UnavailableError(details)
@@ -272,10 +277,15 @@ def _batch(
 
 
 def _channel(server: str, tls: bool, authority: Path | str | None) -> grpc.Channel:
+    ping_ms = round(1000 * _PING_SECONDS)
     options = [
         ("grpc.max_receive_message_length", -1),
         ("grpc.initial_reconnect_backoff_ms", 200),
         ("grpc.max_reconnect_backoff_ms", 1000),
+        ("grpc.keepalive_time_ms", ping_ms),
+        ("grpc.keepalive_timeout_ms", ping_ms),
+        ("grpc.http2.ping_timeout_ms", ping_ms),
+        ("grpc.http2.max_pings_without_data", 0),
         ("grpc.enable_http_proxy", not server.startswith(("127.", "localhost", "[::1]"))),
     ]
     if not (tls or authority):

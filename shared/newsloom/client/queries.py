@@ -89,6 +89,7 @@ class QueryCalls(ABC):
     channel: grpc.Channel
     metadata: tuple[tuple[str, str], ...]
     patience: float
+    timeout: float
 
     @abstractmethod
     def call(self, method: Callable[..., Response], request: Any) -> Response: ...
@@ -250,13 +251,19 @@ class QueryCalls(ABC):
     ) -> Iterator[query_pb2.WatchChangesResponse]:
         deadline = None
         while True:
-            stream = self._queries.WatchChanges(request, metadata=self.metadata)
+            # A proxy answers pings for a server that hangs, so no stream is trusted for ever.
+            stream = self._queries.WatchChanges(
+                request, metadata=self.metadata, timeout=self.timeout
+            )
+            answered = False
             try:
                 for response in stream:
                     request.cursor = response.cursor
                     yield response
-                    deadline = None
+                    answered, deadline = True, None
             except grpc.RpcError as failure:
+                if answered and failure.code() is grpc.StatusCode.DEADLINE_EXCEEDED:
+                    continue
                 error = self.explain(failure)
                 deadline = deadline or time.monotonic() + self.patience
                 passing = request.cursor not in ("", "0") and isinstance(error, UnavailableError)

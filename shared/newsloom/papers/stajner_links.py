@@ -108,12 +108,15 @@ class StajnerLinks(PaperLinks[_Story]):
             for id_ in features:
                 if not self._story_counts[id_]:
                     del self._story_counts[id_]
+        # While a text is being fetched, another thread may count the same stories.
         for key in recent - self._counted.keys():
             # A pipeline that keeps no text can still compare stories that are given whole.
             with suppress(NotFoundError):
-                vectors = self._features(self._read(self._lookup.story(key[0])))
-                self._counted[key] = [id_ for vector in vectors for id_ in vector]
-                self._story_counts.update(self._counted[key])
+                story = key not in self._counted and self._lookup.story(key[0])
+                if story and key not in self._counted:
+                    vectors = self._features(self._read(story))
+                    self._counted[key] = [id_ for vector in vectors for id_ in vector]
+                    self._story_counts.update(self._counted[key])
 
 
 def _gathered(vector: str, mentions: Iterable[tuple[Name, int]]) -> _Features:

@@ -1131,7 +1131,7 @@ Global___WatchChangesRequest: _TypeAlias = WatchChangesRequest  # noqa: Y015
 
 @_typing.final
 class WatchChangesResponse(_message.Message):
-    """Some changes. The first response comes at once, and may have none."""
+    """Some changes. A response comes at once, and then at least every 15 seconds; it may have none."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -8,7 +8,7 @@ import msgspec
 
 from newsloom.decisions import Level
 from newsloom.errors import InvalidStoryError, NewsloomError
-from newsloom.story import Excerpt, Story, about_story
+from newsloom.story import MAX_STORY_BYTES, Excerpt, Story, about_story, too_large
 from newsloom.v1 import story_pb2
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -54,6 +54,9 @@ def write_afresh(story: Story, message: story_pb2.Story) -> None:
 
 def read_story(message: story_pb2.Story) -> Story:
     """Check a story that came from outside."""
+    # However it is spaced and escaped, this is over the limit, and decoding it could take seconds.
+    if len(message.metadata_json) > 8 * MAX_STORY_BYTES:
+        raise InvalidStoryError(about_story(message.id, too_large(len(message.metadata_json))))
     try:
         fields = _fields(message)
     except (ValueError, OverflowError, RecursionError) as error:
@@ -85,11 +88,15 @@ def read_excerpt(message: story_pb2.Story) -> Excerpt:
 
 def _fields(message: story_pb2.Story) -> dict[str, Any]:
     return {
-        **{
-            name: getattr(message, name)
-            for name in ("id", "title", "text", "source", "url", "lang")
-        },
-        **{name: tuple(getattr(message, name)[:]) for name in ("entities", "keywords", "topics")},
+        "id": message.id,
+        "title": message.title,
+        "text": message.text,
+        "source": message.source,
+        "url": message.url,
+        "lang": message.lang,
+        "entities": tuple(message.entities[:]),
+        "keywords": tuple(message.keywords[:]),
+        "topics": tuple(message.topics[:]),
         "published": _published(message),
         "metadata": json.loads(message.metadata_json) if message.metadata_json else {},
     }

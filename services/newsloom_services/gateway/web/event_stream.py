@@ -1,16 +1,12 @@
 """The stream of changes as server-sent events."""
 
-import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncIterator
 
 import msgspec
 from aiohttp import web
 
 from newsloom_services.gateway.watching import Changes, follow_changes
 from newsloom_services.gateway.web.site import Site, filter_of
-
-# Proxies close a silent connection, and only a write shows that the reader has gone.
-_KEEPALIVE_SECONDS = 15
 
 
 async def changes(site: Site, request: web.Request) -> web.Response:
@@ -20,24 +16,16 @@ async def changes(site: Site, request: web.Request) -> web.Response:
     # Before the status is sent, so that a faulty cursor or search is refused.
     first = await anext(batches)
     return web.Response(
-        body=event_stream(first, batches),
+        body=_stream(first, batches),
         content_type="text/event-stream",
         headers={"X-Accel-Buffering": "no"},
     )
 
 
-async def event_stream(
-    first: Changes, later: AsyncGenerator[Changes, None]
-) -> AsyncIterator[bytes]:
+async def _stream(first: Changes, later: AsyncIterator[Changes]) -> AsyncIterator[bytes]:
     yield _events(first)
-    while True:
-        batch = asyncio.ensure_future(anext(later))
-        try:
-            while not (await asyncio.wait([batch], timeout=_KEEPALIVE_SECONDS))[0]:
-                yield b":\n\n"
-        finally:
-            batch.cancel()
-        yield _events(batch.result())
+    async for batch in later:
+        yield _events(batch)
 
 
 def _events(batch: Changes) -> bytes:

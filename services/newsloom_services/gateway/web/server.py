@@ -32,6 +32,7 @@ from newsloom_services.gateway.web.site import (
     redirect,
 )
 from newsloom_services.gateway.web.system import SystemView
+from newsloom_services.runtime.admission import CALLER, Budget
 from newsloom_services.settings import InvalidSettingError, address
 
 View = Callable[[Site, web.Request], Awaitable[web.Response]]
@@ -64,11 +65,13 @@ _YEAR = 365 * 86400
 _MAX_BODY = 7 * MAX_STORY_BYTES
 # Likewise two ids. An address also comes as a header, the referrer.
 _MAX_ADDRESS = 32 * MAX_ID_LENGTH
+_MAX_PARAMETERS = 1000
 
 
 class WebServer:
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._forms = Budget(total=32 * _MAX_BODY, each=16 * _MAX_BODY, waiting=200)
         self._app = web.Application(middlewares=[self._surround], client_max_size=_MAX_BODY)
         system = SystemView(site.process.bus)
         views: dict[str, View] = {
@@ -159,7 +162,7 @@ class WebServer:
     @web.middleware
     async def _surround(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            response = await self._guarded(request, handler)
+            response = await self._admitted(request, handler)
         except web.HTTPException as error:
             message = _MESSAGES.get(error.status) or error.text or error.reason
             response = self._failure(request, error.status, message)
@@ -168,6 +171,19 @@ class WebServer:
         response.headers.update(_HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+    async def _admitted(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        CALLER.set(request.remote or "")
+        if len(request.query) > _MAX_PARAMETERS:
+            raise web.HTTPBadRequest(text=f"An address may have {_MAX_PARAMETERS:,} parameters.")
+        if not request.body_exists:
+            return await self._guarded(request, handler)
+        if (request.content_length or 0) > _MAX_BODY:
+            raise web.HTTPRequestEntityTooLarge(_MAX_BODY, request.content_length or 0)
+        # A compressed form may grow to the limit.
+        size = None if "Content-Encoding" in request.headers else request.content_length
+        async with self._forms.share(size or _MAX_BODY):
+            return await self._guarded(request, handler)
 
     async def _guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         access = self._site.access

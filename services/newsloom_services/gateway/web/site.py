@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
@@ -27,11 +27,13 @@ from newsloom.v1 import linking_pb2
 from newsloom.wire.links import read_link, write_ref
 from newsloom.wire.status import UnavailableError
 from newsloom.wire.stories import write_level
-from newsloom_services.gateway.read_model import Answer, ReadModel
+from newsloom_services.gateway.queries import QueryService
+from newsloom_services.gateway.read_model import Answer
 from newsloom_services.gateway.relay import LinkRelay
 from newsloom_services.gateway.submissions import Submissions
 from newsloom_services.gateway.web.access import Access, Role
 from newsloom_services.polling import Health
+from newsloom_services.runtime.admission import SENDING_SECONDS
 from newsloom_services.runtime.process import Process
 from newsloom_services.runtime.server import status_of
 
@@ -54,7 +56,7 @@ class Site:
     def __init__(
         self,
         process: Process,
-        model: ReadModel,
+        queries: QueryService,
         submissions: Submissions,
         links: LinkRelay,
         feeds: list[Health],
@@ -63,13 +65,13 @@ class Site:
         self.submissions = submissions
         self.feeds = feeds
         self.access = Access(process.settings, lambda: process.collection.metadata)
-        self._model = model
+        self._queries = queries
         self._links = links
 
     async def read(self, ask: Callable[[Queries], Answer]) -> Answer:
         if not self.process.started.is_set():
             raise UnavailableError("This gateway is still reading the log. Try again shortly.")
-        return await self._model.read(ask)
+        return await self._queries.read(ask)
 
     async def link(self, a: str | Story, b: str | Story, level: Level) -> Link:
         request = linking_pb2.LinkRequest(level=write_level(level), evidence=True)
@@ -96,8 +98,9 @@ class Site:
     def page(
         self, request: web.Request, template: str, code: int = 200, /, **values: Any
     ) -> web.Response:
+        query = _grouped(request.query.items())
+
         def here(**changes: object) -> str:
-            query = {name: request.query.getall(name) for name in request.query}
             passing = dict.fromkeys(("page_token", "back", "anchor", "done"), "")
             return link(request.path, **{**query, **passing, **changes})
 
@@ -159,10 +162,17 @@ def json_response(value: object, status: int = 200) -> web.Response:
 
 
 async def read_form(request: web.Request) -> Form:
-    with suppress(ValueError, LookupError):
-        form = await request.post()
-        return {name: [str(value) for value in form.getall(name)] for name in form}
+    with suppress(ValueError, LookupError, TimeoutError):
+        async with asyncio.timeout(SENDING_SECONDS):
+            return _grouped((await request.post()).items())
     raise NewsloomError("The form could not be read.")
+
+
+def _grouped(fields: Iterable[tuple[str, object]]) -> Form:
+    form: Form = {}
+    for name, value in fields:
+        form.setdefault(name, []).append(str(value))
+    return form
 
 
 def field(form: Form, name: str) -> str:
