@@ -165,6 +165,11 @@ class EventDecision(Struct, frozen=True, eq=False):
     # The number by which to undo a merge, a move or a split. One that comes to nothing, or that
     # topics refuses, uses up its number.
     correction: int = 0
+    # For an assigned or revised story: its weights, meanings and places, as `store.rows` packs
+    # them. Without them a follower works them out.
+    weighed: bytes = b""
+    # For an assigned story: how many its event has with it, counting those known to memory.
+    ordinal: int = 0
 
 
 class TopicDecision(Struct, frozen=True):

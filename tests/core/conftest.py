@@ -4,6 +4,7 @@ import pytest
 
 from newsloom import Pipeline, sample
 from newsloom.formats.reading import read_stories
+from newsloom.store import expiry
 
 
 @pytest.fixture(scope="package")
@@ -24,3 +25,10 @@ def pipeline(stories):
     for story in stories.values():
         pipeline.add(story)
     return pipeline
+
+
+@pytest.fixture
+def window_alone(monkeypatch):
+    """No story stays in memory to represent its event."""
+    monkeypatch.setattr(expiry, "LEAST_BYTES", 0)
+    monkeypatch.setattr(expiry, "BYTES_A_STORY", 0)

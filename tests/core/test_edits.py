@@ -70,6 +70,7 @@ def test_an_edit_of_what_does_not_exist_is_refused_by_name(pipeline, edit, reaso
 
 
 @pytest.mark.parametrize("window", [16, 1000])
+@pytest.mark.usefixtures("window_alone")
 def test_one_english_example_tracks_a_topic_in_both_languages(stories, labels, window):
     pipeline = Pipeline(Config().changed({"stream": {"window": window}}))
     first, *rest = stories.values()
@@ -100,8 +101,7 @@ def test_a_revised_story_is_found_by_its_new_terms_and_not_by_its_old(pipeline, 
     def finds_it(story):
         window = pipeline.events.window
         window.host(0, pipeline.analyser(story), None)
-        number = window.stories["number"][window.rows["en-01"]]
-        return number in window.nearest(window.profiles[0])["number"]
+        return window.rows["en-01"] in window.nearest(window.profile(0))
 
     new = replace(stories["en-01"], title="Zither quartet tours Andorra", text="")
     assert finds_it(stories["en-01"]) and not finds_it(new)

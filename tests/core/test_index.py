@@ -1,35 +1,52 @@
+from collections import defaultdict
+
 import numpy as np
-import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from newsloom.store.index import InvertedIndex, insert, remove, search
-from newsloom.store.profile import PROFILE, set_weights
+from tests.support.profiles import profile
+
+ROWS, DEPTH = 90, 40
 
 
-def profile(*ids):
-    record = np.zeros(1, PROFILE)[0]
-    record["length"], record["ids"][: len(ids)] = len(ids), ids
-    set_weights(record, np.ones(len(ids), np.float32))
-    return record
+def of(*terms):
+    return profile(dict.fromkeys(terms, 1))
 
 
-@pytest.mark.parametrize("first", [1, 2**26 - 3, 2**27 - 2, 2**40 + 5])
-def test_a_search_finds_its_terms_stories_however_long_the_stream(first):
-    index = InvertedIndex(16)
-    heads, numbers = index.heads[0], range(first, first + 6)
-    for number in numbers:
-        insert(heads, index.postings, profile(1, 5, 10 + number % 2), number, number)
+def found(index, term, side=0):
+    return search(index, side, of(term), np.array([0]), ROWS).tolist()
 
-    def found(term):
-        arrays = heads, index.postings, index.totals
-        return sorted(search(*arrays, profile(term), np.array([0]), numbers[-1], 10))
 
-    assert found(10) == [number for number in numbers if number % 2 == 0]
-    assert found(11) == [number for number in numbers if number % 2 == 1]
-    assert found(12) == []
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(2, ROWS - 1), st.sets(st.integers(1, 4))), min_size=120))
+def test_a_term_leads_to_its_latest_stories_however_rows_are_reused(steps):
+    index, held, lists = InvertedIndex.empty(ROWS), {}, defaultdict(list)
+    for row, terms in steps:
+        remove(index, 0, of(*held.get(row, ())), row)
+        insert(index, 0, of(0, *terms), row)
+        held[row] = {0, *terms}
+        for term in range(5):
+            others = [other for other in lists[term] if other != row]
+            lists[term] = [*others, row][-DEPTH:] if term in held[row] else others
+    for term in range(5):
+        assert sorted(found(index, term)) == sorted(lists[term])
+        assert found(index, term, side=1) == []
+    for row, terms in held.items():
+        remove(index, 0, of(*terms), row)
+    assert not index.heads.any()
 
-    for number in numbers[::2]:
-        remove(heads, index.postings, profile(1, 5, 10 + number % 2), number, numbers[-1])
-        insert(heads, index.postings, profile(1, 12), number, numbers[-1])
-    assert found(10 + first % 2) == []
-    assert found(5) == found(11 - first % 2) == list(numbers[1::2])
-    assert found(12) == list(numbers[::2])
+
+def test_the_story_that_weighs_a_term_most_comes_first():
+    index = InvertedIndex.empty(ROWS)
+    for row, weight in enumerate((2, 9, 0.5), 2):
+        insert(index, 0, profile({7: weight, 100 + row: 3}), row)
+    assert found(index, 7) == [3, 2, 4]
+
+
+def test_blocks_are_used_again():
+    index = InvertedIndex.empty(3)
+    for term in range(2000):
+        insert(index, 0, of(term), 2)
+        assert found(index, term) == [2]
+        remove(index, 0, of(term), 2)

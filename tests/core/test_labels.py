@@ -50,6 +50,7 @@ def on_disk():
 
 
 @pytest.mark.parametrize(("later", "revised"), [(50, False), (50, True), (64, False)])
+@pytest.mark.usefixtures("window_alone")
 def test_a_deleted_or_revised_storys_labels_leave_the_disk_at_once(later, revised):
     pipeline = Pipeline(Config().changed({"stream": {"window": 64}}))
     secret = f"zyxqwarble{'abc'[later // 64 + 2 * revised]}"

@@ -63,6 +63,7 @@ def test_a_story_like_no_other_is_linked_to_nothing(pipeline, stories, text):
         assert all(0 <= link.score < 0.5 for link in links)
 
 
+@pytest.mark.usefixtures("window_alone")
 def test_a_story_that_has_left_the_window_still_links(stories):
     pipeline = Pipeline(Config().changed({"stream": {"window": 16}}))
     for story in stories.values():

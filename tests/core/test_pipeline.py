@@ -14,6 +14,7 @@ from newsloom.analysed import Kind, Name
 from newsloom.analyser import Analyser
 from newsloom.evaluation import bcubed
 from newsloom.store import snapshot
+from newsloom.store.heap import profile_bytes
 from newsloom.store.stories import Clock
 
 
@@ -25,11 +26,11 @@ def test_the_sample_falls_into_its_groups(pipeline, labels, level):
 
 def test_reprints_speak_with_one_voice(pipeline, stories):
     event = pipeline.assignment("en-01").event
-    before = pipeline.events.clusters.view(event)[1].copy()
+    before = profile_bytes(pipeline.events.clusters.view(event)[1])
     for copy in range(10):
         update = pipeline.add(replace(stories["en-01"], id=f"copy-{copy}", source=f"Paper {copy}"))
         assert (update.events.event, update.events.placement.original) == (event, 1)
-    assert pipeline.events.clusters.view(event)[1] == before
+    assert profile_bytes(pipeline.events.clusters.view(event)[1]) == before
 
 
 def test_a_new_headline_does_not_make_a_story_original(stories):

@@ -3,36 +3,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
+from newsloom.analysed import MAX_TERMS, TERM_IDS
 from newsloom.model.signals.overlap import OVERLAP, measure_overlap
 from newsloom.store.profile import (
-    PROFILE,
     absorb,
-    cell_of,
     cohesion,
     match,
     new_matches,
-    set_weights,
     similarity,
 )
+from newsloom.store.window import Window
+from tests.support.profiles import profile
 
 # Crowded at both ends, so that many ids share an entry in the table of `match`.
 ids = st.one_of(st.integers(0, 700), st.integers(TERM_IDS - 300, TERM_IDS - 1))
 terms = st.dictionaries(ids, st.floats(0.125, 8, width=32), max_size=MAX_TERMS // 2)
 # Shared between examples, as it is between comparisons.
 MATCHES = new_matches()
-COUNTS = np.zeros((3, TERM_IDS + 1), np.int32)
-COUNTS[0, :700] = np.arange(700) % 9
-
-
-def profile(weights):
-    record = np.zeros(1, PROFILE)[0]
-    record["length"], record["support"] = len(weights), 1
-    record["ids"][: len(weights)] = sorted(weights)
-    record["cells"] = cell_of(Kind.CONTENT, 9)
-    set_weights(record, np.array([weights[term] for term in sorted(weights)], np.float32))
-    record["magnitudes"] = record["magnitudes"] > 0
-    return record
+WINDOW = Window(1).arrays
 
 
 def unit(weights):
@@ -66,8 +54,8 @@ def test_similarity_in_one_channel_is_the_cosine(a, b):
 @given(terms, terms)
 def test_overlap_is_finite_and_the_same_in_either_order(a, b):
     forth, back = np.zeros((2, len(OVERLAP.names)), np.float32)
-    measure_overlap(profile(a), profile(b), COUNTS, MATCHES, forth.view(OVERLAP.row)[0])
-    measure_overlap(profile(b), profile(a), COUNTS, MATCHES, back.view(OVERLAP.row)[0])
+    measure_overlap(WINDOW, profile(a), profile(b), forth.view(OVERLAP.row)[0])
+    measure_overlap(WINDOW, profile(b), profile(a), back.view(OVERLAP.row)[0])
     assert np.isfinite(forth).all()
     assert forth == pytest.approx(back, abs=1e-5)
 
@@ -84,7 +72,7 @@ def test_a_centroid_is_the_direction_of_the_sum(a, b):
 def test_a_full_centroid_keeps_its_weightiest_terms():
     centroid = profile({term: 1 + term for term in range(MAX_TERMS)})
     absorb(centroid, profile({5000: 1}))
-    assert centroid["ids"].tolist() == [*range(1, MAX_TERMS), 5000]
+    assert centroid["terms"]["id"].tolist() == [*range(1, MAX_TERMS), 5000]
 
 
 def test_a_full_centroid_of_equal_weights_is_not_emptied():

@@ -15,7 +15,8 @@ def name(tmp_path, monkeypatch):
     """Of weights that read the cosine alone."""
     monkeypatch.setattr(combiner, "FOLDER", tmp_path)
     hidden, output = np.array([[1], [0]], np.float32), np.array([1, 0], np.float32)
-    Combiner(np.array([1]), hidden, output, np.zeros(0, TREE)).ship("cosine", OLD)
+    trees = np.zeros(0, TREE)
+    Combiner(columns=np.array([1]), hidden=hidden, output=output, trees=trees).ship("cosine", OLD)
     return "cosine"
 
 

@@ -1,11 +1,11 @@
 """What must hold for any stream of stories and edits, in a window small enough to overflow."""
 
 import io
-from collections import Counter
 from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
-import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,10 +14,18 @@ from newsloom.analyser import Analyser
 from newsloom.config import PRESETS
 from newsloom.decisions import Delete, Merge, Move, MoveEvents, Outcome, SplitEvent, Track, Undo
 from newsloom.formats.reading import read_stories
-from newsloom.store import snapshot
+from newsloom.store import expiry, snapshot
+from newsloom.store.heap import DRAFTS
+from newsloom.store.members import MEMBERS
 
 CONFIG = Config().changed({"stream": {"window": 16}})
 STORIES = list(read_stories(sample.STORIES))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def little_room_for_representatives():
+    with patch.multiple(expiry, LEAST_BYTES=0, BYTES_A_STORY=3500):
+        yield
 
 
 @cache
@@ -92,10 +100,15 @@ def test_the_decisions_alone_say_where_every_story_is(items):
     held = {id_: row for id_ in event_of if (row := pipeline.events.row_of(id_)) is not None}
     for level, tracker in enumerate((pipeline.events, pipeline.topics)):
         clusters = tracker.clusters
-        homes = {id_: clusters.id_in(clusters.slot_of_row[row]) for id_, row in held.items()}
+        homes = {id_: clusters.ids[clusters.slot_of_row[row]] for id_, row in held.items()}
         assert homes == {id_: pipeline.assignment(id_)[level] for id_ in held}
-        counts = {id_: clusters.table[slot]["held"] for id_, slot in clusters.slots.items()}
-        assert counts == Counter(homes.values())
+        assert len(clusters) == len(set(homes.values()))
+        for home in set(homes.values()):
+            rows = sorted(held[id_] for id_ in held if homes[id_] == home)
+            cluster, _ = clusters.view(home)
+            sample = cluster["members"][: cluster["sampled"]].tolist()
+            assert sorted(clusters.rows_of(home)) == rows
+            assert len(set(sample) & set(rows)) == len(sample) == min(len(rows), MEMBERS)
 
 
 @settings(max_examples=15)
@@ -123,10 +136,12 @@ def test_deleting_every_story_leaves_nothing(items):
         pipeline.process(item)
     for name in range(41):
         pipeline.edit(Delete(f"s{name}"))
-    window = pipeline.events.window
+    window, trackers = pipeline.events.window, (pipeline.events, pipeline.topics)
     assert (pipeline.events.active, pipeline.topics.active, window.rows) == (0, 0, {})
     assert not any(window.labels[row] for row in range(2, window.used))
-    assert not np.any(window.rarity.counts)
+    heaps = window.arrays.heap, *(part.clusters.arrays.centroids for part in trackers)
+    assert not any(heap.words[DRAFTS:].any() for heap in heaps)
+    assert not (window.rarity.counts.any() or window.arrays.index.heads.any())
 
 
 @settings(max_examples=15)

@@ -113,6 +113,7 @@ def test_a_moved_event_is_linked_with_its_new_topic_and_not_its_old(pipeline):
     assert decided(pipeline, "en-03", "en-01", Level.TOPIC) is None
 
 
+@pytest.mark.usefixtures("window_alone")
 def test_a_move_says_nothing_of_a_later_story_even_once_that_has_left_the_window(stories):
     pipeline = Pipeline(Config().changed({"stream": {"window": 16}}))
     list(pipeline.extend([stories["en-01"], stories["en-03"]]))

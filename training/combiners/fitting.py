@@ -22,12 +22,12 @@ def fit(
     examples = examples._replace(signals=examples.signals[:, columns])
     hidden, output = fit_perceptron(examples)
     if not trees:
-        return Combiner(columns, hidden, output, np.zeros(0, TREE))
+        return Combiner(columns=columns, hidden=hidden, output=output, trees=np.zeros(0, TREE))
     forest, start = fit_trees(examples, directions, trees)
     output[-1] += start
     forest["leaves"] /= 2
     output /= 2
-    return Combiner(columns, hidden, output, forest)
+    return Combiner(columns=columns, hidden=hidden, output=output, trees=forest)
 
 
 def fit_logistic(signals: Floats, targets: Sequence[bool]) -> Combiner:
@@ -38,4 +38,5 @@ def fit_logistic(signals: Floats, targets: Sequence[bool]) -> Combiner:
 def linear(columns: NDArray[np.int64], weights: ArrayLike, bias: float) -> Combiner:
     """A combiner whose logit is a weighted sum: one hidden unit passes each of its signs."""
     hidden = np.outer(np.append(weights, bias), (1, -1)).astype(np.float32)
-    return Combiner(columns, hidden, np.array([1, -1, 0], np.float32), np.zeros(0, TREE))
+    output = np.array([1, -1, 0], np.float32)
+    return Combiner(columns=columns, hidden=hidden, output=output, trees=np.zeros(0, TREE))

@@ -98,8 +98,8 @@ class _Recorder(LearnedScorer):
     ) -> NDArray[np.float32]:
         signals = self.signals(subject, profile, candidates)
         window = self._clusters.window
-        numbers = subject["members"][subject["members"] != 0]
-        members = np.where(numbers < 0, window.latest, numbers - 1)
+        rows = subject["members"][: subject["sampled"]]
+        members = np.where(rows < GUESTS, window.latest, rows - GUESTS)
         if self._stream.is_known[members].any():
             slots = self._clusters.slot_of_row[GUESTS : window.used]
             for row, slot in zip(signals, candidates, strict=True):

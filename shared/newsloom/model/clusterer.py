@@ -48,7 +48,7 @@ class Clusterer:
         candidates = clusters.host(row, _CANDIDATES, self.thorough)
         if not len(candidates):
             return []
-        profile = clusters.window.profiles[row]
+        profile = clusters.window.profile(row)
         scores = self.scorer.score(clusters.table[0], profile, candidates).tolist()
         fits = map(Fit, clusters.ids[candidates].tolist(), scores)
         return sorted(fits, key=lambda fit: (-fit.score, fit.id))
@@ -71,7 +71,7 @@ class Clusterer:
         return Choice(home, (), tuple(others))
 
     def fit(self, subject: Record, profile: Record, cluster: int) -> float:
-        slots = np.array([self.clusters.slots[cluster]])
+        slots = np.array([self.clusters.slot_of(cluster)])
         return float(self.scorer.score(subject, profile, slots)[0])
 
     def merger(self, a: int, b: int) -> Merge:
@@ -94,7 +94,7 @@ class Clusterer:
 
     def _are_one(self, a: int, b: int) -> bool:
         clusters = self.clusters
-        if self.merge_threshold == 1 or a not in clusters.slots:
+        if self.merge_threshold == 1 or not clusters.slot_of(a):
             return False
         if clusters.size_of(a) > clusters.size_of(b):
             a, b = b, a

@@ -5,11 +5,12 @@ It averages the logits of a small perceptron and of boosted trees, which err in 
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Table, compiled, record_type
 from newsloom.model.signals import Signals
 
@@ -26,7 +27,7 @@ TREE = record_type(
 )
 
 
-class Combiner(NamedTuple):
+class Combiner(Bundle):
     # The columns that it reads of a row of signals, in the order of its weights.
     columns: NDArray[np.int64]
     # A row for each of those, then the biases; a column for each hidden unit.
@@ -43,7 +44,12 @@ class Combiner(NamedTuple):
             if unknown := [signal for signal in names if signal not in signals.directions]:
                 raise LookupError(f"{name}.npz needs the signal {unknown[0]}: train it again")
             columns = np.array([signals.names.index(signal) for signal in names])
-            return cls(columns, arrays["hidden"], arrays["output"], arrays["trees"].view(TREE))
+            return cls(
+                columns=columns,
+                hidden=arrays["hidden"],
+                output=arrays["output"],
+                trees=arrays["trees"].view(TREE),
+            )
 
     def ship(self, name: str, signals: Signals) -> None:
         names = np.array(signals.names)[self.columns]
@@ -57,7 +63,7 @@ class Combiner(NamedTuple):
 # Not a matrix product, whose rounding would depend on the size of the batch.
 @compiled
 def combine(signals: NDArray[np.float32], combiner: Combiner) -> NDArray[np.float32]:
-    columns, hidden, output, trees = combiner
+    columns, hidden, output = combiner.columns, combiner.hidden, combiner.output
     count, units = hidden.shape[0] - 1, hidden.shape[1]
     probabilities = np.empty(len(signals), np.float32)
     values, sums = np.empty(count, np.float32), np.empty(units, np.float32)
@@ -71,7 +77,7 @@ def combine(signals: NDArray[np.float32], combiner: Combiner) -> NDArray[np.floa
         logit = output[units]
         for unit in range(units):
             logit += max(sums[unit], np.float32(0)) * output[unit]
-        for tree in trees:
+        for tree in combiner.trees:
             fork = np.uint64(0)
             for _ in range(DEPTH):
                 fork += fork + _ONE + np.uint64(values[tree.signals[fork]] > tree.cuts[fork])

@@ -34,6 +34,8 @@ from newsloom.store.stories import StoryStore, WindowTooLargeError
 
 # The ids of a split must fit in the slack of a message on the bus.
 MAX_SPLIT_BYTES = 16 * 1024
+# A part of a larger event would seldom fit, and judging it would hold up the stream.
+_LARGEST_SPLIT = 4096
 
 
 class EventTracker(StoryStore):
@@ -61,7 +63,7 @@ class EventTracker(StoryStore):
 
     @property
     def active(self) -> int:
-        return len(self.clusters.slots)
+        return len(self.clusters)
 
     def resolve(self, event: int) -> int:
         return self.clusterer.resolve(event)
@@ -85,11 +87,12 @@ class EventTracker(StoryStore):
         if story.digest in history.digests:
             return EventDecision(Outcome.REPEATED, story.id, self.clusters.resolve(history.event))
         if history.event:
-            event = self.resolve(history.event)
-            return EventDecision(Outcome.REVISED, story.id, event, analysed=item)
-        placement = self.window.host(0, item, self.time_of(item))
+            event, weighed = self.resolve(history.event), self.window.weighed(0, item)
+            return EventDecision(Outcome.REVISED, story.id, event, analysed=item, weighed=weighed)
+        placement = self.window.host(0, item, self.time_of(item), labels=False)
         fits = self.clusterer.rank(0)
         home, merges, alternatives = self.clusterer.choose(self.clusterer.best(fits), fits)
+        ordinal = self.clusters.size_of(home.id) + 1
         return EventDecision(
             Outcome.ASSIGNED,
             story.id,
@@ -99,20 +102,18 @@ class EventTracker(StoryStore):
             placement=placement,
             merges=merges,
             alternatives=alternatives,
-            split=None if merges else self._split(home.id),
+            split=self._split(home.id) if is_due(ordinal) and not merges else None,
+            weighed=self.window.weighed(0),
+            ordinal=ordinal,
         )
 
     def _split(self, event: int) -> Split | None:
         """Of the event that the story in guest row 0 is about to join."""
         clusters = self.clusters
-        if not (
-            self._split_threshold
-            and event in clusters.slots
-            and is_due(clusters.size_of(event) + 1)
-        ):
+        if not self._split_threshold or event in self.corrections.edited:
             return None
-        rows = np.append(clusters.rows_of(event), 0)
-        if event in self.corrections.edited or len(rows) < 3:
+        rows = np.append(clusters.rows_of(event, _LARGEST_SPLIT), 0)
+        if not 3 <= len(rows) <= _LARGEST_SPLIT:
             return None
         strays = np.sort(stray_part(self.window, rows, self._split_threshold)).tolist()
         ids = tuple(self.window.ids[row] for row in strays)
@@ -155,31 +156,26 @@ class EventTracker(StoryStore):
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
         super()._apply_story(decision, analysed)
-        if self.touched_row is None:
-            return
-        if decision.placement:
+        if decision.placement and self.touched_row:
             self.clusters.add(decision.event, self.touched_row)
             self.clusters.expire()
         else:
-            self.clusters.rebuild(self.clusters.slots[decision.event])
+            self.clusters.revise(decision.event, self.touched_row)
 
-    def _apply_split(self, split: Split) -> None:
-        rows = [row for row in map(self.row_of, split.story_ids) if row is not None]
-        self.clusters.remove(np.array(rows, np.intp))
-        self.clusters.admit(split.event)
-        for row in rows:
-            self.clusters.add(split.event, row)
-        super()._apply_split(split)
+    def _apply_split(self, split: Split, source: int) -> None:
+        self._move([self.row_of(story_id) for story_id in split.story_ids], source, split.event)
+        super()._apply_split(split, source)
 
     def _apply_departure(self, decision: EventDecision) -> None:
-        row = self.touched_row
-        if row is not None:
-            self.clusters.remove(np.array([row]))
-        if decision.event:
-            self.clusters.admit(decision.event)
-            if row is not None:
-                self.clusters.add(decision.event, row)
+        self._move([self.touched_row], decision.left, decision.event)
         super()._apply_departure(decision)
+
+    def _move(self, rows: list[int | None], source: int, target: int) -> None:
+        held = list(filter(None, rows))
+        self.clusters.remove(held, [source])
+        self.clusters.admit(target)
+        for row in held if target else ():
+            self.clusters.add(target, row)
 
     def _parts(self) -> dict[str, Stateful]:
         return super()._parts() | {"grouper": self.clusterer}

@@ -1,11 +1,11 @@
 """The chance that two stories are of one event, or of one topic. Links and clusters both use it."""
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import compiled
 from newsloom.decisions import Level
 from newsloom.model.combiner import Combiner, combine
@@ -22,7 +22,7 @@ _FEW_STORIES = 30
 _COINCIDENCE, _BY_COINCIDENCE = LINK.names.index("coincidence"), 0.1
 
 
-class PairModel(NamedTuple):
+class PairModel(Bundle):
     event: Combiner
     topic: Combiner
     of_topics: bool
@@ -31,7 +31,7 @@ class PairModel(NamedTuple):
 @cache
 def shipped_model(level: Level, setting: str) -> PairModel:
     event, topic = (Combiner.shipped(f"{each}-{setting}", LINK) for each in Level)
-    return PairModel(event, topic, level is Level.TOPIC)
+    return PairModel(event=event, topic=topic, of_topics=level is Level.TOPIC)
 
 
 def model_for(window: Window, level: Level) -> PairModel:

@@ -35,7 +35,7 @@ class LearnedScorer:
     ) -> NDArray[np.float32]:
         clusters, window = self._clusters, self._clusters.window
         model = model_for(window, self._level)
-        return measure_affinity(window.arrays, clusters.arrays, subject, profile, candidates, model)
+        return measure_affinity(clusters.arrays, subject, profile, candidates, model)
 
     def score(
         self, subject: Record, profile: Record, candidates: NDArray[np.int64]

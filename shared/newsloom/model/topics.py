@@ -2,14 +2,15 @@
 
 import weakref
 from array import array
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from newsloom.config import Config
 from newsloom.decisions import (
+    Delete,
     EventDecision,
     Fit,
     Level,
@@ -29,6 +30,9 @@ from newsloom.model.tracking import TrackedTopics, pack_examples
 from newsloom.model.undoing import undo_among_topics
 from newsloom.store.clusters import Clusters
 from newsloom.store.snapshot import State
+
+# An event is judged against so many of its topic's stories, however large that has grown.
+_LATEST_OF_A_TOPIC = 1024
 
 
 class TopicTracker:
@@ -58,7 +62,7 @@ class TopicTracker:
 
     @property
     def active(self) -> int:
-        return len(self.clusters.slots)
+        return len(self.clusters)
 
     def resolve(self, topic: int) -> int:
         return self.clusterer.resolve(topic)
@@ -151,8 +155,9 @@ class TopicTracker:
 
     def _fit_at_home(self, event: int, topic: int) -> float:
         """The mean chance of a link between an event and the topic's other stories."""
-        rows = self.events.clusters.rows_of(event)
-        others = np.setdiff1d(self.clusters.rows_of(topic), rows, assume_unique=True)
+        events = self.events.clusters
+        rows, latest = events.rows_of(event), self.clusters.rows_of(topic, _LATEST_OF_A_TOPIC)
+        others = latest[events.slot_of_row[latest] != events.slot_of(event)]
         if not len(others):
             return 1.0
         return float(
@@ -175,7 +180,7 @@ class TopicTracker:
 
     def _may_leave(self, topic: int) -> bool:
         """Whether an event may leave it: not if it is the only one."""
-        movable = self.clusterer.merge_threshold < 1 and topic in self.clusters.slots
+        movable = self.clusterer.merge_threshold < 1 and self.clusters.slot_of(topic) > 0
         return movable and self._event_counts[topic] > 1
 
     def _is_held(self, event: int, topic: int, rival: int) -> bool:
@@ -189,8 +194,8 @@ class TopicTracker:
 
     def apply(self, decision: EventDecision, result: TopicDecision) -> None:
         row = self.events.touched_row
-        if row is not None and decision.left and decision.left != decision.event:
-            self.clusters.remove(np.array([row]))
+        if decision.left and decision.left != decision.event:
+            self.clusters.remove([row] if row else [], [self._last_topic_of(decision.left)])
         for merge in result.merges:
             self.clusters.merge(merge)
             self._event_counts[merge.into] += self._event_counts[merge.absorbed]
@@ -198,8 +203,8 @@ class TopicTracker:
             self._place(decision, result)
             if row is not None and not self.clusters.slot_of_row[row]:
                 self.clusters.add(result.topic, row)
-            elif row is not None and decision.outcome == Outcome.REVISED:
-                self.clusters.rebuild(self.clusters.slots[result.topic])
+            elif decision.outcome == Outcome.REVISED:
+                self.clusters.revise(result.topic, row)
         if decision.split:
             self._topics.append(result.topic)
             self._scores.append(result.score)
@@ -215,6 +220,8 @@ class TopicTracker:
             examples = decision.examples or pack_examples(events.window, ids)
             homes = [events.event_of(story_id) for story_id in dict.fromkeys(ids)]
             self.tracked.define(decision.edit.name, examples, homes)
+        elif isinstance(decision.edit, Delete) and not decision.edit.expired:
+            self.tracked.forget(decision.story_id)
 
     def _move(self, move: MoveEvents, left: int) -> None:
         self._admit(move.topic)
@@ -222,17 +229,20 @@ class TopicTracker:
         self._event_counts[move.topic] += len(move.events)
         for event in move.events:
             self._topics[event], self._scores[event] = move.topic, 1.0
-        events, rows = self.events.clusters, self.clusters.rows_of(left)
-        self._bring(rows[np.isin(events.ids[events.slot_of_row[rows]], move.events)], move.topic)
+        self._bring(move.events, [left], move.topic)
 
     def _admit(self, topic: int) -> None:
         self.clusters.admit(topic)
         if topic == len(self._event_counts):
             self._event_counts.append(0)
 
-    def _bring(self, rows: NDArray[np.intp], topic: int) -> None:
-        self.clusters.remove(rows)
-        for row in rows.tolist():
+    def _bring(self, events: Iterable[int], sources: list[int], topic: int) -> None:
+        """Those of the events' stories that lie in other topics."""
+        rows = np.concatenate([self.events.clusters.rows_of(event) for event in events])
+        slots = self.clusters.slot_of_row[rows]
+        strays = rows[(slots != 0) & (slots != self.clusters.slot_of(topic))].tolist()
+        self.clusters.remove(strays, sources)
+        for row in strays:
             self.clusters.add(topic, row)
 
     def _place(self, decision: EventDecision, result: TopicDecision) -> None:
@@ -250,9 +260,7 @@ class TopicTracker:
         self._topics[event], self._scores[event] = topic, result.score
 
         if any(source not in (0, topic) for source in sources):
-            rows = self.events.clusters.rows_of(event)
-            slots = self.clusters.slot_of_row[rows]
-            self._bring(rows[(slots != 0) & (slots != self.clusters.slots.get(topic, 0))], topic)
+            self._bring([event], [source for source in sources if source != topic], topic)
 
     def state(self) -> State:
         return {

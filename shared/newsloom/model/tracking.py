@@ -12,28 +12,50 @@ from newsloom.decisions import TopicDecision
 from newsloom.model.combiner import Combiner
 from newsloom.model.signals.tracking import TRACKING, measure_tracking
 from newsloom.store.clusters import Clusters
+from newsloom.store.heap import profile_bytes
 from newsloom.store.profile import PROFILE, absorb
-from newsloom.store.snapshot import State, pack_values, unpack_rows, unpack_values
+from newsloom.store.snapshot import State, pack_values, unpack_values
 from newsloom.store.window import Window
+
+# Earlier ones would have little say in the centroid.
+_MOST_EXAMPLES = 48
+
+
+class Example(NamedTuple):
+    """A copy of a story's terms, so that a tracked topic outlives its examples."""
+
+    story_id: str
+    time: float
+    profile: bytes
 
 
 class TrackedExamples(NamedTuple):
-    """It keeps its own copy of the examples' terms, so that it outlives them."""
-
-    centroid: Table
+    examples: list[Example]
+    # The examples' events, their centroid and the latest of their times.
     events: list[int]
+    centroid: Table
     time: float
 
 
 def pack_examples(window: Window, ids: Iterable[str]) -> bytes:
-    """The centroid and the latest time of those of these stories that are in memory."""
+    """Those of these stories that are in memory."""
     rows = [window.rows[story_id] for story_id in dict.fromkeys(ids) if story_id in window.rows]
-    centroid = window.profiles[rows[:1]] if rows else np.zeros(1, PROFILE)
-    for row in rows[1:]:
-        absorb(centroid[0], window.profiles[row])
-    fields = {field: centroid[field].tolist() for field in PROFILE.names or ()}
-    time = float(np.fmax.reduce(window.stories["time"][rows], initial=np.nan))
-    return msgspec.msgpack.encode((fields, time))
+    times = window.stories["time"]
+    return msgspec.msgpack.encode(
+        [
+            Example(window.ids[row], times.item(row), profile_bytes(window.profile(row)))
+            for row in rows[-_MOST_EXAMPLES:]
+        ]
+    )
+
+
+def _summed(examples: list[Example], events: list[int]) -> TrackedExamples:
+    padded = b"".join(example.profile.ljust(PROFILE.itemsize, b"\0") for example in examples)
+    profiles = np.frombuffer(bytearray(padded or PROFILE.itemsize), PROFILE)
+    for profile in profiles[1:]:
+        absorb(profiles[0], profile)
+    time = float(np.fmax.reduce([example.time for example in examples], initial=np.nan))
+    return TrackedExamples(examples, events, profiles[[0]], time)
 
 
 class TrackedTopics:
@@ -48,11 +70,14 @@ class TrackedTopics:
         """Track stories like the examples, which are in these events; with none, stop."""
         self.tracked.pop(name, None)
         if events:
-            fields, time = msgspec.msgpack.decode(packed)
-            centroid = np.zeros(1, PROFILE)
-            for field, value in fields.items():
-                centroid[field] = value
-            self.tracked[name] = TrackedExamples(centroid, events, time)
+            self.tracked[name] = _summed(msgspec.msgpack.decode(packed, type=list[Example]), events)
+
+    def forget(self, story_id: str) -> None:
+        """A topic that loses all of its examples still flags what joins their topics."""
+        for name, (examples, events, _, _) in self.tracked.items():
+            others = [example for example in examples if example.story_id != story_id]
+            if len(others) < len(examples):
+                self.tracked[name] = _summed(others, events)
 
     def flag(self, row: int, decision: TopicDecision) -> tuple[tuple[str, float], ...]:
         """The tracked topics that a new story is on, the likeliest first."""
@@ -68,31 +93,26 @@ class TrackedTopics:
     def signals(
         self, row: int, decision: TopicDecision, examples: TrackedExamples
     ) -> NDArray[np.float32]:
-        topics, window = self._topics, self._topics.window
+        topics = self._topics
         homes = [self._topic_of(event) for event in examples.events]
         own = (decision.topic, *(merge.absorbed for merge in decision.merges))
         return measure_tracking(
-            window.arrays,
             topics.arrays,
             row,
-            topics.slots.get(decision.topic, 0),
+            topics.slot_of(decision.topic),
             examples.centroid[0],
-            np.array([topics.slots.get(home, 0) for home in homes]),
+            np.array([topics.slot_of(home) for home in homes]),
             sum(home in own for home in homes) / len(homes),
             examples.time,
         )
 
     def state(self) -> State:
-        tracked = self.tracked.items()
-        return {
-            "values": pack_values(
-                [(name, examples.events, examples.time) for name, examples in tracked]
-            ),
-            "centroids": np.array([examples.centroid[0] for _, examples in tracked], PROFILE),
-        }
+        tracked = [
+            (name, msgspec.msgpack.encode(one.examples), one.events)
+            for name, one in self.tracked.items()
+        ]
+        return {"tracked": pack_values(tracked)}
 
     def restore(self, state: State) -> None:
-        centroids = np.zeros(len(state["centroids"]), PROFILE)
-        unpack_rows([state["centroids"]], centroids)
-        for index, (name, events, time) in enumerate(unpack_values(state["values"])):
-            self.tracked[name] = TrackedExamples(centroids[[index]], events, time)
+        for name, packed, events in unpack_values(state["tracked"]):
+            self.define(name, packed, events)

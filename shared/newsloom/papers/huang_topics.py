@@ -16,7 +16,6 @@ from newsloom.formats.reading import read_stories
 from newsloom.papers.relevance import Collection, Documents, Ids, Model, divergence, relevance_model
 from newsloom.papers.terms import IN_ENGLISH, Floats, Terms
 from newsloom.store.clusters import Clusters
-from newsloom.store.graph import find
 from newsloom.store.profile import ZONES
 from newsloom.store.rarity import FREQUENCIES
 from newsloom.store.window import Window
@@ -78,12 +77,12 @@ def read_background(config: Config) -> list[Analysed]:
 
 def _retrieve(window: Window, profile: Record, limit: int) -> tuple[Ids, NDArray[np.float32]]:
     """A row of term ids for each similar story, with the frequencies of those in English."""
-    numbers = window.nearest(profile, limit)["number"].tolist()
-    rows = [find(window.stories, number) for number in numbers]
-    profiles = window.profiles
-    used = np.arange(MAX_TERMS) < profiles["length"][rows, None]
-    used &= IN_ENGLISH[profiles["cells"][rows] // ZONES]
-    return profiles["ids"][rows], FREQUENCIES[window.stories["frequencies"][rows]] * used
+    addresses = window.stories["profile"][window.nearest(profile, limit)]
+    profiles = window.arrays.heap.profiles[addresses]
+    terms = profiles["terms"]
+    is_own = np.arange(MAX_TERMS) < profiles["length"][:, None]
+    used = is_own & IN_ENGLISH[terms["cell"] * is_own // ZONES]
+    return terms["id"], FREQUENCIES[terms["frequency"]] * used
 
 
 def _indexed(stories: Sequence[Analysed]) -> Window:

@@ -45,9 +45,10 @@ class Terms(NamedTuple):
 
     @classmethod
     def of_profile(cls, profile: Record) -> Self:
-        kinds = profile["cells"][: profile["length"]] // ZONES
+        terms = profile["terms"][: profile["length"]]
+        kinds = terms["cell"] // ZONES
         kept = np.flatnonzero(IN_ENGLISH[kinds])
-        return cls(profile["ids"][kept], profile["weights"][kept] * float(WEIGHT_UNIT), kinds[kept])
+        return cls(terms["id"][kept], terms["weight"][kept] * float(WEIGHT_UNIT), kinds[kept])
 
     @property
     def square(self) -> float:

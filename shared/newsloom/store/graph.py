@@ -1,16 +1,16 @@
-"""The stories of the window, and the graph that joins each to its nearest neighbours."""
-
-from typing import NamedTuple
+"""The stories in memory, and the graph that joins each to its nearest neighbours."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import MAX_TERMS
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.arrays.keys import term_id
-from newsloom.store.index import key_terms, rank_among, search
+from newsloom.store.heap import Heap
+from newsloom.store.index import InvertedIndex, key_terms, rank_among, search
 from newsloom.store.meaning import DIMENSIONS, MEANINGS, TermVectors
-from newsloom.store.profile import CHANNELS, new_matches, similarity
+from newsloom.store.profile import CHANNELS, similarity
+from newsloom.store.rarity import Rarity
 
 DAY = 86_400.0
 # The first rows are for guests: stories that are being compared, and are not stored.
@@ -39,14 +39,16 @@ STORY = record_type(
         ("number", np.int64),  # 0 for an empty row, and negative for a guest
         ("original", np.int64),  # the story that it reprints, or itself
         ("time", np.float64),  # NaN if unknown
+        ("profile", np.uint32),  # its address in the heap
         ("source", np.uint32),  # a hash; 0 if unknown
         ("language", np.uint8),  # as in `rarity.LANGUAGES`
         ("side", np.uint8),  # 1 for Chinese, else 0
         ("weekday", np.uint8),  # the one that it names, counted from Thursday
         ("routine", np.bool_),
-        ("neighbours", np.int64, (2, NEIGHBOURS)),  # numbers, by side, the closest first
+        ("tenure", np.uint8),  # as in `expiry`
+        # The low 32 bits of their numbers, by side, the closest first.
+        ("neighbours", np.uint32, (2, NEIGHBOURS)),
         ("closeness", np.float32, (2, NEIGHBOURS)),
-        ("frequencies", np.uint8, MAX_TERMS),  # places in `rarity.FREQUENCIES`
         ("scales", np.float32, CHANNELS),  # the lengths of its channels, before they were made 1
         ("meanings", np.int8, (MEANINGS, DIMENSIONS)),
         ("places", np.uint32, (PLACES, 3)),  # hashes, the most prominent first; 0 for none
@@ -55,21 +57,20 @@ STORY = record_type(
 NEIGHBOUR = record_type([("number", "<i8"), ("similarity", "<f4")], align=False)
 
 
-class WindowArrays(NamedTuple):
-    """All that compiled code needs of the window."""
+class WindowArrays(Bundle):
+    """All that compiled code needs of the stories in memory."""
 
-    # By row: a `STORY`, and its `PROFILE`.
+    # A `STORY` for each row.
     stories: Table
-    profiles: Table
-    # Of `Rarity`.
-    prior: NDArray[np.uint8]
-    counts: NDArray[np.int32]
-    by_source: NDArray[np.int32]
-    # Of `InvertedIndex`.
-    heads: NDArray[np.uint32]
-    postings: Table
-    totals: NDArray[np.float32]
+    # By the low bits of a story's number: its row, or 0. No story stays for half a turn of these,
+    # so its neighbours' numbers cannot come to mean later stories.
+    row_by_number: NDArray[np.int32]
+    heap: Heap
+    index: InvertedIndex
+    rarity: Rarity
     vectors: TermVectors
+    # Room for `match`.
+    matches: NDArray[np.uint16]
 
 
 @compiled
@@ -84,18 +85,16 @@ def named_weekday(ids: NDArray[np.uint32], frequencies: NDArray[np.float32]) -> 
 
 
 @compiled
-def row_for(stories: Table, number: int) -> int:
-    """The row that story `number` has while it is in the window."""
-    if number < 0:
-        return -1 - number
-    return GUESTS + np.int64(np.uint64(number - 1) % np.uint64(len(stories) - GUESTS))  # type: ignore[return-value]
+def find(window: WindowArrays, number: int) -> int:
+    """The row of story `number`, or -1 if it is not in memory."""
+    rows = window.row_by_number
+    row = rows[np.int64(number) & (len(rows) - 1)]
+    return row if number != 0 and row != 0 else -1
 
 
 @compiled
-def find(stories: Table, number: int) -> int:
-    """The row of story `number`, or -1 if it has left the window."""
-    row = row_for(stories, number)
-    return row if number != 0 and stories[row].number == number else -1
+def profile_of(window: WindowArrays, row: int) -> Record:
+    return window.heap.profiles[window.stories[row].profile]
 
 
 @compiled
@@ -117,34 +116,34 @@ def closeness(a: Record, b: Record, similarity: float) -> float:
 
 
 @compiled
-def nearest(window: WindowArrays, profile: Record, latest: int, limit: int) -> Table:
+def nearest(window: WindowArrays, profile: Record, limit: int) -> Table:
     """Up to `limit` similar stories in each language, as `NEIGHBOUR`s."""
-    stories, profiles = window.stories, window.profiles
-    heads, postings, totals = window.heads, window.postings, window.totals
-    found, count = np.empty(2 * limit, NEIGHBOUR), 0
+    rows, count = np.empty(2 * limit, np.int64), 0
     for side in range(2):
         keys = key_terms(profile, _SEARCH_TERMS, abs(profile.chinese - side) > 0.5)
-        for number in search(heads[side], postings, totals, profile, keys, latest, limit):
-            if find(stories, number) >= 0:
-                found[count].number = number
-                count += 1
-    matches = new_matches()
+        for row in search(window.index, side, profile, keys, limit):
+            rows[count] = row
+            count += 1
+    found = np.empty(count, NEIGHBOUR)
+    # In a loop of its own, so that the processor can overlap the cache misses.
     for place in range(count):
-        other = profiles[row_for(stories, found[place].number)]
-        found[place].similarity = similarity(profile, other, matches, place > 0)
-    return found[:count]
+        found[place].number = window.stories[rows[place]].number
+    for place in range(count):
+        other = profile_of(window, rows[place])
+        found[place].similarity = similarity(profile, other, window.matches, place > 0)
+    return found
 
 
 @compiled
-def connect(stories: Table, row: int, found: Table, mutual: bool) -> None:
+def connect(window: WindowArrays, row: int, found: Table, mutual: bool) -> None:
     """Give a story its neighbours, and, if `mutual`, offer it to them as one."""
-    story = stories[row]
+    story = window.stories[row]
     story.neighbours.fill(0)
     story.closeness.fill(0)
     for neighbour in found:
-        other_row = find(stories, neighbour.number)
+        other_row = find(window, neighbour.number)
         if other_row >= 0:
-            other = stories[other_row]
+            other = window.stories[other_row]
             score = closeness(story, other, neighbour.similarity)
             _offer(story, other, score)
             if mutual:

@@ -2,12 +2,13 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Record, compiled
 from newsloom.arrays.tables import load_table
 from newsloom.store.profile import TITLE, ZONES
@@ -21,11 +22,12 @@ OF_TITLE, OF_ACTION, OF_STORY = range(MEANINGS := 3)
 _LENGTH = 360.0
 
 
-class TermVectors(NamedTuple):
+class TermVectors(Bundle):
     # By term id: its row of `vectors`. Row 0, which is all zero, is for the terms that have none.
     rows: NDArray[np.uint16]
     vectors: NDArray[np.int8]
     lengths: NDArray[np.float32]
+    checksum: int
 
 
 @cache
@@ -35,22 +37,28 @@ def term_vectors() -> TermVectors:
     rows[table["terms"]] = np.arange(1, len(table["terms"]) + 1)
     vectors = np.pad(table["vectors"], ((1, 0), (0, 0)))
     squares = np.einsum("td,td->t", vectors, vectors, dtype=np.int32)
-    return TermVectors(rows, vectors, np.sqrt(squares.clip(1), dtype=np.float32))
+    lengths = np.sqrt(squares.clip(1), dtype=np.float32)
+    return TermVectors(rows=rows, vectors=vectors, lengths=lengths, checksum=crc32(lengths.data))
 
 
 @compiled
-def set_meaning(story: Record, profile: Record, terms: TermVectors) -> None:
-    sums = np.zeros((MEANINGS, DIMENSIONS), np.float32)
-    for term in range(profile.length):
-        kind, zone = divmod(profile.cells[term], ZONES)
-        row = 0 if kind == Kind.PAIR else terms.rows[profile.ids[term]]
-        if row:
-            vector, weight = terms.vectors[row], FREQUENCIES[story.frequencies[term]]
-            add_vector(sums[OF_STORY], vector, weight)
-            if zone == TITLE:
-                add_vector(sums[OF_TITLE], vector, weight)
-                if kind == Kind.CONTENT or kind == Kind.NATIVE:
-                    add_vector(sums[OF_ACTION], vector, weight)
+def set_meaning(story: Record, profile: Record, table: TermVectors) -> None:
+    terms, sums = profile.terms, np.zeros((MEANINGS, DIMENSIONS), np.float32)
+    # Gathering first lets the processor overlap the cache misses.
+    rows, places = np.empty((2, profile.length), np.uint16)
+    count = 0
+    for place in range(profile.length):
+        rows[count], places[count] = table.rows[terms[place].id], place
+        count += (rows[count] != 0) & (terms[place].cell // ZONES != Kind.PAIR)
+    for at in range(count):
+        term = terms[places[at]]
+        kind, zone = divmod(term.cell, ZONES)
+        vector, weight = table.vectors[rows[at]], FREQUENCIES[term.frequency]
+        add_vector(sums[OF_STORY], vector, weight)
+        if zone == TITLE:
+            add_vector(sums[OF_TITLE], vector, weight)
+            if kind == Kind.CONTENT or kind == Kind.NATIVE:
+                add_vector(sums[OF_ACTION], vector, weight)
     for meaning in range(MEANINGS):
         normalise(sums[meaning], story.meanings[meaning])
 

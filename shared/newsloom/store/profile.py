@@ -1,10 +1,10 @@
-"""Profiles: the weighted terms of one story, or the centroid of many, in a fixed-size record."""
+"""Profiles: the weighted terms of one story, or the centroid of many."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
-from newsloom.arrays.compiled import Record, compiled, record_type
+from newsloom.arrays.compiled import Record, Table, compiled, record_type
 
 # A term's cell is its kind and the zone of the story in which it first occurs.
 TITLE, LEAD, BODY = range(ZONES := 3)
@@ -30,6 +30,14 @@ WEIGHT_UNIT = np.float32(1 / 65535)
 # How many consecutive ids share an entry in the table of `match`.
 _BUCKET = np.uint32(256)
 
+TERM = record_type(
+    [
+        ("id", np.uint32),
+        ("weight", np.uint16),
+        ("cell", np.uint8),
+        ("frequency", np.uint8),  # a place in `rarity.FREQUENCIES`; 0 in a centroid
+    ]
+)
 PROFILE = record_type(
     [
         ("length", np.int32),
@@ -37,9 +45,8 @@ PROFILE = record_type(
         ("support", np.float32),  # how many stories it stands for
         ("magnitudes", np.float32, CHANNELS),  # the lengths of their summed vectors
         ("mass", np.float32, CELLS),  # the sum of squared weights in each cell
-        ("ids", np.uint32, MAX_TERMS),
-        ("weights", np.uint16, MAX_TERMS),
-        ("cells", np.uint8, MAX_TERMS),
+        # In order of id. Only the first `length` are its own: in a heap the next profile follows.
+        ("terms", TERM, MAX_TERMS),
     ]
 )
 
@@ -51,17 +58,17 @@ def cell_of(kind: int, sentence: int) -> int:
 
 @compiled
 def weight_of(profile: Record, term: int) -> float:
-    return np.float32(profile.weights[term]) * WEIGHT_UNIT  # type: ignore[return-value]
+    return np.float32(profile.terms[term].weight) * WEIGHT_UNIT  # type: ignore[return-value]
 
 
 @compiled
 def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
     """Scale each channel to unit length, noting the length that it had."""
-    cells, mass, magnitudes = profile.cells, profile.mass, profile.magnitudes
+    terms, mass, magnitudes = profile.terms, profile.mass, profile.magnitudes
     mass.fill(0)
     magnitudes.fill(0)
     for term in range(profile.length):
-        mass[cells[term]] += weights[term] * weights[term]
+        mass[terms[term].cell] += weights[term] * weights[term]
     for cell in range(CELLS):
         magnitudes[CHANNEL[cell]] += mass[cell]
     for cell in range(CELLS):
@@ -70,11 +77,10 @@ def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
     for channel in range(CHANNELS):
         magnitudes[channel] = np.sqrt(magnitudes[channel])
     for term in range(profile.length):
-        units = weights[term] / (magnitudes[CHANNEL[cells[term]]] * WEIGHT_UNIT)
-        profile.weights[term] = np.int32(units + np.float32(0.5))
+        units = weights[term] / (magnitudes[CHANNEL[terms[term].cell]] * WEIGHT_UNIT)
+        terms[term].weight = np.int32(units + np.float32(0.5))
 
 
-@compiled
 def new_matches() -> NDArray[np.uint16]:
     """Two rows for the result of `match`, and one for it to work in."""
     return np.empty((3, TERM_IDS // _BUCKET), np.uint16)
@@ -88,20 +94,20 @@ def match(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False
     those look-ups do not wait for each other. The table is never cleared: a stale start leads to
     some other id. It is not even written if `a` is `again` that of the last call.
     """
-    ids_a, ids_b, starts = a.ids, b.ids, matches[2]
+    of_a, of_b, starts = a.terms, b.terms, matches[2]
     if a.length == 0:
         return 0
     for place in range(-1 if again else a.length - 1, -1, -1):
-        starts[ids_a[np.uint64(place)] // _BUCKET] = place
+        starts[of_a[np.uint64(place)].id // _BUCKET] = place
     in_a, in_b = matches[0], matches[1]
     last, count, one = np.uint64(a.length - 1), np.uint64(0), np.uint64(1)
     for j in range(np.uint64(b.length)):
-        term = ids_b[j]
+        term = of_b[j].id
         i = min(np.uint64(starts[term // _BUCKET]), last)
-        while np.uint32(term - ids_a[i] - one) < term % _BUCKET and i < last:
+        while np.uint32(term - of_a[i].id - one) < term % _BUCKET and i < last:
             i += one
         in_a[count], in_b[count] = i, j
-        count += np.uint64(ids_a[i] == term)
+        count += np.uint64(of_a[i].id == term)
     return np.int64(count)  # type: ignore[return-value]
 
 
@@ -128,7 +134,7 @@ def similarity(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = 
     total = 0.0
     for index in range(match(a, b, matches, again)):
         i, j = matches[0, index], matches[1, index]
-        total += shares[CHANNEL[a.cells[i]]] * weight_of(a, i) * weight_of(b, j)
+        total += shares[CHANNEL[a.terms[i].cell]] * weight_of(a, i) * weight_of(b, j)
     return total
 
 
@@ -142,14 +148,24 @@ def cohesion(profile: Record) -> float:
 
 
 @compiled
+def copy_profile(source: Record, target: Record) -> None:
+    target.length, target.chinese, target.support = source.length, source.chinese, source.support
+    for channel in range(CHANNELS):
+        target.magnitudes[channel] = source.magnitudes[channel]
+    for cell in range(CELLS):
+        target.mass[cell] = source.mass[cell]
+    for term in range(source.length):
+        target.terms[term] = source.terms[term]
+
+
+@compiled
 def absorb(centroid: Record, other: Record) -> None:
-    """Add `other` to `centroid`, keeping the weightiest terms of the two."""
-    ids, weights, cells = _sum(centroid, other)
+    """Add `other` to `centroid`, which must have room for any length. The weightiest terms stay."""
+    terms, weights = _sum(centroid, other)
     kept = weightiest(weights, MAX_TERMS)
     for place, term in enumerate(kept):
-        centroid.ids[place] = ids[term]
-        weights[place] = weights[term]
-        centroid.cells[place] = cells[term]
+        centroid.terms[place], weights[place] = terms[term], weights[term]
+        centroid.terms[place].frequency = 0
     centroid.length = len(kept)
     set_weights(centroid, weights)
 
@@ -161,22 +177,21 @@ def absorb(centroid: Record, other: Record) -> None:
 
 
 @compiled
-def _sum(a: Record, b: Record) -> tuple[NDArray[np.uint32], NDArray[np.float32], NDArray[np.uint8]]:
+def _sum(a: Record, b: Record) -> tuple[Table, NDArray[np.float32]]:
     """The union of the terms, each in the cell of the side that weighs it more."""
-    room = a.length + b.length
-    ids, weights = np.empty(room, np.uint32), np.empty(room, np.float32)
-    cells = np.empty(room, np.uint8)
+    terms, weights = np.empty(a.length + b.length, TERM), np.empty(a.length + b.length, np.float32)
     i = j = count = 0
     while i < a.length or j < b.length:
-        in_a = j == b.length or (i < a.length and a.ids[i] <= b.ids[j])
-        in_b = i == a.length or (j < b.length and b.ids[j] <= a.ids[i])
-        from_a = weight_of(a, i) * a.magnitudes[CHANNEL[a.cells[i]]] if in_a else 0.0
-        from_b = weight_of(b, j) * b.magnitudes[CHANNEL[b.cells[j]]] if in_b else 0.0
-        ids[count] = a.ids[i] if in_a else b.ids[j]
-        cells[count] = a.cells[i] if from_a >= from_b else b.cells[j]
-        weights[count] = from_a + from_b
+        # Which side comes next cannot be predicted, so both are read and one is chosen.
+        of_a, of_b = a.terms[min(i, a.length - 1)], b.terms[min(j, b.length - 1)]
+        id_a, id_b = of_a.id if i < a.length else TERM_IDS, of_b.id if j < b.length else TERM_IDS
+        in_a, in_b = id_a <= id_b, id_b <= id_a
+        from_a = of_a.weight * in_a * a.magnitudes[CHANNEL[of_a.cell]] if a.length else 0.0
+        from_b = of_b.weight * in_b * b.magnitudes[CHANNEL[of_b.cell]] if b.length else 0.0
+        terms[count] = of_a if in_a & (from_a >= from_b) else of_b
+        weights[count] = (from_a + from_b) * WEIGHT_UNIT
         i, j, count = i + in_a, j + in_b, count + 1
-    return ids[:count], weights[:count], cells[:count]
+    return terms[:count], weights[:count]
 
 
 @compiled

@@ -4,15 +4,26 @@ Words that one source keeps repeating, such as a paywall notice, are discounted 
 """
 
 from functools import cache
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind, Language
-from newsloom.arrays.compiled import Record, compiled
+from newsloom.arrays.bundles import Bundle
+from newsloom.arrays.compiled import Record, Table, compiled
 from newsloom.arrays.keys import keys_of, term_ids
 from newsloom.arrays.lines import join_lines
-from newsloom.store.profile import CELLS, CHANNEL, CHANNELS, TITLE, ZONES, set_weights, weight_of
+from newsloom.store.profile import (
+    CELLS,
+    CHANNEL,
+    CHANNELS,
+    TERM,
+    TITLE,
+    WEIGHT_UNIT,
+    ZONES,
+    set_weights,
+)
 from newsloom.store.snapshot import State, pack_sparse, unpack_sparse
 from newsloom.vectors.prior import document_frequencies
 
@@ -52,17 +63,22 @@ def _prior() -> NDArray[np.uint8]:
     return prior
 
 
-class Rarity:
-    def __init__(self) -> None:
-        self.prior = _prior()
-        # The last column counts the stories themselves.
-        self.counts = np.zeros((len(LANGUAGES), TERM_IDS + 1), np.int32)
-        # By `_place`: how many of a source's stories have a term.
-        self.by_source = np.zeros(_SOURCE_PLACES, np.int32)
+class Rarity(Bundle):
+    # By language and term. The last column of `counts` counts the stories themselves.
+    prior: NDArray[np.uint8]
+    counts: NDArray[np.int32]
+    # By `_place`: how many of a source's stories have a term.
+    by_source: NDArray[np.int32]
+
+    @classmethod
+    def empty(cls) -> Self:
+        counts = np.zeros((len(LANGUAGES), TERM_IDS + 1), np.int32)
+        return cls(prior=_prior(), counts=counts, by_source=np.zeros(_SOURCE_PLACES, np.int32))
 
     def idf(self, language: Language, ids: NDArray[np.uint32]) -> NDArray[np.float32]:
-        index = LANGUAGES[language]
-        return _idf(self.prior[index], self.counts[index], ids)
+        terms = np.zeros(len(ids), TERM)
+        terms["id"] = ids
+        return _idf(self, LANGUAGES[language], terms, 0)
 
     def state(self) -> State:
         return pack_sparse(self.counts)
@@ -72,27 +88,28 @@ class Rarity:
 
 
 @compiled
-def holders(counts: NDArray[np.int32], term: int) -> int:
-    """How many stories of any language have a term; for `TERM_IDS`, how many there are."""
+def stories_counted(rarity: Rarity) -> int:
     total = 0
-    for language in range(len(counts)):
-        total += counts[language, term]
+    for language in range(len(rarity.counts)):
+        total += rarity.counts[language, TERM_IDS]
     return total
 
 
 @compiled
-def tally(counts: NDArray[np.int32], profile: Record, change: int) -> None:
+def tally(rarity: Rarity, story: Record, profile: Record, change: int) -> None:
+    counts = rarity.counts[story.language]
     counts[TERM_IDS] += change
     for term in range(profile.length):
-        counts[profile.ids[term]] += change
+        counts[profile.terms[term].id] += change
+    tally_source(rarity, story, profile, change)
 
 
 @compiled
-def tally_source(by_source: NDArray[np.int32], story: Record, profile: Record, change: int) -> None:
+def tally_source(rarity: Rarity, story: Record, profile: Record, change: int) -> None:
     if story.source:
-        by_source[_place(story.source, TERM_IDS)] += change
+        rarity.by_source[_place(story.source, TERM_IDS)] += change
         for term in range(profile.length):
-            by_source[_place(story.source, profile.ids[term])] += change
+            rarity.by_source[_place(story.source, profile.terms[term].id)] += change
 
 
 @compiled
@@ -107,24 +124,19 @@ def frequency_step(frequency: np.float32) -> int:
 
 
 @compiled
-def weigh(
-    story: Record,
-    profile: Record,
-    prior: NDArray[np.uint8],
-    counts: NDArray[np.int32],
-    by_source: NDArray[np.int32],
-) -> None:
+def weigh(rarity: Rarity, story: Record, profile: Record) -> None:
     """Set a story's weights from its term frequencies."""
-    weights = _idf(prior[story.language], counts[story.language], profile.ids[: profile.length])
+    terms, by_source = profile.terms[: profile.length], rarity.by_source
     # A stored story is among the counts, and is no evidence of its own source's habits.
     own = int(story.number > 0)
-    of_source = by_source[_place(story.source, TERM_IDS)] - own
-    for term in range(profile.length):
-        cell = profile.cells[term]
-        weights[term] *= FREQUENCIES[story.frequencies[term]] * _EMPHASIS[cell]
-        if story.source:
-            repeats = min(by_source[_place(story.source, profile.ids[term])] - own, of_source)
-            weights[term] *= 1 - repeats / (of_source + _FRESH_STORIES[cell])
+    weights = _idf(rarity, story.language, terms, 1 - own)
+    for place, term in enumerate(terms):
+        weights[place] *= FREQUENCIES[term.frequency] * _EMPHASIS[term.cell]
+    if story.source:
+        of_source = by_source[_place(story.source, TERM_IDS)] - own
+        for place, term in enumerate(terms):
+            repeats = min(by_source[_place(story.source, term.id)] - own, of_source)
+            weights[place] *= 1 - repeats / (of_source + _FRESH_STORIES[term.cell])
     set_weights(profile, weights)
     for channel in range(CHANNELS):
         story.scales[channel] = profile.magnitudes[channel]
@@ -132,23 +144,22 @@ def weigh(
 
 
 @compiled
-def rarity_of(story: Record, profile: Record, term: int) -> float:
+def rarity_of(story: Record, term: Record) -> float:
     """What a term's frequency was multiplied by when the story was last weighed."""
-    weight = weight_of(profile, term) * story.scales[CHANNEL[profile.cells[term]]]
-    return float(weight / FREQUENCIES[story.frequencies[term]])
+    weight = np.float32(term.weight) * WEIGHT_UNIT * story.scales[CHANNEL[term.cell]]
+    return float(weight / FREQUENCIES[term.frequency])
 
 
 @compiled
-def _idf(
-    prior: NDArray[np.uint8], counts: NDArray[np.int32], ids: NDArray[np.uint32]
-) -> NDArray[np.float32]:
+def _idf(rarity: Rarity, language: int, terms: Table, uncounted: int) -> NDArray[np.float32]:
+    """As it will be once so many more stories with these terms are counted."""
+    prior, counts = rarity.prior[language], rarity.counts[language]
     # Gathering first lets the processor overlap the cache misses.
-    idf, steps = np.empty(len(ids), np.float32), np.empty(len(ids), np.uint8)
-    for term in range(len(ids)):
-        idf[term], steps[term] = counts[ids[term]], prior[ids[term]]
-    stories = counts[TERM_IDS] + _PRIOR_STORIES + 2
-    for term in range(len(ids)):
-        step = steps[term]
-        in_stream = np.log(np.float32((max(idf[term], 1) + _PRIOR_COUNT[step]) / stories))
-        idf[term] = -_PRIOR_SHARE * _PRIOR_LOG[step] - (1 - _PRIOR_SHARE) * in_stream
+    idf, steps = np.empty(len(terms), np.float32), np.empty(len(terms), np.uint8)
+    for place, term in enumerate(terms):
+        idf[place], steps[place] = max(counts[term.id] + uncounted, 1), prior[term.id]
+    stories = counts[TERM_IDS] + uncounted + _PRIOR_STORIES + 2
+    for place, step in enumerate(steps):
+        in_stream = np.log(np.float32((idf[place] + _PRIOR_COUNT[step]) / stories))
+        idf[place] = -_PRIOR_SHARE * _PRIOR_LOG[step] - (1 - _PRIOR_SHARE) * in_stream
     return idf

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
 from newsloom.arrays.compiled import Record, Table, compiled
-from newsloom.store.graph import find
-from newsloom.store.profile import CELLS, CHANNEL, PAIRS, TITLE, ZONES, match, new_matches
+from newsloom.store.graph import WindowArrays, find, profile_of
+from newsloom.store.profile import CELLS, CHANNEL, PAIRS, TITLE, ZONES, match
 
 # A story this similar to an earlier one in its language is a reprint of it.
 _SIMILARITY = 0.9
@@ -23,22 +23,23 @@ _IN_BODY = (np.arange(CELLS) % ZONES != TITLE) & (CHANNEL != PAIRS)
 
 
 @compiled
-def original_of(stories: Table, profiles: Table, row: int, found: Table) -> int:
+def original_of(window: WindowArrays, row: int, found: Table) -> int:
     """The number of the story that the one in `row` reprints, going by its neighbours; else 0."""
+    stories = window.stories
     for neighbour in found:
-        other = find(stories, neighbour.number)
+        other = find(window, neighbour.number)
         if (
             stories[other].side == stories[row].side
             and neighbour.similarity >= _SIMILARITY_WITH_SAME_BODY
-            and _is_copy(profiles[row], profiles[other], neighbour.similarity)
+            and _is_copy(window, row, other, neighbour.similarity)
         ):
             return int(stories[other].original)
     return 0
 
 
 @compiled
-def _is_copy(a: Record, b: Record, similarity: float) -> bool:
-    matches = new_matches()
+def _is_copy(window: WindowArrays, row: int, other: int, similarity: float) -> bool:
+    a, b, matches = profile_of(window, row), profile_of(window, other), window.matches
     count, same_body, own_slots = match(a, b, matches), True, 0
     for side, profile in enumerate((a, b)):
         shared = matches[side, :count]
@@ -58,4 +59,9 @@ def _count(
     profile: Record, shared: NDArray[np.uint16], cells: NDArray[np.bool_]
 ) -> tuple[int, int]:
     """How many of a story's terms are in these cells, and how many of those are shared."""
-    return cells[profile.cells[: profile.length]].sum(), cells[profile.cells[shared]].sum()
+    own = found = 0
+    for term in range(profile.length):
+        own += cells[profile.terms[term].cell]
+    for term in shared:
+        found += cells[profile.terms[term].cell]
+    return own, found

@@ -57,15 +57,13 @@ def unpack_rows(pieces: Iterable[NDArray[Any]], table: NDArray[Any]) -> None:
             table[: len(rows)].view(np.uint8)[...] = rows.view(np.uint8)
         elif rows.dtype.names and table.dtype.names:
             for field in rows.dtype.names:
-                table[_RENAMED.get(field, field)][: len(rows)] = rows[field]
+                table[field][: len(rows)] = rows[field]
         else:
             raise ValueError("its rows have another type")
         table = table[len(rows) :]
 
 
 FORMAT_VERSION = 2
-# The fields of rows that had another name in format 1.
-_RENAMED = {"voices": "support"}
 # zipfile and numpy report damage through many unrelated exceptions.
 _DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, ValueError)
 
@@ -95,7 +93,7 @@ def load(file: IO[bytes], **parts: Stateful) -> None:
                     f"the snapshot has format {version} and this release reads {FORMAT_VERSION}; "
                     "upgrade Newsloom"
                 )
-            current = ChainMap(_added_in_2(arrays) if version < 2 else {}, arrays)
+            current = ChainMap(_upgraded(arrays) if version < 2 else {}, arrays)
             for name, part in parts.items():
                 part.restore(_Folder(current, "")[name])
     except NewsloomError:
@@ -104,21 +102,11 @@ def load(file: IO[bytes], **parts: Stateful) -> None:
         raise DamagedSnapshotError(f"the snapshot is damaged: {error}") from error
 
 
-def _added_in_2(arrays: Any) -> State:
-    """Format 1 did not note which merges were editors', so all of its events count as edited.
+def _upgraded(arrays: Any) -> State:
+    # It makes the state of parts that import this module.
+    from newsloom.store.migration import from_format_1
 
-    Of corrections it kept the events that were parted, and the topics that were merged.
-    """
-    events = arrays["events/grouper/clusters/successors"]
-    standing = [("event", "move", *pair) for pair in unpack_values(arrays["events/grouper/apart"])]
-    standing += [("topic", "merge", one, one) for one in unpack_values(arrays["topics/pinned"])]
-    return {
-        "events/corrections/events": events,
-        "events/corrections/topics": arrays["topics/grouper/clusters/successors"],
-        "events/corrections/topic_by_event": arrays["topics/topics"],
-        "events/corrections/edited": np.unique(events),
-        "events/corrections/standing": pack_values((0, standing)),
-    }
+    return dict(_flatten(from_format_1(_Folder(arrays, ""))))
 
 
 def _flatten(state: State, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -9,6 +9,7 @@ from newsloom.config import Config
 from newsloom.decisions import EventDecision, Level, Split, TopicDecision
 from newsloom.errors import InvalidConfigError
 from newsloom.store.corrections import Corrections, Placed
+from newsloom.store.expiry import tenure_of
 from newsloom.store.graph import DAY
 from newsloom.store.scratch import Ledger
 from newsloom.store.snapshot import State, Stateful, pack_values, unpack_values
@@ -50,7 +51,7 @@ class StoryStore:
     def row_of(self, story_id: str) -> int | None:
         """None for a story that is not in memory, or is about to leave it."""
         row = self.window.rows.get(story_id)
-        return None if row == self.window.next_row else row
+        return None if row in self.window.leaving else row
 
     def groups_of(self, story_id: str) -> tuple[int, int]:
         """A story's event and topic."""
@@ -79,7 +80,7 @@ class StoryStore:
         elif decision.left and decision.left != decision.event:
             self._apply_departure(decision)
         if split := decision.split:
-            self._apply_split(split)
+            self._apply_split(split, decision.event)
         self.corrections.apply_events(decision, self.window.latest)
         if not decision.placement:
             # Even for a story that has left the window, whose erasure may not be on the disk yet.
@@ -89,25 +90,30 @@ class StoryStore:
         """Where links are decided, this must follow each `apply`."""
         self.corrections.apply_topics(decision, result, self.window.latest)
 
-    def _apply_split(self, split: Split) -> None:
+    def _apply_split(self, split: Split, source: int) -> None:
         for story_id in split.story_ids:
             self._ledger.reassign(story_id, split.event)
+        if row := next(filter(None, map(self.row_of, split.story_ids)), None):
+            self.window.represent(row)
 
     def _apply_story(self, decision: EventDecision, analysed: Analysed) -> None:
         self._ledger.record(decision.story_id, analysed.story.digest, decision.event)
         if placement := decision.placement:
             if published := analysed.story.published:
                 self._clock.observe(published)
-            self.touched_row = self.window.store(analysed, placement)
+            tenure = tenure_of(decision.ordinal)
+            self.touched_row = self.window.store(analysed, placement, decision.weighed, tenure)
         elif self.touched_row is not None:
             time = self._clock.believed(analysed.story.published)
-            self.window.revise(self.touched_row, analysed, time)
+            self.window.revise(self.touched_row, analysed, decision.weighed, time)
 
     def _apply_departure(self, decision: EventDecision) -> None:
         """A story leaves its event, for another or for good."""
         self._ledger.reassign(decision.story_id, decision.event)
         if not decision.event and decision.story_id in self.window.rows:
             self.window.erase(self.window.rows[decision.story_id])
+        elif self.touched_row:
+            self.window.represent(self.touched_row)
 
     def _parts(self) -> dict[str, Stateful]:
         return {

@@ -479,6 +479,8 @@ class EventDecision(_message.Message):
     SPLIT_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
     CORRECTION_FIELD_NUMBER: _builtins.int
+    WEIGHED_FIELD_NUMBER: _builtins.int
+    ORDINAL_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """What became of it."""
     story_id: _builtins.str
@@ -497,6 +499,12 @@ class EventDecision(_message.Message):
     """For an edit that tracks a topic: its examples' hashed terms and latest time, packed."""
     correction: _builtins.int
     """For a merge, a move or a split: the number by which to undo it."""
+    weighed: _builtins.bytes
+    """For an assigned or revised story: its weights, meanings and places, packed. Without them a
+    follower works them out.
+    """
+    ordinal: _builtins.int
+    """For an assigned story: how many its event has with it."""
     @_builtins.property
     def story(self) -> _story_pb2.Story:
         """An assigned or revised story. Once it is deleted, only its id, date and source remain."""
@@ -544,10 +552,12 @@ class EventDecision(_message.Message):
         split: Global___Split | None = ...,
         examples: _builtins.bytes = ...,
         correction: _builtins.int = ...,
+        weighed: _builtins.bytes = ...,
+        ordinal: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "edit", b"edit", "placement", b"placement", "split", b"split", "story", b"story"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "correction", b"correction", "digest", b"digest", "edit", b"edit", "event", b"event", "examples", b"examples", "left", b"left", "merges", b"merges", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "analysis", b"analysis", "correction", b"correction", "digest", b"digest", "edit", b"edit", "event", b"event", "examples", b"examples", "left", b"left", "merges", b"merges", "ordinal", b"ordinal", "outcome", b"outcome", "placement", b"placement", "reason", b"reason", "score", b"score", "split", b"split", "story", b"story", "story_id", b"story_id", "weighed", b"weighed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

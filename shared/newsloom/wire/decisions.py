@@ -28,6 +28,8 @@ def write_decision(
     message.reason = decision.reason
     message.examples = decision.examples
     message.correction = decision.correction
+    message.weighed = decision.weighed
+    message.ordinal = decision.ordinal
     if decision.analysed:
         message.story.CopyFrom(item.story)
         message.digest = item.digest
@@ -76,6 +78,8 @@ def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
         examples=message.examples,
         split=split,
         correction=message.correction,
+        weighed=message.weighed,
+        ordinal=message.ordinal,
     )
 
 

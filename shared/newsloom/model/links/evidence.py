@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Name
-from newsloom.arrays.compiled import Table, compiled
+from newsloom.arrays.compiled import compiled
 from newsloom.link import Difference, Evidence, SharedTerm
+from newsloom.store.graph import WindowArrays, profile_of
 from newsloom.store.labels import unpack_labels
 from newsloom.store.profile import (
     BODY,
@@ -16,7 +17,6 @@ from newsloom.store.profile import (
     ZONES,
     channel_shares,
     match,
-    new_matches,
     weight_of,
 )
 from newsloom.store.window import Window
@@ -33,7 +33,7 @@ class _Wording:
     def __init__(self, window: Window, row: int) -> None:
         self.labels, names = unpack_labels(window.labels[row])
         self.names = [name for name in names if not name.credit]
-        self._cells = window.profiles["cells"][row, : len(self.labels)]
+        self._cells = window.profile(row)["terms"]["cell"][: len(self.labels)]
 
     def whole(self, term: int, kind: Kind) -> str:
         """The term's label; for a part of a name, that name."""
@@ -74,7 +74,7 @@ def _agree(a: Name, b: Name) -> bool:
 
 
 def explain(window: Window, row_a: int, row_b: int) -> Evidence:
-    shared, parts = _shared(window.profiles, row_a, row_b)
+    shared, parts = _shared(window.arrays, row_a, row_b)
     components = np.bincount(shared[:, 2], parts, len(Kind))
     similarity = float(components.sum())
     a, b = _Wording(window, row_a), _Wording(window, row_b)
@@ -111,16 +111,16 @@ def _terms(
 
 @compiled
 def _shared(
-    profiles: Table, row_a: int, row_b: int
+    window: WindowArrays, row_a: int, row_b: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """For each shared term: its two positions and its kind, and its part of the similarity."""
-    a, b, matches = profiles[row_a], profiles[row_b], new_matches()
+    a, b, matches = profile_of(window, row_a), profile_of(window, row_b), window.matches
     shares, count = channel_shares(a, b), match(a, b, matches)
     terms, parts = np.empty((count, 3), np.int64), np.empty(count)
     for index in range(count):
         i, j = matches[0, index], matches[1, index]
         # Names come first among the kinds, so a word counts as a name if either story says so.
-        cell = min(a.cells[i], b.cells[j])
+        cell = min(a.terms[i].cell, b.terms[j].cell)
         terms[index, 0], terms[index, 1], terms[index, 2] = i, j, cell // ZONES
         parts[index] = shares[CHANNEL[cell]] * weight_of(a, i) * weight_of(b, j)
     return terms, parts

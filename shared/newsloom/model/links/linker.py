@@ -10,7 +10,6 @@ from newsloom.link import Evidence, Link
 from newsloom.model.links.lookup import LinkMethod, Pair, Ref, StoryLookup, TextLookup
 from newsloom.model.methods import Methods
 from newsloom.model.scorers import language_factor
-from newsloom.store.graph import find
 from newsloom.store.stories import StoryStore
 from newsloom.story import Story
 
@@ -81,8 +80,8 @@ class Linker:
         """The ids of the stories in memory that are linked to `story`, the surest first."""
         window = self._lookup.window
         row = self._lookup.row_of(story, 0)
-        found = window.nearest(window.profiles[row], _SEARCH_BREADTH * limit + 1)
-        others = [window.ids[find(window.stories, number)] for number in found["number"].tolist()]
+        found = window.nearest(window.profile(row), _SEARCH_BREADTH * limit + 1)
+        others = [window.ids[row] for row in found]
         others = [other for other in others if other != story and self._lookup.stored_row(other)]
         links = self.link([(story, other) for other in others], level, evidence=True)
         linked = [(other, link) for other, link in zip(others, links, strict=True) if link.linked]

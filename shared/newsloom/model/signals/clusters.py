@@ -3,6 +3,8 @@
 Size is not among them: a scorer that sees it learns to keep the parts of a big story apart.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,9 +13,9 @@ from newsloom.model.pairs import PairModel, measure_chances
 from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
 from newsloom.model.signals.overlap import OVERLAP, measure_overlap
 from newsloom.model.signals.time import GAP, log_days, measure_gap
-from newsloom.store.clusters import ClusterArrays, member_rows, profile_in
 from newsloom.store.graph import DAY, NEIGHBOURS, WindowArrays, days_apart, find
-from newsloom.store.profile import COMMON, cohesion, new_matches
+from newsloom.store.members import ClusterArrays, member_rows, profile_in
+from newsloom.store.profile import COMMON, cohesion
 
 # Where the neighbours of one side's sampled stories lie: in the other, in itself, or elsewhere.
 _PULL = Signals(
@@ -40,12 +42,11 @@ _HOPELESS = 0.12
 # So many pairs are drawn from the two sides' samples.
 _SAMPLED = 4
 
-Rows = NDArray[np.int64]
+Rows = NDArray[np.int32]
 
 
 @compiled
 def measure_affinity(
-    window: WindowArrays,
     clusters: ClusterArrays,
     subject: Record,
     subject_profile: Record,
@@ -53,22 +54,21 @@ def measure_affinity(
     model: PairModel,
 ) -> NDArray[np.float32]:
     """A row of `AFFINITY` for each candidate slot."""
-    stories, slot_of_row = window.stories, clusters.slot_of_row
+    window, stories = clusters.window, clusters.window.stories
     signals = np.zeros((len(candidates), _COLUMNS), np.float32)
-    outs, matches = signals.ravel().view(_ROW), new_matches()
-    subject_rows = member_rows(stories, subject)
-    own_slot = slot_of_row[subject_rows[0]] if len(subject_rows) else 0
+    outs, subject_rows = signals.ravel().view(_ROW), member_rows(subject)
+    own_slot = np.int64(clusters.slot_of_row[subject_rows[0]])
     for index, slot in enumerate(candidates):
         out, candidate = outs[index], clusters.table[slot]
-        rows = member_rows(stories, candidate)
-        closest = _closest_pair(stories, slot_of_row, subject_rows, rows, slot)
+        rows = member_rows(candidate)
+        closest = _closest_pair(clusters, subject_rows, rows, slot)
         _measure_chances(window, model, closest, subject_rows, rows, out.chances)
         if out.chances.closest < _HOPELESS:
             continue
-        profile = profile_in(window, clusters, slot)
-        similarity = measure_overlap(subject_profile, profile, window.counts, matches, out.overlap)
-        _measure_pull(stories, slot_of_row, subject_rows, own_slot, slot, out.to_candidate)
-        _measure_pull(stories, slot_of_row, rows, slot, own_slot, out.to_subject)
+        profile = profile_in(clusters, slot)
+        similarity, _ = measure_overlap(window, subject_profile, profile, out.overlap)
+        _measure_pull(clusters, subject_rows, own_slot, slot, out.to_candidate)
+        _measure_pull(clusters, rows, slot, own_slot, out.to_subject)
         _measure_times(stories, subject, candidate, subject_rows, rows, out.times)
         _measure_shape(subject_profile, out.subject)
         _measure_shape(profile, out.candidate)
@@ -87,45 +87,47 @@ def measure_affinity(
 
 @compiled
 def _closest_pair(
-    stories: Table, slot_of_row: NDArray[np.int32], own_rows: Rows, rows: Rows, slot: int
-) -> NDArray[np.int64]:
+    clusters: ClusterArrays, own_rows: Rows, rows: Rows, slot: int
+) -> tuple[int, int]:
     """One of the subject's stories and its neighbour in the candidate; failing that, any pair."""
-    pair, greatest = np.empty((int(len(own_rows) > 0 and len(rows) > 0), 2), np.int64), 0.0
-    if len(pair):
-        pair[0, 0], pair[0, 1] = own_rows[0], rows[0]
+    pair, greatest = (np.int64(own_rows[0]), np.int64(rows[0])), 0.0
     for row in own_rows:
-        story = stories[row]
+        story = clusters.window.stories[row]
         for side in range(2):
             for rank in range(NEIGHBOURS):
-                other = find(stories, story.neighbours[side, rank])
-                if (
-                    other >= 0
-                    and slot_of_row[other] == slot
-                    and story.closeness[side, rank] > greatest
-                ):
-                    pair, greatest = np.array([[row, other]]), story.closeness[side, rank]
-    return pair
+                if story.closeness[side, rank] <= greatest:
+                    break
+                other = find(clusters.window, story.neighbours[side, rank])
+                if other >= 0 and clusters.slot_of_row[other] == slot:
+                    pair, greatest = (np.int64(row), np.int64(other)), story.closeness[side, rank]
+    return pair  # type: ignore[return-value]
 
 
 @compiled
 def _measure_chances(
     window: WindowArrays,
     model: PairModel,
-    closest: NDArray[np.int64],
+    closest: tuple[int, int],
     rows_a: Rows,
     rows_b: Rows,
     out: Record,
 ) -> None:
-    if not len(closest):
-        return
-    out.closest = out.mean = out.least = measure_chances(window, closest, model)[0]
-    if out.closest >= _HOPELESS and len(rows_a) * len(rows_b) > 1:
+    out.closest = out.mean = out.least = _chance(window, model, closest)
+    if out.closest >= _HOPELESS:
         # Each story of the larger sample once, which says more than all pairs of a few would.
-        pairs = np.empty((min(max(len(rows_a), len(rows_b)), _SAMPLED), 2), np.int64)
-        for at in range(len(pairs)):
-            pairs[at, 0], pairs[at, 1] = rows_a[at % len(rows_a)], rows_b[at % len(rows_b)]
-        sampled = measure_chances(window, pairs, model)
-        out.mean, out.least = sampled.mean(), sampled.min()
+        count, total, least = min(max(len(rows_a), len(rows_b)), _SAMPLED), 0.0, 1.0
+        for at in range(count):
+            pair = np.int64(rows_a[at % len(rows_a)]), np.int64(rows_b[at % len(rows_b)])
+            chance = out.closest if pair == closest else _chance(window, model, pair)
+            total, least = total + chance, min(least, chance)
+        out.mean, out.least = total / count, least
+
+
+@compiled
+def _chance(window: WindowArrays, model: PairModel, pair: tuple[Any, Any]) -> np.float32:
+    rows = np.empty((1, 2), np.int64)
+    rows[0, 0], rows[0, 1] = pair
+    return np.float32(measure_chances(window, rows, model)[0])
 
 
 @compiled
@@ -135,20 +137,16 @@ def _measure_shape(profile: Record, out: Record) -> None:
 
 @compiled
 def _measure_pull(
-    stories: Table,
-    slot_of_row: NDArray[np.int32],
-    rows: NDArray[np.int64],
-    own_slot: int,
-    other_slot: int,
-    out: Record,
+    clusters: ClusterArrays, rows: Rows, own_slot: int, other_slot: int, out: Record
 ) -> None:
+    window, slot_of_row = clusters.window, clusters.slot_of_row
     closest = mean_closest = toward = outward = rival = inside = third = last = 0.0
     for row in rows:
-        story = stories[row]
+        story = window.stories[row]
         to_other = to_rival = to_own = 0.0
         for side in range(2):
             for rank in range(NEIGHBOURS):
-                neighbour = find(stories, story.neighbours[side, rank])
+                neighbour = find(window, story.neighbours[side, rank])
                 if neighbour < 0:
                     continue
                 closeness, slot = story.closeness[side, rank], slot_of_row[neighbour]
@@ -178,8 +176,8 @@ def _measure_times(
     stories: Table,
     a: Record,
     b: Record,
-    rows_a: NDArray[np.int64],
-    rows_b: NDArray[np.int64],
+    rows_a: Rows,
+    rows_b: Rows,
     out: Record,
 ) -> None:
     least, total, pairs = np.inf, 0.0, 0

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from newsloom.analysed import MAX_TERMS, Kind
 from newsloom.arrays.compiled import Record, compiled
 from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
+from newsloom.store.graph import WindowArrays, profile_of
 from newsloom.store.meaning import TermVectors, dot
-from newsloom.store.profile import BODY, TITLE, ZONES
+from newsloom.store.profile import BODY, LEAD, TITLE, ZONES
 from newsloom.store.rarity import FREQUENCIES, rarity_of
 
 # Of some of a story's terms, weighed by rarity: those that the other story has anywhere, and not.
@@ -26,6 +27,8 @@ COVERAGE = Signals(
     terms=EITHER,
 )
 
+Short = NDArray[np.uint16]
+
 _NAMES, _PLACES, _NUMBERS, _WORDS, _ALL, _NO_GROUP = range(6)
 _ENGLISH_GROUPS = {
     Kind.PERSON: _NAMES,
@@ -40,85 +43,113 @@ _CHINESE_GROUPS = _ENGLISH_GROUPS | {
     Kind.NATIVE: _WORDS,
     Kind.NATIVE_NAME: _NAMES,
 }
-_GROUPS = np.array(
+_GROUP_OF_CELL = np.array(
     [
-        [groups.get(kind, _NO_GROUP) for kind in Kind]
+        [
+            _NO_GROUP if zone == BODY else groups.get(kind, _NO_GROUP)
+            for kind in Kind
+            for zone in range(ZONES)
+        ]
         for groups in (_ENGLISH_GROUPS, _CHINESE_GROUPS)
-    ]
+    ],
+    np.uint8,
 )
 # A gloss that is less frequent than this is an unlikely sense.
 _LIKELY = 0.15
+_MISSING = np.uint8(255)
 
 
 @compiled
 def measure_coverage(
-    story: Record,
-    profile: Record,
-    other: Record,
-    shared: NDArray[np.uint16],
-    in_other: NDArray[np.uint16],
-    vectors: TermVectors,
+    window: WindowArrays, row_a: int, row_b: int, shared: int, of_a: Record, of_b: Record
+) -> float:
+    """Of each story by the other, whose `shared` terms are in the window's `matches`.
+
+    Returns the weight of an opening's terms that are found, besides the title's rarest.
+    """
+    a, b = profile_of(window, row_a), profile_of(window, row_b)
+    groups = _GROUP_OF_CELL[int(a.chinese * b.chinese > 0)]
+    # For each side: its opening's terms, their zones in the other, and its title's words' vectors.
+    openings, titles = np.empty((2, 2, MAX_TERMS + 1), np.uint16)
+    zones = np.empty((2, MAX_TERMS), np.uint8)
+    zones.fill(_MISSING)
+    for index in range(shared):
+        i, j = window.matches[0, index], window.matches[1, index]
+        zones[0, i], zones[1, j] = b.terms[j].cell % ZONES, a.terms[i].cell % ZONES
+    opening_a, title_a = _opening(a, groups, window.vectors, openings[0], titles[0])
+    opening_b, title_b = _opening(b, groups, window.vectors, openings[1], titles[1])
+    return max(
+        _cover(window, row_a, opening_a, zones[0], title_b, groups, of_a),
+        _cover(window, row_b, opening_b, zones[1], title_a, groups, of_b),
+    )
+
+
+@compiled
+def _opening(
+    profile: Record, groups: NDArray[np.uint8], vectors: TermVectors, places: Short, rows: Short
+) -> tuple[Short, Short]:
+    """The places of the terms that count, and the rows in `vectors` of the title's words."""
+    count = words = np.uint64(0)
+    for place in range(profile.length):
+        places[count] = place
+        count += np.uint64(groups[profile.terms[place].cell] != _NO_GROUP)
+    for place in places[:count]:
+        term = profile.terms[place]
+        rows[words] = place
+        words += np.uint64((groups[term.cell] == _WORDS) & (term.cell % ZONES == TITLE))
+    for word in range(words):
+        rows[word] = vectors.rows[profile.terms[rows[word]].id]
+    return places[:count], rows[:words]
+
+
+@compiled
+def _cover(
+    window: WindowArrays,
+    row: int,
+    opening: Short,
+    zones_in_other: NDArray[np.uint8],
+    other_title: Short,
+    groups: NDArray[np.uint8],
     out: Record,
 ) -> float:
-    """`shared` and `in_other` are the positions of the common terms in `profile` and `other`.
-
-    Returns the weight of the opening's terms that are found, besides the title's rarest.
-    """
-    groups = _GROUPS[int(profile.chinese * other.chinese > 0)]
+    story, profile = window.stories[row], profile_of(window, row)
     # By zone, group, and whether they are found: the terms' total weight, and the greatest.
     totals, rarest = np.zeros((2, BODY, _ALL + 1, 2), np.float32)
-    others = _title_words(other, groups, vectors)
     in_title = alike = words = 0.0
-    match = 0
-    for term in range(profile.length):
-        found = int(match < len(shared) and shared[match] == term)
-        match += found
-        kind, zone = divmod(profile.cells[term], ZONES)
-        group, frequency = groups[kind], FREQUENCIES[story.frequencies[term]]
-        if group == _NO_GROUP or zone == BODY:
-            continue
-        weight = rarity_of(story, profile, term) * min(frequency, 1)
-        for each in (group, _ALL):
-            totals[zone, each, found] += weight
-            rarest[zone, each, found] = max(rarest[zone, each, found], weight)
-        if zone == TITLE:
-            in_title += weight * (found and other.cells[in_other[match - 1]] % ZONES == TITLE)
-            if group == _WORDS and frequency > _LIKELY:
-                words += weight
-                alike += weight * (1.0 if found else _likeness(profile.ids[term], others, vectors))
-    total = totals[TITLE, _ALL, 0] + totals[TITLE, _ALL, 1]
-    out.title_in_title, out.title_in_other_words = in_title / (total + 1), alike / (words + 1)
-    out.title_weight, out.terms = np.log1p(total), np.sqrt(profile.length / MAX_TERMS)
+    for place in opening:
+        term, found = profile.terms[place], np.uint8(zones_in_other[place] != _MISSING)
+        group, zone = groups[term.cell], np.uint8(term.cell % ZONES)
+        frequency = FREQUENCIES[term.frequency]
+        weight = np.float32(rarity_of(story, term) * min(frequency, 1))
+        totals[zone, group, found] += weight
+        rarest[zone, group, found] = max(rarest[zone, group, found], weight)
+        in_title += weight * ((zone == TITLE) & (zones_in_other[place] == TITLE))
+        if (zone == TITLE) & (group == _WORDS) & (frequency > _LIKELY):
+            words += weight
+            alike += weight * (1.0 if found else _likeness(term.id, other_title, window.vectors))
     for zone, of in enumerate((out.title, out.lead)):
         for group, terms in enumerate((of.names, of.places, of.numbers, of.words, of.all)):
+            for found in range(2 if group != _ALL else 0):
+                totals[zone, _ALL, found] += totals[zone, group, found]
+                rarest[zone, _ALL, found] = max(
+                    rarest[zone, _ALL, found], rarest[zone, group, found]
+                )
             missing, there = totals[zone, group, 0], totals[zone, group, 1]
             # With no such terms, the share is a half.
             terms.share = (there + 0.5) / (there + missing + 1)
-            terms.rarest_missing, terms.rarest_found = (
-                rarest[zone, group, 0],
-                rarest[zone, group, 1],
-            )
-    return float(totals[:, _ALL, 1].sum() - rarest[TITLE, _ALL, 1])
+            terms.rarest_missing = rarest[zone, group, 0]
+            terms.rarest_found = rarest[zone, group, 1]
+    total = totals[TITLE, _ALL, 0] + totals[TITLE, _ALL, 1]
+    out.title_in_title, out.title_in_other_words = in_title / (total + 1), alike / (words + 1)
+    out.title_weight, out.terms = np.log1p(total), np.sqrt(profile.length / MAX_TERMS)
+    return float(totals[TITLE, _ALL, 1] + totals[LEAD, _ALL, 1] - rarest[TITLE, _ALL, 1])
 
 
 @compiled
-def _title_words(
-    profile: Record, groups: NDArray[np.int64], vectors: TermVectors
-) -> NDArray[np.uint16]:
-    """Their rows of `vectors`."""
-    rows, count = np.empty(profile.length, np.uint16), 0
-    for term in range(profile.length):
-        kind, zone = divmod(profile.cells[term], ZONES)
-        if zone == TITLE and groups[kind] == _WORDS:
-            rows[count] = vectors.rows[profile.ids[term]]
-            count += 1
-    return rows[:count]
-
-
-@compiled
-def _likeness(term: int, others: NDArray[np.uint16], vectors: TermVectors) -> float:
+def _likeness(term: int, others: Short, vectors: TermVectors) -> float:
     """The square of the term's greatest cosine with any of the others."""
-    row, best = vectors.rows[term], 0.0
-    for other in others:
-        best = max(best, dot(vectors.vectors[row], vectors.vectors[other]) / vectors.lengths[other])
+    row, best = vectors.rows[term], np.float32(0)
+    for other in others if row else others[:0]:
+        product = np.float32(dot(vectors.vectors[row], vectors.vectors[other]))
+        best = max(best, product / vectors.lengths[other])
     return float(best / vectors.lengths[row]) ** 2

@@ -10,9 +10,8 @@ from newsloom.model.signals.overlap import OVERLAP, measure_overlap
 from newsloom.model.signals.places import PLACES_AGREE, measure_places
 from newsloom.model.signals.surroundings import SURROUNDINGS, measure_surroundings
 from newsloom.model.signals.time import GAP, OCCASION, measure_gap, measure_occasion
-from newsloom.store.graph import NEIGHBOURS, WindowArrays, closeness, days_apart
+from newsloom.store.graph import NEIGHBOURS, WindowArrays, closeness, days_apart, profile_of
 from newsloom.store.meaning import OF_ACTION, OF_STORY, OF_TITLE, cosine
-from newsloom.store.profile import match, new_matches
 
 # How each story compares with the other's neighbours in its language.
 _STANDING = Signals(
@@ -47,33 +46,23 @@ _SHORT, _UNLIKE = 64, 0.25
 @compiled
 def measure_links(window: WindowArrays, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
     """A row of `LINK` for each pair of the window's rows."""
-    stories, profiles = window.stories, window.profiles
     signals = np.zeros((len(pairs), _COLUMNS), np.float32)
-    matches = new_matches()
     for pair, out in enumerate(signals.ravel().view(_ROW)):
-        row_a, row_b = pairs[pair]
-        if _is_longer(profiles[row_a], profiles[row_b]):
+        row_a, row_b = pairs[pair, 0], pairs[pair, 1]
+        if _is_longer(profile_of(window, row_a), profile_of(window, row_b)):
             row_a, row_b = row_b, row_a
-        a, b, of_a, of_b = stories[row_a], stories[row_b], profiles[row_a], profiles[row_b]
-        alike = measure_overlap(
-            of_a,
-            of_b,
-            window.counts,
-            matches,
-            out.overlap,
-        )
-        shared = match(of_a, of_b, matches, True)
-        in_a, in_b = matches[0, :shared], matches[1, :shared]
-        more_a = measure_coverage(a, of_a, of_b, in_a, in_b, window.vectors, out.shorter)
-        more_b = measure_coverage(b, of_b, of_a, in_b, in_a, window.vectors, out.longer)
+        a, b = window.stories[row_a], window.stories[row_b]
+        of_a, of_b = profile_of(window, row_a), profile_of(window, row_b)
+        alike, shared = measure_overlap(window, of_a, of_b, out.overlap)
+        more_shared = measure_coverage(window, row_a, row_b, shared, out.shorter, out.longer)
         _measure_meaning(a.meanings, b.meanings, out.meaning)
         measure_places(a, b, out.places)
         measure_gap(days_apart(a, b), out.gap)
         measure_occasion(a, b, out.occasion)
         _measure_standing(a, b, closeness(a, b, alike), out.standing)
         _measure_graph(a, b, out.graph)
-        measure_surroundings(stories, a, b, out.surroundings)
-        out.coincidence = of_b.length < _SHORT and max(more_a, more_b) < 1 and _is_weak(out)
+        measure_surroundings(window, a, b, out.surroundings)
+        out.coincidence = of_b.length < _SHORT and more_shared < 1 and _is_weak(out)
     return signals
 
 
@@ -92,7 +81,10 @@ def _is_longer(a: Record, b: Record) -> bool:
     """Of two equally long profiles, the one with the greater ids."""
     if a.length != b.length:
         return bool(a.length > b.length)
-    return bool(a.ids[: a.length].sum() > b.ids[: b.length].sum())
+    difference = 0
+    for term in range(a.length):
+        difference += np.int64(a.terms[term].id) - np.int64(b.terms[term].id)
+    return bool(difference > 0)
 
 
 @compiled
@@ -120,7 +112,7 @@ def _measure_standing(a: Record, b: Record, close: float, out: Record) -> None:
 def _rank(story: Record, other: Record, close: float) -> float:
     closer = 0
     for rank in range(NEIGHBOURS):
-        is_other = story.neighbours[other.side, rank] == other.number
+        is_other = story.neighbours[other.side, rank] == np.uint32(other.number)
         closer += story.closeness[other.side, rank] > close and not is_other
     return float(np.log1p(closer))
 

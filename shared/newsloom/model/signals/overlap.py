@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind
+from newsloom.analysed import MAX_TERMS, Kind
 from newsloom.arrays.compiled import Record, compiled
 from newsloom.model.signals import EITHER, FOR, Signals
+from newsloom.store.graph import WindowArrays
 from newsloom.store.profile import (
     BODY,
     CELLS,
@@ -19,7 +20,7 @@ from newsloom.store.profile import (
     match,
     weight_of,
 )
-from newsloom.store.rarity import holders
+from newsloom.store.rarity import stories_counted
 
 _KIND, _ZONE = np.divmod(np.arange(CELLS), ZONES)
 _NAME_KINDS = [Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.NATIVE_NAME]
@@ -61,25 +62,20 @@ _SETTLED = 2000
 
 
 @compiled
-def measure_overlap(
-    a: Record,
-    b: Record,
-    counts: NDArray[np.int32],
-    matches: NDArray[np.uint16],
-    out: Record,
-) -> float:
-    """Fill `out` with `OVERLAP`, the same in either order. Returns the similarity.
+def measure_overlap(window: WindowArrays, a: Record, b: Record, out: Record) -> tuple[float, int]:
+    """Fill `out` with `OVERLAP`, the same in either order.
 
+    Returns the similarity, and how many shared terms it has left in the window's `matches`.
     Roots spread out the small values among which most decisions are made.
     """
-    shares = channel_shares(a, b)
+    shares, matches = channel_shares(a, b), window.matches
     # By cell: the products of the shared terms, and how much of each side's mass they are.
     cells = np.zeros((3, CELLS), np.float32)
     total = in_english = greatest = roots = 0.0
     count = match(a, b, matches)
     for index in range(count):
         i, j = matches[0, index], matches[1, index]
-        cell_a, cell_b = a.cells[i], b.cells[j]
+        cell_a, cell_b = a.terms[i].cell, b.terms[j].cell
         weight_a, weight_b = weight_of(a, i), weight_of(b, j)
         cells[0, _MEETING[cell_a, cell_b]] += weight_a * weight_b
         cells[1, cell_a] += weight_a * weight_a
@@ -105,7 +101,7 @@ def measure_overlap(
     out.language_gap, out.both_chinese = language_gap(a, b), min(a.chinese, b.chinese)
     out.fewer_terms = np.sqrt(min(a.length, b.length) / MAX_TERMS)
     out.more_terms = np.sqrt(max(a.length, b.length) / MAX_TERMS)
-    out.stories_read = np.log1p(min(holders(counts, TERM_IDS), _SETTLED))
+    out.stories_read = np.log1p(min(stories_counted(window.rarity), _SETTLED))
     facets = (
         out.words,
         out.names,
@@ -118,7 +114,7 @@ def measure_overlap(
     )
     for facet in range(_FACET_COUNT):
         _measure_facet(sums[facet], facets[facet])
-    return total
+    return total, count
 
 
 @compiled

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled
+from newsloom.arrays.compiled import Record, compiled
 from newsloom.model.signals import AGAINST, EITHER, FOR, Signals, both_sides, sort_sides
 from newsloom.model.signals.time import log_days
-from newsloom.store.graph import DAY, find
+from newsloom.store.graph import DAY, WindowArrays, find
 from newsloom.store.meaning import DIMENSIONS, OF_STORY, add_vector, cosine, normalise
 
 SURROUNDINGS = Signals(
@@ -26,10 +26,10 @@ _FARTHEST_DAYS = 10
 
 
 @compiled
-def measure_surroundings(stories: Table, a: Record, b: Record, out: Record) -> None:
+def measure_surroundings(window: WindowArrays, a: Record, b: Record, out: Record) -> None:
     meanings = np.empty((2, DIMENSIONS), np.int8)
-    weight_a, day_a, spread_a = _gather(stories, a, meanings[0])
-    weight_b, day_b, spread_b = _gather(stories, b, meanings[1])
+    weight_a, day_a, spread_a = _gather(window, a, meanings[0])
+    weight_b, day_b, spread_b = _gather(window, b, meanings[1])
     out.meaning = cosine(meanings[0], meanings[1])
     to_b, to_a = (
         cosine(meanings[0], b.meanings[OF_STORY]),
@@ -43,18 +43,20 @@ def measure_surroundings(stories: Table, a: Record, b: Record, out: Record) -> N
 
 
 @compiled
-def _gather(stories: Table, story: Record, meaning: NDArray[np.int8]) -> tuple[float, float, float]:
+def _gather(
+    window: WindowArrays, story: Record, meaning: NDArray[np.int8]
+) -> tuple[float, float, float]:
     """Sets a neighbourhood's `meaning`, and returns its weight, its mean day and its spread."""
     total, weights, shift, spread = np.zeros(DIMENSIONS, np.float32), _OWN_WEIGHT, 0.0, 0.0
     add_vector(total, story.meanings[OF_STORY], np.float32(_OWN_WEIGHT))
     for side in range(2):
         for rank in range(_NEIGHBOURS):
-            row = find(stories, story.neighbours[side, rank])
+            row = find(window, story.neighbours[side, rank])
             if row >= 0:
                 weight = story.closeness[side, rank] * story.closeness[side, rank]
-                add_vector(total, stories[row].meanings[OF_STORY], weight)
+                add_vector(total, window.stories[row].meanings[OF_STORY], weight)
                 weights += weight
-                days = (stories[row].time - story.time) / DAY
+                days = (window.stories[row].time - story.time) / DAY
                 if not np.isnan(days):
                     days = min(max(days, -_FARTHEST_DAYS), _FARTHEST_DAYS)
                     shift, spread = shift + weight * days, spread + weight * np.sqrt(abs(days))

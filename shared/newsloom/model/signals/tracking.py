@@ -7,9 +7,9 @@ from newsloom.arrays.compiled import Record, compiled
 from newsloom.model.signals import EITHER, FOR, Signals
 from newsloom.model.signals.overlap import OVERLAP, measure_overlap
 from newsloom.model.signals.time import GAP, measure_gap
-from newsloom.store.clusters import ClusterArrays, profile_in
-from newsloom.store.graph import DAY, NEIGHBOURS, WindowArrays, find
-from newsloom.store.profile import cohesion, new_matches, similarity
+from newsloom.store.graph import DAY, NEIGHBOURS, find, profile_of
+from newsloom.store.members import ClusterArrays, profile_in
+from newsloom.store.profile import cohesion, similarity
 
 TRACKING = Signals(
     overlap=OVERLAP,
@@ -29,7 +29,6 @@ _VOTING_NEIGHBOURS = 3
 
 @compiled
 def measure_tracking(
-    window: WindowArrays,
     topics: ClusterArrays,
     row: int,
     slot: int,
@@ -40,24 +39,24 @@ def measure_tracking(
 ) -> NDArray[np.float32]:
     """`TRACKING` for the story in `row`, whose topic is in `slot`, against a centroid."""
     signals = np.zeros(_COLUMNS, np.float32)
-    out, matches = signals.view(_ROW)[0], new_matches()
-    story, profile = window.stories[row], window.profiles[row]
-    measure_overlap(profile, examples, window.counts, matches, out.overlap)
+    out, window = signals.view(_ROW)[0], topics.window
+    story, profile, matches = window.stories[row], profile_of(window, row), window.matches
+    measure_overlap(window, profile, examples, out.overlap)
     measure_gap(abs(story.time - time) / DAY, out.gap)
     out.examples = np.log(min(max(examples.support, 1), 4))
     out.cohesion_of_examples = np.sqrt(max(cohesion(examples), 0))
     out.examples_in_its_topic = shared_topic
-    topic = profile_in(window, topics, slot) if slot else profile
+    topic = profile_in(topics, slot) if slot else profile
     out.its_topic_to_examples = np.sqrt(similarity(topic, examples, matches))
     for home in example_slots:
         if home:
-            alike = np.sqrt(similarity(profile, profile_in(window, topics, home), matches))
+            alike = np.sqrt(similarity(profile, profile_in(topics, home), matches))
             out.to_an_examples_topic = max(out.to_an_examples_topic, alike)
 
     alike = voters = at_home = everywhere = 1e-9
     for side in range(2):
         for rank in range(NEIGHBOURS):
-            neighbour = find(window.stories, story.neighbours[side, rank])
+            neighbour = find(window, story.neighbours[side, rank])
             if neighbour >= 0:
                 weight = story.closeness[side, rank] ** 3
                 everywhere += weight
@@ -65,7 +64,7 @@ def measure_tracking(
                 at_home += weight * (home != 0 and home in example_slots)
                 if rank < _VOTING_NEIGHBOURS:
                     voters += weight
-                    alike += weight * similarity(window.profiles[neighbour], examples, matches)
+                    alike += weight * similarity(profile_of(window, neighbour), examples, matches)
     out.its_neighbours_to_examples = np.sqrt(alike / (voters + 1e-6))
     out.neighbours_in_examples_topics = np.sqrt(at_home / (everywhere + 1e-6))
     out.closest_neighbour = np.sqrt(story.closeness[:, 0].max())
