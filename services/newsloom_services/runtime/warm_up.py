@@ -69,19 +69,19 @@ def warm_up_trackers(config: Config, *, links: bool = False) -> None:
     events = EventTracker(config, METHODS)
     topics = TopicTracker(config, METHODS, events)
     stories = [Story(id=str(number % 8), text=str(number), published=_DATE) for number in range(9)]
-    edits = (Move("2", 0), Merge(Level.EVENT, 1, 2), Track("t", ("0",)), Delete("3"))
+    edits = (Move("2", 0), Merge(Level.EVENT, 1, 2), Track("t", ("0", "1")), Delete("3"))
     items: list[Analysed | Edit] = [*map(analysed, stories), *edits, analysed(STORIES[0])]
     for item in items:
         decision = events.decide(item)
         events.apply(decision)
         topics.apply(decision, topics.decide(decision))
+    events.window.arrays.heap.close_gaps(events.window.stories["profile"][: events.window.used])
     stray_part(events.window, np.arange(GUESTS, GUESTS + 3), 1.0)
     if links:
         from newsloom.model.links.linker import Linker
 
-        linker = Linker(
-            config, METHODS, topics.events, analysed, {story.id: story for story in stories}.get
-        )
+        texts = {story.id: story for story in (*stories, *STORIES)}
+        linker = Linker(config, METHODS, topics.events, analysed, texts.get)
         for level in Level:
             linker.link([("0", "1"), STORIES], level, evidence=True)
             linker.similar("0", level, 1)

@@ -41,9 +41,12 @@ class Heap(Bundle):
         """Call it before each step that allocates. Profiles may move, and `addresses` follow."""
         end, gaps = self.usage.item()
         if gaps > _LEAST_GAPS and gaps > _GAP_SHARE * end:
-            _close_gaps(self, addresses, np.argsort(addresses))
+            self.close_gaps(addresses)
         elif end + _MARGIN > len(self.words):
             self._resize(_GROWTH * len(self.words), self.words[:end])
+
+    def close_gaps(self, addresses: NDArray[np.uint32]) -> None:
+        _close_gaps(self, addresses, np.argsort(addresses))
 
     def _resize(self, size: int, used: NDArray[np.uint64]) -> None:
         self.words = np.zeros(size, np.uint64)

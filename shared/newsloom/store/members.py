@@ -111,8 +111,8 @@ def merge(clusters: ClusterArrays, slot: int, other_slot: int) -> None:
     cluster.time_sum += other.time_sum
     for row in newest_rows(clusters, other_slot, other.held):
         _link(clusters, slot, row)
-    for row in member_rows(other):
-        _offer(clusters, cluster, np.int64(row))
+    for row in member_rows(other).astype(np.int64):
+        _offer(clusters, cluster, row)
 
 
 @compiled

@@ -3,8 +3,6 @@
 Size is not among them: a scorer that sees it learns to keep the parts of a big story apart.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,6 +41,7 @@ _HOPELESS = 0.12
 _SAMPLED = 4
 
 Rows = NDArray[np.int32]
+Pair = tuple[np.int64, np.int64]
 
 
 @compiled
@@ -86,9 +85,7 @@ def measure_affinity(
 
 
 @compiled
-def _closest_pair(
-    clusters: ClusterArrays, own_rows: Rows, rows: Rows, slot: int
-) -> tuple[int, int]:
+def _closest_pair(clusters: ClusterArrays, own_rows: Rows, rows: Rows, slot: int) -> Pair:
     """One of the subject's stories and its neighbour in the candidate; failing that, any pair."""
     pair, greatest = (np.int64(own_rows[0]), np.int64(rows[0])), 0.0
     for row in own_rows:
@@ -100,14 +97,14 @@ def _closest_pair(
                 other = find(clusters.window, story.neighbours[side, rank])
                 if other >= 0 and clusters.slot_of_row[other] == slot:
                     pair, greatest = (np.int64(row), np.int64(other)), story.closeness[side, rank]
-    return pair  # type: ignore[return-value]
+    return pair
 
 
 @compiled
 def _measure_chances(
     window: WindowArrays,
     model: PairModel,
-    closest: tuple[int, int],
+    closest: Pair,
     rows_a: Rows,
     rows_b: Rows,
     out: Record,
@@ -124,10 +121,10 @@ def _measure_chances(
 
 
 @compiled
-def _chance(window: WindowArrays, model: PairModel, pair: tuple[Any, Any]) -> np.float32:
+def _chance(window: WindowArrays, model: PairModel, pair: Pair) -> float:
     rows = np.empty((1, 2), np.int64)
     rows[0, 0], rows[0, 1] = pair
-    return np.float32(measure_chances(window, rows, model)[0])
+    return float(measure_chances(window, rows, model)[0])
 
 
 @compiled
@@ -137,7 +134,7 @@ def _measure_shape(profile: Record, out: Record) -> None:
 
 @compiled
 def _measure_pull(
-    clusters: ClusterArrays, rows: Rows, own_slot: int, other_slot: int, out: Record
+    clusters: ClusterArrays, rows: Rows, own_slot: np.int64, other_slot: np.int64, out: Record
 ) -> None:
     window, slot_of_row = clusters.window, clusters.slot_of_row
     closest = mean_closest = toward = outward = rival = inside = third = last = 0.0

@@ -120,13 +120,22 @@ def _cover(
         term, found = profile.terms[place], np.uint8(zones_in_other[place] != _MISSING)
         group, zone = groups[term.cell], np.uint8(term.cell % ZONES)
         frequency = FREQUENCIES[term.frequency]
-        weight = np.float32(rarity_of(story, term) * min(frequency, 1))
+        weight = rarity_of(story, term) * min(frequency, 1)
         totals[zone, group, found] += weight
         rarest[zone, group, found] = max(rarest[zone, group, found], weight)
         in_title += weight * ((zone == TITLE) & (zones_in_other[place] == TITLE))
         if (zone == TITLE) & (group == _WORDS) & (frequency > _LIKELY):
             words += weight
             alike += weight * (1.0 if found else _likeness(term.id, other_title, window.vectors))
+    _sum_up(totals, rarest, out)
+    total = totals[TITLE, _ALL, 0] + totals[TITLE, _ALL, 1]
+    out.title_in_title, out.title_in_other_words = in_title / (total + 1), alike / (words + 1)
+    out.title_weight, out.terms = np.log1p(total), np.sqrt(profile.length / MAX_TERMS)
+    return float(totals[TITLE, _ALL, 1] + totals[LEAD, _ALL, 1] - rarest[TITLE, _ALL, 1])
+
+
+@compiled
+def _sum_up(totals: NDArray[np.float32], rarest: NDArray[np.float32], out: Record) -> None:
     for zone, of in enumerate((out.title, out.lead)):
         for group, terms in enumerate((of.names, of.places, of.numbers, of.words, of.all)):
             for found in range(2 if group != _ALL else 0):
@@ -139,10 +148,6 @@ def _cover(
             terms.share = (there + 0.5) / (there + missing + 1)
             terms.rarest_missing = rarest[zone, group, 0]
             terms.rarest_found = rarest[zone, group, 1]
-    total = totals[TITLE, _ALL, 0] + totals[TITLE, _ALL, 1]
-    out.title_in_title, out.title_in_other_words = in_title / (total + 1), alike / (words + 1)
-    out.title_weight, out.terms = np.log1p(total), np.sqrt(profile.length / MAX_TERMS)
-    return float(totals[TITLE, _ALL, 1] + totals[LEAD, _ALL, 1] - rarest[TITLE, _ALL, 1])
 
 
 @compiled

@@ -81,7 +81,7 @@ def _is_longer(a: Record, b: Record) -> bool:
     """Of two equally long profiles, the one with the greater ids."""
     if a.length != b.length:
         return bool(a.length > b.length)
-    difference = 0
+    difference = np.int64(0)
     for term in range(a.length):
         difference += np.int64(a.terms[term].id) - np.int64(b.terms[term].id)
     return bool(difference > 0)
