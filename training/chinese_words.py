@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import Kind
 from newsloom.entities.store import known_names
 from newsloom.gloss.dictionary import cedict_entries
-from newsloom.text.characters import plain_text
+from newsloom.text.character_table import plain_text
 from newsloom.text.chinese_names import NameCharacters
 from newsloom.text.lexicon import Role
 from training.lexicon_entry import Entry, rarity, word_lists

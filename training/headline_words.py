@@ -31,7 +31,7 @@ from newsloom.gloss.dictionary import Dictionary, cedict_entries, read_dictionar
 from newsloom.gloss.readings import has_chinese
 from newsloom.gloss.translator import shipped_table
 from newsloom.gloss.words import AFTER_NOUN, OPENING, RAREST, WORDS_FILE, Glosser
-from newsloom.text.characters import plain_text
+from newsloom.text.character_table import plain_text
 from training.chinese_words import jieba_dictionary
 from training.corpora import Split
 

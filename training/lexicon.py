@@ -42,7 +42,8 @@ def main(corpora: Path) -> None:
         values=values[values > 0],
         **{name: np.array([getattr(entry, name) for entry in rows], form) for name, form in TRAITS},
     )
-    save_table(NAME_CHARACTERS_FILE, **characters._asdict())
+    parts = {part: getattr(characters, part) for part in ("surname", "given", "foreign")}
+    save_table(NAME_CHARACTERS_FILE, **parts)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ from newsloom.entities.regions import OPENING
 from newsloom.entities.store import known_names
 from newsloom.gloss.readings import CHINA, HONG_KONG, KOREA, READINGS_FILE, TAIWAN, unaccented
 from newsloom.gloss.romanisation import sounds_foreign
-from newsloom.text.characters import plain_text, spelling
+from newsloom.text.character_table import plain_text
+from newsloom.text.characters import spelling
 from newsloom.text.segmenter import Segmenter
 from training.corpora import Split
 from training.name_pairs import Labelled, english_names, labelled_stories, read_list

@@ -15,7 +15,8 @@ from newsloom.arrays.lines import join_lines
 from newsloom.arrays.tables import save_table
 from newsloom.gloss.dictionary import cedict_entries, read_dictionary
 from newsloom.gloss.romanisation import FIRST_CHARACTER, SOUNDS_FILE
-from newsloom.text.characters import plain_text, spelling
+from newsloom.text.character_table import plain_text
+from newsloom.text.characters import spelling
 from training.background import news, sentence_pairs
 from training.lexicon_entry import rarity
 from training.name_pairs import read_list

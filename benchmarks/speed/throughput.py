@@ -86,7 +86,7 @@ def _stage_seconds(path: Path) -> dict[str, float]:
         with stage("segmentation"):
             segmented = [analyser.segment(story) for story in batch]
         with stage("translation"):
-            translated = [analyser.translate(story) for story in segmented]
+            translated = [analyser.translate(story, in_words=False) for story in segmented]
         with stage("vectorization"):
             analysed = [
                 analyser.vectorize(one).of(story)

@@ -24,7 +24,7 @@ class Translation(translation_pb2_grpc.TranslationServiceServicer):
 
     def _step(self, item: bus_pb2.Item) -> None:
         segmented = read_segmented(read_excerpt(item.story), item.segmentation)
-        write_translated(self._translator(segmented), item.translation)
+        write_translated(self._translator(segmented, in_words=False), item.translation)
 
     async def Translate(
         self, request: translation_pb2.TranslateRequest, context: Context

@@ -42,7 +42,7 @@ class Reader:
         self._gazetteer, self._segmenter = gazetteer, Segmenter(Config())
 
     def __call__(self, example: Labelled) -> tuple[Keys, NDArray[np.int8]]:
-        codes, text, tokens, styles, _ = self._segmenter.tokenise(example.story)
+        codes, text, tokens, styles = self._segmenter.tokenise(example.story)
         units = read_units(tokens, text, self._gazetteer, name_characters())
         firsts = {start: at for at, start in enumerate(units["start"].tolist())}
         lasts = {end: at for at, end in enumerate(units["end"].tolist())}

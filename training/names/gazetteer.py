@@ -15,7 +15,8 @@ from newsloom.analysed import Kind
 from newsloom.arrays.lines import join_lines
 from newsloom.entities.kinds import kind_of
 from newsloom.entities.store import KnowledgeBase
-from newsloom.text.characters import plain_text, spelling
+from newsloom.text.character_table import plain_text
+from newsloom.text.characters import spelling
 from training.chinese_words import HAN_WORD, JIEBA_KINDS, jieba_dictionary
 from training.names.word_classes import english_classes
 

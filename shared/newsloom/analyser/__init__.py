@@ -29,7 +29,7 @@ class Analyser:
         self.vectorize = Vectorizer(config)
 
     def __call__(self, story: Story) -> Analysed:
-        return self.vectorize(self.translate(self.segment(story))).of(story)
+        return self.vectorize(self.translate(self.segment(story), in_words=False)).of(story)
 
     def segment(self, story: Story | Excerpt) -> Segmented:
         segmented = self._segmenter(story)
@@ -44,7 +44,7 @@ class Analyser:
         """A stage and a script at a time, which keeps their tables in the processor's cache."""
         order = sorted(range(len(excerpts)), key=lambda at: _seems_chinese(excerpts[at]))
         segmented = [self.segment(excerpts[at]) for at in order]
-        translated = list(map(self.translate, segmented))
+        translated = [self.translate(story, in_words=False) for story in segmented]
         analyses = dict(zip(order, self.vectorize.batch(translated), strict=True))
         return [analyses[at] for at in range(len(excerpts))]
 

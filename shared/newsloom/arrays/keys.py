@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS
-from newsloom.arrays.compiled import Record, Table, compiled
+from newsloom.arrays.compiled import Record, Table, compiled, inlined, prefetch
 from newsloom.arrays.lines import NEWLINE, Codes, Indices, encode
 
 Keys = NDArray[np.uint64]
@@ -16,8 +16,7 @@ Bits = NDArray[np.uint8]
 EMPTY = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)
-_FILTER_SIZE = np.uint64(1 << 20)
-_ONE, _BYTE = np.uint64(1), np.uint64(8)
+_ONE, _THREE = np.uint64(1), np.uint64(3)
 
 
 @compiled
@@ -27,10 +26,10 @@ def extend(key: np.uint64, code: Any) -> np.uint64:
     return key ^ (key >> _SHIFT)
 
 
-@compiled
+@inlined
 def extend_by_span(key: np.uint64, codes: Codes, start: int, end: int) -> np.uint64:
     for at in range(start, end):
-        key = extend(key, codes[at])
+        key = extend(key, codes[np.uint64(at)])
     return key
 
 
@@ -52,23 +51,38 @@ def _line_keys(codes: Codes, count: int) -> Keys:
 
 
 @compiled
-def prefix_filter(lines: Codes, chosen: NDArray[np.bool_]) -> Bits:
-    """A table for `may_begin`, of the chosen lines."""
-    marks = np.zeros(_FILTER_SIZE // _BYTE, np.uint8)
+def prefix_filter(lines: Codes, chosen: NDArray[np.bool_], size: int) -> Bits:
+    """A table of the chosen lines for `may_continue` and `may_be`. `size` is a power of two."""
+    marks = np.zeros(size, np.uint8)
     line, key = 0, EMPTY
     for code in lines:
-        if code == NEWLINE:
-            line, key = line + 1, EMPTY
-        elif chosen[line]:
-            key = extend(key, code)
-            marks[key % _FILTER_SIZE // _BYTE] |= 1 << np.int64(key % _BYTE)
+        if chosen[line]:
+            marks[home(marks, key)] |= _mark(key, code == NEWLINE)
+        line, key = (line + 1, EMPTY) if code == NEWLINE else (line, extend(key, code))
     return marks
 
 
+@inlined
+def may_continue(marks: Bits, key: np.uint64) -> bool:
+    """False only if no longer line begins with the text that has this key."""
+    return bool(marks[home(marks, key)] & _mark(key, False))
+
+
+@inlined
+def may_be(marks: Bits, key: np.uint64) -> bool:
+    """False only if no line has this key."""
+    return bool(marks[home(marks, key)] & _mark(key, True))
+
+
 @compiled
-def may_begin(marks: Bits, key: np.uint64) -> bool:
-    """False only if no line begins with the text that has this key."""
-    return bool(marks[key % _FILTER_SIZE // _BYTE] & 1 << np.int64(key % _BYTE))
+def _mark(key: np.uint64, whole: bool) -> int:
+    return (16 if whole else 1) << int(np.int64(key & _THREE))
+
+
+@inlined
+def home(table: Table, key: np.uint64) -> np.uint64:
+    """The row of a table at which the search for a key starts."""
+    return key >> _SHIFT & np.uint64(len(table) - 1)
 
 
 def table_for(count: int, dtype: np.dtype[Any]) -> Table:
@@ -79,22 +93,44 @@ def table_for(count: int, dtype: np.dtype[Any]) -> Table:
     return np.zeros(2 << count.bit_length(), dtype)
 
 
+def table_of(entries: Table) -> Table:
+    """A `table_for` these rows. Earlier ones are found sooner, and win over their equals."""
+    table = table_for(len(entries), entries.dtype)
+    _insert(table, entries)
+    return table
+
+
 @compiled
+def _insert(table: Table, entries: Table) -> None:
+    for row, entry in enumerate(entries):
+        expect(table, entries[min(row + 16, len(entries) - 1)].spelling)
+        slot = slot_for(table, entry.spelling)
+        if not table[slot].spelling:
+            table[slot] = entry
+
+
+@inlined
+def expect(table: Table, key: np.uint64) -> None:
+    """Call this some time before `entry_of`, so that reads from memory overlap."""
+    prefetch(table, home(table, key))
+
+
+@inlined
 def entry_of(table: Table, key: np.uint64) -> Record:
     """The row that has this spelling, or else the empty one where it would go."""
     return table[slot_for(table, key)]
 
 
-@compiled
+@inlined
 def slot_for(table: Table, key: np.uint64) -> np.uint64:
-    mask = np.uint64(len(table) - 1)
-    slot = key >> _SHIFT & mask
-    while table[slot].spelling != key and table[slot].spelling:
-        slot = (slot + _ONE) & mask
+    slot = home(table, key)
+    # One test for both ways of ending, since it is a toss-up which it will be.
+    while min(table[slot].spelling ^ key, table[slot].spelling):
+        slot = (slot + _ONE) & np.uint64(len(table) - 1)
     return slot
 
 
-@compiled
+@inlined
 def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The slot of an open-addressed table that holds the key's row, or -1 where it would go."""
     mask = len(slots) - 1
@@ -104,25 +140,10 @@ def slot_of(slots: Slots, keys: Keys, key: np.uint64) -> int:
     return slot
 
 
-@compiled
+@inlined
 def find(slots: Slots, keys: Keys, key: np.uint64) -> int:
     """The row of a key in `keys`, or -1."""
     return int(slots[slot_of(slots, keys, key)])
-
-
-@compiled
-def find_all(slots: Slots, keys: Keys, wanted: Keys) -> Slots:
-    """What `find` gives for each. Loops without branches let the reads from memory overlap."""
-    rows, collided = np.empty(len(wanted), np.int32), np.empty(len(wanted) + 1, np.int32)
-    mask, count = np.uint64(len(slots) - 1), 0
-    for at in range(len(wanted)):
-        rows[at] = slots[wanted[at] >> _SHIFT & mask]
-    for at in range(len(wanted) if len(keys) else 0):
-        collided[count] = at
-        count += int((rows[at] >= 0) & (keys[max(rows[at], 0)] != wanted[at]))
-    for at in collided[:count]:
-        rows[at] = find(slots, keys, wanted[at])
-    return rows
 
 
 @compiled

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import compiled
+from newsloom.arrays.compiled import compiled, inlined
 
 Codes = NDArray[np.uint32]
 Indices = NDArray[np.int64]
@@ -20,7 +20,7 @@ _STRIDE = 12
 
 
 def encode(text: str) -> Codes:
-    return np.array([text]).view(np.uint32)[: len(text)]
+    return np.ndarray(len(text), np.uint32, np.array(text))
 
 
 def decode(codes: Codes) -> str:
@@ -66,7 +66,7 @@ def spans_as_lines(codes: Codes, starts: Indices, ends: Indices) -> Codes:
     return lines[:size]
 
 
-@compiled
+@inlined
 def _copy(codes: Codes, start: int, lines: Codes, place: int, length: int) -> None:
     for step in range(length):
         lines[np.uint64(place + step)] = max(codes[np.uint64(start + step)], np.uint32(SPACE))

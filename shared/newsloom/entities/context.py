@@ -46,13 +46,15 @@ class Describer:
 
     def term_ids(self, english: str) -> tuple[int, ...]:
         """The terms that an English story would have for a name."""
-        return tuple([key % TERM_IDS for key in self._segment.english_keys(english).tolist()])
+        return tuple(
+            [key % TERM_IDS for key in self._segment(Excerpt("", english, lang="en")).keys.tolist()]
+        )
 
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
         counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)
         ids, weights = term_ids(text.keys), counts * ~text.native
         if counts[text.native].any():
-            gloss = self._translate(text)
+            gloss = self._translate(text, in_words=False)
             ids = np.concatenate([ids, gloss.terms])
             weights = np.concatenate([weights, gloss.weights * counts[gloss.sources]])
         return ids[weights > 0], weights[weights > 0]

@@ -21,15 +21,17 @@ def person_in_english(name: str, regions: Regions, *, is_byline: bool) -> str:
 def _home(name: str, regions: Regions) -> str:
     """Whose spelling a name takes, if it is a Chinese or a Korean one."""
     votes, origin = regions.votes, regions.origin
-    koreas = votes[KOREA] + votes["North Korea"]
-    if name[0] in readings().column(f"{KOREA} surnames") and koreas > votes.total() / 2:
+    koreas = votes.count(KOREA) + votes.count("North Korea")
+    if koreas > len(votes) / 2 and name[0] in readings().column(f"{KOREA} surnames"):
         return KOREA
-    local = max((TAIWAN, HONG_KONG), key=lambda region: votes[region] + (region == origin) / 2)
+    mainland, taiwan, hong_kong = map(votes.count, (CHINA, TAIWAN, HONG_KONG))
+    local = HONG_KONG if hong_kong + (origin == HONG_KONG) > taiwan else TAIWAN
+    local_votes = max(taiwan, hong_kong)
     if origin == CHINA:
-        return local if votes[local] > votes[CHINA] else CHINA
-    if votes[CHINA] > votes[local] + (local == origin):
+        return local if local_votes > mainland else CHINA
+    if mainland > local_votes + (local == origin):
         return CHINA
-    return local if votes[local] or origin else ""
+    return local if local_votes or origin else ""
 
 
 @lru_cache(maxsize=1 << 14)

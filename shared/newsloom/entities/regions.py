@@ -1,6 +1,5 @@
 """Where a story is set, which tells one Cambridge from another, and whose ministry is meant."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -23,7 +22,7 @@ _TELLING = 2.0
 
 def jurisdiction(places: Sequence[str]) -> str:
     """The last of a place's labels, but Hong Kong and Macau have bodies and spellings apart."""
-    return next((place for place in places if place in (HONG_KONG, MACAU)), places[-1])
+    return HONG_KONG if HONG_KONG in places else MACAU if MACAU in places else places[-1]
 
 
 def _places(entity: Candidate) -> tuple[str, ...]:
@@ -44,17 +43,19 @@ class Regions:
     def addressed(self, places: Sequence[Candidate], text: str) -> Candidate | None:
         """The place whose region the story names straight after it, as in "Paris, Texas"."""
         words = self._story.words if self._story else ""
-        last = f"{text.rpartition(' ')[2]}\n"
-        start = words.find(last) + len(last)
-        after = words[start : start + 30].replace("\n", " ") if start >= len(last) else ""
-        return next((p for p in places if p.within and after.startswith(f"{p.within[0]} ")), None)
+        after = words.partition(f"{text.rpartition(' ')[2]}\n")[2][:30].replace("\n", " ")
+        for place in places:
+            if place.within and after.startswith(f"{place.within[0]} "):
+                return place
+        return None
 
     def choose(self, candidates: Sequence[Candidate], usual: Candidate | None) -> Candidate | None:
         """The one of a name's meanings that the story's other names point to, if there is one."""
-        others = list(map(_places, self._entities))
-        if usual in self._entities:
-            del others[self._entities.index(usual)]
-        around = {places[at:] for places in others for at in range(len(places))}
+        others = list(self._chains)
+        if usual and usual in self._entities:
+            others.remove(_places(usual))
+        # The countries, and the regions within them.
+        around = {places[-1:] for places in others} | {places[-2:] for places in others}
         # Among equals the story decides, and standing only breaks a tie.
         weight = _DECISIVE if all(candidate.doubtful for candidate in candidates) else 1
         scores = [
@@ -77,7 +78,7 @@ class Regions:
     @cached_property
     def home(self) -> str:
         """The country that the story is mostly about, or else is from; empty if none leads."""
-        votes = dict[str, float](self.votes)
+        votes: dict[str, float] = {country: self.votes.count(country) for country in self.votes}
         if origin := self.origin:
             votes[origin] = votes.get(origin, 0) + (_LOCAL_VOTE if origin != CHINA else _TIE_BREAK)
         most = max(votes.values(), default=0)
@@ -85,9 +86,13 @@ class Regions:
         return leaders[0] if len(leaders) == 1 else ""
 
     @cached_property
-    def votes(self) -> Counter[str]:
-        """How many of the story's names belong to each country."""
-        return Counter([jurisdiction(places) for places in map(_places, self._entities) if places])
+    def votes(self) -> list[str]:
+        """The country of each of the story's names that has one."""
+        return [jurisdiction(places) for places in self._chains if places]
+
+    @cached_property
+    def _chains(self) -> list[tuple[str, ...]]:
+        return list(map(_places, self._entities))
 
     @cached_property
     def origin(self) -> str:
@@ -116,7 +121,7 @@ class Regions:
         country = jurisdiction(places)
         if candidate.kind != Kind.PLACE:
             return _DECISIVE * (country == self.home)
-        if not around.isdisjoint([places[at:] for at in range(max(len(places) - 1, 1))]):
+        if places[-2:] in around:
             return _REGION
         if country in (TAIWAN, HONG_KONG) and country == self.origin == self.home:
             return _REGION

@@ -20,7 +20,7 @@ from newsloom.entities.people import person_in_english
 from newsloom.entities.regions import Regions, is_out_of_reach
 from newsloom.entities.store import WELL_KNOWN, Candidate
 from newsloom.gloss.readings import CHINA, HONG_KONG, has_chinese
-from newsloom.text.characters import plain_text
+from newsloom.text.character_table import plain_text
 from newsloom.text.segmented import Segmented
 
 _REMEMBERED = 30_000
@@ -58,19 +58,19 @@ class Resolver:
         self, names: Sequence[Name], terms: Table, story: Segmented | None = None
     ) -> list[Name]:
         """What each of a story's most prominent names refers to; two may refer to the same."""
-        kept, readings = names[: self._settings.max_names], []
+        kept, readings, subjects = names[: self._settings.max_names], [], []
         every_name = "\n".join([name.text for name in names])
         for name in kept:
             reading = self._read(name.text, name.kind)
             if reading.may_be_short and (name.text.isupper() or every_name.count(name.text) > 1):
                 reading = self._in_full(reading, names)
             readings.append(reading)
-        about = zip(readings, kept, strict=True)
-        regions = Regions([r.entity for r, name in about if r.entity and not name.credit], story)
-        resolved = [self._choose(r, terms, regions) if r.rivals else r.usual for r in readings]
-        for at, name in enumerate(kept):
-            if name.credit:
-                resolved[at] = replace(resolved[at], credit=True)
+            if reading.entity and not name.credit:
+                subjects.append(reading.entity)
+        regions, resolved = Regions(subjects, story), []
+        for name, reading in zip(kept, readings, strict=True):
+            meant = self._choose(reading, terms, regions) if reading.rivals else reading.usual
+            resolved.append(replace(meant, credit=True) if name.credit else meant)
         if self.directory.has_builtin:
             if story and story.language == Language.CHINESE:
                 resolved = self._in_english(resolved, story, regions)
@@ -104,7 +104,8 @@ class Resolver:
         usual, text = short.usual, short.usual.text
         longer = [name for name in names if text in name.text and name.text != text]
         if text.isupper():
-            longer += [name for name in names if text[0] in name.text and " " in name.text]
+            last_initial = f" {text[-1]}"
+            longer += [name for name in names if last_initial in name.text]
         readings = [
             self._read(name.text, name.kind)
             for name in longer
@@ -253,6 +254,6 @@ def _located(name: Name, regions: Regions) -> Name:
 
 
 def _named(name: Name, entity: Candidate) -> Name:
-    kind = name.kind if entity.kind in (None, Kind.CONTENT) else Kind(entity.kind)
+    kind = name.kind if entity.kind is None or entity.kind == Kind.CONTENT else entity.kind
     within = entity.within if kind == Kind.PLACE else ()
     return Name(name.text, kind, entity.id, entity.label, within, name.credit)

@@ -21,6 +21,7 @@ _MAX_CANDIDATES = 32
 _CACHE_KILOBYTES = 16_000
 # The standing of a city of a million people.
 WELL_KNOWN = 20
+_KINDS = tuple(Kind)
 
 
 class Candidate(NamedTuple):
@@ -119,7 +120,7 @@ def _candidate(
 
 
 def _kind(value: int | None) -> Kind | None:
-    return None if value is None else Kind(value)
+    return None if value is None else _KINDS[value]
 
 
 _FIRST = "SELECT value FROM facts WHERE subject = n.subject AND says"

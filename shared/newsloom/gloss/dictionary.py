@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
-from newsloom.text.characters import plain_text, spelling
+from newsloom.text.character_table import plain_text
+from newsloom.text.characters import spelling
 
 _LINE = re.compile(r"\S+ (\S+) \[(.+?)\] /(.*)/\s*")
 

@@ -1,15 +1,18 @@
 """Find the senses of a story's words in a gloss table."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled
+from newsloom.arrays.bundles import Bundle
+from newsloom.arrays.compiled import Table, compiled, prefetch, record_type
 from newsloom.arrays.gloss_table import PARTS, GlossTable
-from newsloom.arrays.keys import EMPTY, Keys, Slots, extend_by_span, find, index, keys_of
-from newsloom.arrays.lines import Codes, Indices, encode, line_spans, spans_as_lines
+from newsloom.arrays.keys import EMPTY, entry_of, expect, extend_by_span, keys_of, table_of
+from newsloom.arrays.lines import Codes, Indices, line_spans
+from newsloom.text.character_table import character_table
+from newsloom.text.characters import Classes, looked_up
 from newsloom.text.tokens import LONGEST_WORD
 
 # A lone character says little about the word that it is in.
@@ -17,27 +20,30 @@ _LONE_CHARACTER = 0.4
 # Guessing at a name is slow, and is not worth it for one that is mentioned once, this late.
 _OPENING_WORDS = 80
 
+# A word's senses are `length` rows, from the `first`. `english` is a row of the vocabulary.
+_WORD = record_type([("spelling", "u8"), ("first", "u4"), ("length", "u1")], align=False)
+_SENSE = record_type([("term", "u4"), ("english", "u4"), ("weight", "u1")], align=False)
+# A stretch of one of the story's words that the table has, and its share of that word.
+_PART = record_type([("word", "i8"), ("first", "i8"), ("length", "i8"), ("share", "f8")])
 
-class GlossIndex(NamedTuple):
+
+class GlossIndex(Bundle):
     """A `GlossTable`, ready for compiled code."""
 
-    slots: Slots
-    keys: Keys
-    # Where each word's senses start.
-    offsets: Indices
-    senses: NDArray[np.uint32]
-    weights: NDArray[np.uint8]
-    terms: NDArray[np.uint32]
-    english: Codes
-    starts: Indices
-    ends: Indices
+    words: Table
+    senses: Table
+    plain_forms: Codes
+    classes: Classes
 
 
 def gloss_index(table: GlossTable) -> GlossIndex:
-    keys, english = keys_of(table.chinese), encode(table.english)
-    offsets = np.r_[0, table.counts.cumsum(dtype=np.int64)]
-    columns = table.senses, table.weights, table.terms
-    return GlossIndex(index(keys), keys, offsets, *columns, english, *line_spans(english))
+    words, senses = np.empty(len(table.counts), _WORD), np.empty(len(table.senses), _SENSE)
+    words["spelling"], words["length"] = keys_of(table.chinese), table.counts
+    words["first"] = table.counts.cumsum() - table.counts
+    senses["term"], senses["english"] = table.terms[table.senses], table.senses
+    senses["weight"] = table.weights
+    forms, classes = character_table()
+    return GlossIndex(words=table_of(words), senses=senses, plain_forms=forms, classes=classes)
 
 
 @compiled
@@ -48,71 +54,75 @@ def look_up(
     kinds: NDArray[np.uint8],
     table: GlossIndex,
 ) -> tuple[Any, ...]:
-    """The four columns of `Translated`, and the first occurrence of each name worth a guess."""
+    """The senses' sources, terms, weights and rows of the vocabulary; and the names worth a guess.
+
+    A name is a row of its word's index, its start and end in `words`, and its kind.
+    """
     counts, firsts = np.zeros(len(native), np.int64), np.zeros(len(native), np.int64)
     word_kinds = np.full(len(native), Kind.CONTENT.value, np.uint8)
     for at in range(len(order) - 1, -1, -1):
         counts[order[at]] += 1
         firsts[order[at]], word_kinds[order[at]] = at, kinds[at]
-    owners, rows, shares, unknown = _parts(words, native, word_kinds, table)
-    names = 0
+    plain, (starts, ends) = looked_up(words, table.plain_forms, table.classes)[0], line_spans(words)
+    parts, unknown = _parts(plain, starts, ends, native, word_kinds, table)
+    names, size = np.empty((len(unknown), 4), np.int64), 0
     for word in unknown:
-        if counts[word] > 1 or (counts[word] and firsts[word] < _OPENING_WORDS):
-            unknown[names] = firsts[word]
-            names += 1
-    return (*_senses(owners, rows, shares, table), unknown[:names])
+        names[size] = word, starts[word], ends[word], np.int64(word_kinds[word])
+        size += counts[word] > 1 or (counts[word] == 1 and firsts[word] < _OPENING_WORDS)
+    return (*_senses(parts, table.senses), names[:size])
 
 
 @compiled
 def _parts(
-    words: Codes, native: NDArray[np.bool_], kinds: NDArray[np.uint8], table: GlossIndex
-) -> tuple[Indices, Indices, NDArray[np.float64], Indices]:
+    words: Codes,
+    starts: Indices,
+    ends: Indices,
+    native: NDArray[np.bool_],
+    kinds: NDArray[np.uint8],
+    table: GlossIndex,
+) -> tuple[Table, Indices]:
     """Cut each word into the longest parts that the table has, which is mostly the word itself.
 
-    Returns each part's word, row and share of the word; and the names that have no such parts.
+    Also returns the names that have no such parts.
     """
-    slots, keys = table.slots, table.keys
-    starts, ends = line_spans(words)
-    owners, rows = np.empty(len(words), np.int64), np.empty(len(words), np.int64)
-    shares, unknown = np.empty(len(words)), np.empty(len(native), np.int64)
-    parts = names = 0
+    parts, unknown = np.empty(len(words), _PART), np.empty(len(native), np.int64)
+    for word in range(len(native)):
+        expect(table.words, extend_by_span(EMPTY, words, starts[word], ends[word]))
+    size = names = 0
     for word in range(len(native)):
         start, length = starts[word], ends[word] - starts[word]
         while native[word] and start < ends[word]:
-            row, end = -1, min(ends[word], start + LONGEST_WORD) + 1
-            while row < 0 and end > start + 1:
+            end = min(ends[word], start + LONGEST_WORD)
+            entry = entry_of(table.words, extend_by_span(EMPTY, words, start, end))
+            while not entry.spelling and end > start + 1:
                 end -= 1
-                row = find(slots, keys, extend_by_span(EMPTY, words, start, end))
+                entry = entry_of(table.words, extend_by_span(EMPTY, words, start, end))
             # A place may be glossed by its parts, as 邢台|市 is; a person may not.
             needed = length if kinds[word] == Kind.PERSON else min(2, length)
             if kinds[word] <= Kind.PLACE and start == starts[word] and end - start < needed:
                 unknown[names] = word
                 names += 1
                 break
-            if row >= 0:
-                owners[parts], rows[parts] = word, row
-                shares[parts] = _LONE_CHARACTER if end - start == 1 < length else 1
-                parts += 1
-            start = end
-    return owners[:parts], rows[:parts], shares[:parts], unknown[:names]
+            prefetch(table.senses, entry.first)
+            part = parts[size]
+            part.word, part.first, part.length = word, entry.first, entry.length
+            part.share = _LONE_CHARACTER if end - start == 1 < length else 1
+            size, start = size + 1, end
+    return parts[:size], unknown[:names]
 
 
 @compiled
-def _senses(
-    owners: Indices, rows: Indices, shares: NDArray[np.float64], table: GlossIndex
-) -> tuple[Any, ...]:
+def _senses(parts: Table, senses: Table) -> tuple[Any, ...]:
     size = 0
-    for row in rows:
-        size += table.offsets[row + 1] - table.offsets[row]
+    for part in parts:
+        size += part.length
     sources, terms = np.empty(size, np.uint32), np.empty(size, np.uint32)
-    weights = np.empty(size, np.float32)
-    starts, ends = np.empty(size, np.int64), np.empty(size, np.int64)
+    weights, english = np.empty(size, np.float32), np.empty(size, np.uint32)
     size = 0
-    for part, row in enumerate(rows):
-        for entry in range(table.offsets[row], table.offsets[row + 1]):
-            sense = table.senses[entry]
-            sources[size], terms[size] = owners[part], table.terms[sense]
-            weights[size] = shares[part] * table.weights[entry] / PARTS
-            starts[size], ends[size] = table.starts[sense], table.ends[sense]
+    for part in parts:
+        for row in range(part.first, part.first + part.length):
+            sense = senses[row]
+            sources[size], terms[size], english[size] = part.word, sense.term, sense.english
+            weights[size] = part.share * sense.weight / PARTS
             size += 1
-    return spans_as_lines(table.english, starts, ends), sources, terms, weights
+    return sources, terms, weights, english

@@ -12,7 +12,7 @@ class Translated(msgspec.Struct, frozen=True, eq=False):
 
     segmented: Segmented
 
-    # The senses as English words, each ended by a newline.
+    # The senses as English words, each ended by a newline. Empty if they were not asked for.
     senses: str
     # For each sense: the index of the word that it translates,
     sources: NDArray[np.uint32]

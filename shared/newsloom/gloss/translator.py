@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Language
 from newsloom.arrays.gloss_table import GlossTable
-from newsloom.arrays.lines import decode, encode, join_lines
+from newsloom.arrays.lines import encode, join_lines, split_lines
 from newsloom.config import Config
 from newsloom.config.analysis import Weights
 from newsloom.gloss.lookup import GlossIndex, gloss_index, look_up
 from newsloom.gloss.romanisation import romanise
 from newsloom.gloss.translated import Translated
-from newsloom.text.characters import read_characters
+from newsloom.text.character_table import plain_text
 from newsloom.text.segmented import Segmented
 
 _NO_SENSES = "", np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.float32)
@@ -28,28 +28,31 @@ class Translator:
     def __init__(self, config: Config) -> None:
         if config.gloss.table:
             shipped = GlossTable.load(shipped_table(config.gloss.weights))
-            self._index = gloss_index(GlossTable.load(config.gloss.table).over(shipped))
+            self._index, self._english = _indexed(GlossTable.load(config.gloss.table).over(shipped))
         else:
-            self._index = _shipped_index(config.gloss.weights)
+            self._index, self._english = _shipped(config.gloss.weights)
         self._context = config.gloss.context
 
-    def __call__(self, segmented: Segmented) -> Translated:
-        native, order, kinds = segmented.native, segmented.order, segmented.kinds
+    def __call__(self, segmented: Segmented, *, in_words: bool = True) -> Translated:
+        """A vector needs no `senses`, which are left empty unless they are wanted `in_words`."""
+        words, native = segmented.words, segmented.native
         # Japanese shares the characters, but not their meanings.
-        if not np.count_nonzero(native) or segmented.language == Language.OTHER:
+        if True not in native.tobytes() or segmented.language == Language.OTHER:
             return Translated(segmented, *_NO_SENSES)
-        plain, _ = read_characters(encode(segmented.words))
-        english, sources, terms, weights, names = look_up(plain, native, order, kinds, self._index)
-        senses = decode(english)
-        words = decode(plain).split("\n") if len(names) else []
+        sources, terms, weights, english, names = look_up(
+            encode(words), native, segmented.order, segmented.kinds, self._index
+        )
         guesses = [
             (word, *guess)
-            for word, kind in zip(order[names].tolist(), kinds[names].tolist(), strict=True)
-            for guess in romanise(words[word], kind == Kind.PLACE)
+            for word, start, end, kind in names.tolist()
+            for guess in romanise(plain_text(words[start:end]), kind == Kind.PLACE)
         ]
+        senses = ""
+        if in_words:
+            known = [self._english[row] for row in english.tolist()]
+            senses = join_lines(known + [sense for _, sense, _, _ in guesses])
         if guesses:
-            more_sources, more_senses, more_terms, more_weights = zip(*guesses, strict=True)
-            senses += join_lines(more_senses)
+            more_sources, _, more_terms, more_weights = zip(*guesses, strict=True)
             sources = np.concatenate([sources, np.array(more_sources, np.uint32)])
             terms = np.concatenate([terms, np.array(more_terms, np.uint32)])
             weights = np.concatenate([weights, np.array(more_weights, np.float32)])
@@ -58,9 +61,13 @@ class Translator:
         return Translated(segmented, senses, sources, terms, weights)
 
 
+def _indexed(table: GlossTable) -> tuple[GlossIndex, list[str]]:
+    return gloss_index(table), split_lines(table.english)
+
+
 @cache
-def _shipped_index(weights: Weights) -> GlossIndex:
-    return gloss_index(GlossTable.load(shipped_table(weights)))
+def _shipped(weights: Weights) -> tuple[GlossIndex, list[str]]:
+    return _indexed(GlossTable.load(shipped_table(weights)))
 
 
 def in_context(

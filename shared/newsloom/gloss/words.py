@@ -7,13 +7,11 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
-
 from newsloom.analysed import Kind, Name
 from newsloom.arrays.tables import load_table
 from newsloom.gloss.readings import CHINA, readings
 from newsloom.story import Excerpt
-from newsloom.text.character_table import character_table
+from newsloom.text.character_table import plain_text
 
 WORDS_FILE = Path(__file__).with_name("words.npz")
 
@@ -63,9 +61,6 @@ class Glosser:
     ) -> None:
         self.phrases, self._non_nouns = phrases, non_nouns
         self._rarities = dict(zip(phrases, rarities or [RAREST] * len(phrases), strict=True))
-        forms = character_table()[0]
-        changed = np.flatnonzero(forms != np.arange(len(forms)))
-        self._plain = dict(zip(changed.tolist(), forms[changed].tolist(), strict=True))
 
     def story(self, story: Excerpt, names: Iterable[Name]) -> str:
         """Its title or, with none, the start of its first sentence."""
@@ -80,7 +75,7 @@ class Glosser:
 
     def term(self, term: str) -> str:
         """A key term: a known word, or a compound of two. Empty for anything else."""
-        plain = term.translate(self._plain)
+        plain = plain_text(term)
         for cut in range(len(plain), 1, -1):
             head, tail = plain[:cut], plain[cut:]
             if head in self.phrases and (not tail or tail in self.phrases):
@@ -91,7 +86,7 @@ class Glosser:
     def pieces(self, text: str, names: Iterable[Name]) -> Iterator[tuple[str, str]]:
         """All of a text, in order, each piece with its English."""
         labels = {name.text: self._label(name) for name in names if name.text in text}
-        plain, start = text.translate(self._plain), 0
+        plain, start = plain_text(text), 0
         for at, name in _names_in(text, filter(labels.get, labels)):
             yield from self._between_names(text, plain, start, at)
             yield name, labels[name]
@@ -102,7 +97,7 @@ class Glosser:
         """An unknown person goes by the sound, since the characters' meanings say nothing."""
         if name.label or name.kind != Kind.PERSON:
             return name.label
-        plain = name.text.translate(self._plain)
+        plain = plain_text(name.text)
         sounds = [readings().place(part, CHINA) for part in plain.split("·")]
         return " ".join(sounds) if all(sounds) and plain not in self.phrases else ""
 

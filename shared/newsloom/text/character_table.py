@@ -21,3 +21,18 @@ def character_table() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
 
 def plain_form(character: str) -> str:
     return chr(character_table()[0][min(ord(character), CODE_POINTS - 1)])
+
+
+class _PlainForms(dict[int, str]):
+    """A table for `str.translate`, filled as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, plain_form(chr(code)))
+
+
+_PLAIN_FORMS = _PlainForms()
+
+
+def plain_text(text: str) -> str:
+    """The text in plain form, character for character."""
+    return text.translate(_PLAIN_FORMS)

@@ -34,21 +34,16 @@ class Char(IntEnum):
 
 def read_characters(codes: Codes) -> tuple[Codes, Classes]:
     """The plain form and the class of each character."""
-    return _looked_up(codes, *character_table())
+    return looked_up(codes, *character_table())
 
 
 @compiled
-def _looked_up(codes: Codes, forms: Codes, kinds: Classes) -> tuple[Codes, Classes]:
+def looked_up(codes: Codes, forms: Codes, kinds: Classes) -> tuple[Codes, Classes]:
     plain, classes = np.empty_like(codes), np.empty(len(codes), np.uint8)
     for at, code in enumerate(codes):
-        row = min(code, CODE_POINTS - 1)
+        row = min(code, np.uint32(CODE_POINTS - 1))
         plain[at], classes[at] = forms[row], kinds[row]
     return plain, classes
-
-
-def plain_text(text: str) -> str:
-    """The text in plain form, character for character."""
-    return decode(read_characters(encode(text))[0])
 
 
 def spelling(text: str) -> str:

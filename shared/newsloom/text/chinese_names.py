@@ -5,18 +5,18 @@ Likelihoods are rarities, as in the lexicon: minus the logarithm, in tenths.
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.tables import load_table
 
 NAME_CHARACTERS_FILE = Path(__file__).with_name("name-characters.npz")
 _NEVER = 1000
 
 
-class NameCharacters(NamedTuple):
+class NameCharacters(Bundle):
     """By code point: the rarity of a character in each part of a name; 0 if it is never there."""
 
     surname: NDArray[np.uint8]
@@ -25,11 +25,12 @@ class NameCharacters(NamedTuple):
 
     def rarities(self, name: str) -> tuple[int, int]:
         """How rare the characters are as a Chinese person's name, and as a transliteration."""
-        codes = [min(ord(character), len(self.given) - 1) for character in name]
-        split = max(1, len(name) - 2)
-        parts = [*map(self.surname.item, codes[:split]), *map(self.given.item, codes[split:])]
-        chinese = sum([part or _NEVER for part in parts]) + _NEVER * (len(name) > 4)
-        return chinese, sum([self.foreign.item(code) or _NEVER for code in codes])
+        split, last = max(1, len(name) - 2), len(self.given) - 1
+        chinese, foreign = _NEVER * (len(name) > 4), 0
+        for at, code in enumerate(map(ord, name)):
+            chinese += (self.surname if at < split else self.given).item(min(code, last)) or _NEVER
+            foreign += self.foreign.item(min(code, last)) or _NEVER
+        return chinese, foreign
 
 
 @cache

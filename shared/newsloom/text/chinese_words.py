@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.arrays.compiled import Table, compiled, record_type
-from newsloom.arrays.keys import EMPTY, entry_of, extend, table_for
+from newsloom.arrays.keys import EMPTY, entry_of, expect, extend, table_for
 from newsloom.arrays.lines import NEWLINE, SPACE, Codes, encode
 from newsloom.config.analysis import jieba_dictionary
 
@@ -27,6 +27,7 @@ _OWN_COUNT = 10_000
 # In jieba's file.
 _CHARACTERS_A_PREFIX = 6
 _ZERO = ord("0")
+_AHEAD = 16
 
 
 @cache
@@ -73,6 +74,10 @@ def word_starts(plain: Codes, dictionary: Dictionary) -> NDArray[np.bool_]:
     # From each place on: the likelihood of the best cut, and where its first word ends.
     best, ends = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
     for start in range(size - 1, -1, -1):
+        if start > _AHEAD:
+            key = extend(EMPTY, plain[start - _AHEAD - 1])
+            expect(dictionary, key)
+            expect(dictionary, extend(key, plain[start - _AHEAD]))
         key = extend(EMPTY, plain[start])
         prefix, end = entry_of(dictionary, key), start + 1
         most, chosen, known = prefix.weight + best[end], end, prefix.weight > 0

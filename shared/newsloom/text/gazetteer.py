@@ -1,28 +1,31 @@
 """What lists and dictionaries say of a word or name. It is evidence for the tagger, and no rule."""
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.keys import Bits, Keys, Slots, index, keys_of, prefix_filter
+from newsloom.arrays.bundles import Bundle
+from newsloom.arrays.compiled import Table, record_type
+from newsloom.arrays.keys import Bits, keys_of, prefix_filter, table_of
 from newsloom.arrays.lines import encode
 
+# `listing` is the kind of name that a spelling is listed as, and by which list. Words that are used
+# alike share a `word_class`. Each is 0 for a spelling that has none.
+_ENTRY = record_type([("spelling", "u8"), ("listing", "u1"), ("word_class", "u1")], align=False)
 
-class Gazetteer(NamedTuple):
-    slots: Slots
-    keys: Keys
-    # The kind of name that each spelling is listed as, and by which list; 0 if it is in none.
-    listings: NDArray[np.uint8]
-    # Words that are used alike share a class; 0 if the word has none.
-    word_classes: NDArray[np.uint8]
+
+class Gazetteer(Bundle):
+    entries: Table
     # The prefix filter of the listed names.
-    prefixes: Bits
+    listed: Bits
 
     @classmethod
     def of(
         cls, spellings: str, listings: NDArray[np.uint8], word_classes: NDArray[np.uint8]
     ) -> Self:
-        keys = keys_of(spellings)
-        prefixes = prefix_filter(encode(spellings), listings > 0)
-        return cls(index(keys), keys, listings, word_classes, prefixes)
+        entries = np.empty(len(listings), _ENTRY)
+        entries["spelling"] = keys_of(spellings)
+        entries["listing"], entries["word_class"] = listings, word_classes
+        listed = prefix_filter(encode(spellings), listings > 0, 1 << 20)
+        return cls(entries=table_of(entries), listed=listed)

@@ -7,10 +7,15 @@ import numpy as np
 
 from newsloom.analysed import Language
 from newsloom.arrays.compiled import compiled
-from newsloom.arrays.lines import Codes, Indices
+from newsloom.arrays.lines import Codes
 from newsloom.text.characters import Char, Classes
 from newsloom.text.lexicon import Role
 from newsloom.text.tokens import Shape, Tokens
+
+# Compiled code knows a language by its place here.
+LANGUAGES = (Language.ENGLISH, Language.CHINESE, Language.OTHER)
+ENGLISH, CHINESE, OTHER = range(3)
+UNDECLARED = -1
 
 _TAGS = {
     **dict.fromkeys(("en", "eng", "english", "英文", "英语", "英語"), Language.ENGLISH),
@@ -30,26 +35,21 @@ def declared_language(tag: str) -> Language | None:
     return None if primary in _UNDETERMINED else _TAGS.get(primary, Language.OTHER)
 
 
-def detect_language(classes: Classes, tokens: Tokens) -> Language:
-    counts = _count_classes(classes).tolist()
-    han, japanese = counts[Char.HAN], counts[Char.JAPANESE]
-    # The other scripts' shares, roughly in words.
-    latin = (counts[Char.LOWER] + counts[Char.UPPER]) / 5
-    other = (counts[Char.LETTER] + japanese) / 3
-    # Chinese headlines borrow Latin names freely; English ones borrow no characters.
-    if other > max(han, latin) or (2 * han >= latin and japanese > 1 + han / 12):
-        return Language.OTHER
-    if han and 2 * han >= latin:
-        return Language.CHINESE
-    return Language.ENGLISH if _reads_as_english(tokens) else Language.OTHER
-
-
 @compiled
-def _count_classes(classes: Classes) -> Indices:
+def detect_language(classes: Classes, tokens: Tokens) -> int:
     counts = np.zeros(Char.LETTER + 1, np.int64)
     for character in classes:
         counts[character] += 1
-    return counts
+    han, japanese = counts[Char.HAN.value], counts[Char.JAPANESE.value]
+    # The other scripts' shares, roughly in words.
+    latin = (counts[Char.LOWER.value] + counts[Char.UPPER.value]) / 5
+    other = (counts[Char.LETTER.value] + japanese) / 3
+    # Chinese headlines borrow Latin names freely; English ones borrow no characters.
+    if other > max(han, latin) or (2 * han >= latin and japanese > 1 + han / 12):
+        return OTHER
+    if han and 2 * han >= latin:
+        return CHINESE
+    return ENGLISH if _reads_as_english(tokens) else OTHER
 
 
 @compiled
@@ -78,11 +78,14 @@ _SHORT = 2
 _HIRAGANA = (0x3041, 0x309F)
 
 
+@compiled
 def mark_function_words(tokens: Tokens, plain: Codes) -> None:
     """Make them stop words. Otherwise any two stories in the language would look alike."""
-    first, last = plain[tokens["start"]], plain[tokens["end"] - 1]
-    short = (tokens["end"] - tokens["start"] <= _SHORT) & (first <= _LAST_ALPHABET)
-    short &= np.isin(tokens["shape"], (Shape.LOWER, Shape.CAPITALISED))
     low, high = _HIRAGANA
-    particle = (np.minimum(first, last) >= low) & (np.maximum(first, last) <= high)
-    tokens["role"][short | particle | (tokens["role"] == Role.FOREIGN)] = Role.STOP
+    for token in tokens:
+        first, last = plain[token.start], plain[token.end - 1]
+        short = token.end - token.start <= _SHORT and first <= _LAST_ALPHABET
+        word = token.shape == Shape.LOWER or token.shape == Shape.CAPITALISED
+        particle = low <= first <= high and low <= last <= high
+        if (short and word) or particle or token.role == Role.FOREIGN:
+            token.role = Role.STOP

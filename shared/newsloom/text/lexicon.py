@@ -5,13 +5,13 @@ from enum import IntEnum
 from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from newsloom.analysed import Kind
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Table, compiled, record_type
-from newsloom.arrays.keys import Bits, keys_of, prefix_filter, slot_for, table_for
+from newsloom.arrays.keys import Bits, expect, keys_of, prefix_filter, slot_for, table_for
 from newsloom.arrays.lines import Indices, encode, join_lines
 from newsloom.arrays.tables import load_table
 from newsloom.text.characters import spelling
@@ -61,9 +61,10 @@ ENTRY = record_type([("spelling", "u8"), ("key", "u8"), ("value", "f8"), *TRAITS
 RAREST = 160
 # The rarity of the user's own words, which no shipped word has.
 OWN_WORD = 0
+_FILTER_SIZE = 1 << 17
 
 
-class Lexicon(NamedTuple):
+class Lexicon(Bundle):
     """`entry_of` finds a word among the `entries`, whose empty rows describe an unknown one."""
 
     entries: Table
@@ -85,7 +86,7 @@ def load_lexicon(own_words: Mapping[str, str]) -> Lexicon:
     shipped, compounds = _shipped_entries()
     return _lexicon(
         np.concatenate([own, shipped], dtype=ENTRY),
-        compounds | prefix_filter(encode(lines), own["compound"].copy()),
+        compounds | prefix_filter(encode(lines), own["compound"].copy(), _FILTER_SIZE),
     )
 
 
@@ -108,7 +109,7 @@ def _shipped_entries() -> tuple[Table, Bits]:
     entries["value"][table["valued"]] = table["values"]
     for trait, _ in TRAITS:
         entries[trait] = table[trait]
-    return entries, prefix_filter(encode(table["spellings"]), table["compound"])
+    return entries, prefix_filter(encode(table["spellings"]), table["compound"], _FILTER_SIZE)
 
 
 def _lexicon(entries: Table, compounds: Bits) -> Lexicon:
@@ -116,13 +117,14 @@ def _lexicon(entries: Table, compounds: Bits) -> Lexicon:
     table["kind"], table["rarity"] = Kind.CONTENT, RAREST
     # The commonest words go in first, and so are found at the first try.
     _put(table, entries, entries["rarity"].argsort(kind="stable"))
-    return Lexicon(table, compounds)
+    return Lexicon(entries=table, compounds=compounds)
 
 
 @compiled
 def _put(table: Table, entries: Table, order: Indices) -> None:
     """Of two entries for a word the first counts, but it stays the term that glosses lead to."""
-    for row in order:
+    for at, row in enumerate(order):
+        expect(table, entries[order[min(at + 16, len(order) - 1)]].spelling)
         entry = entries[row]
         place = slot_for(table, entry.spelling)
         if table[place].spelling:

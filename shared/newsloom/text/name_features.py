@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
 from newsloom.arrays.compiled import Table, compiled, record_type
-from newsloom.arrays.keys import EMPTY, Keys, extend, find, may_begin
+from newsloom.arrays.keys import EMPTY, Keys, entry_of, expect, extend, may_be, may_continue
 from newsloom.arrays.lines import SPACE, Codes, Indices
 from newsloom.text.characters import Char
 from newsloom.text.chinese_names import NameCharacters
@@ -83,6 +83,8 @@ def read_units(
     chosen = _near_possible_names(tokens, text, characters)
     count = 0
     for at in chosen:
+        expect(gazetteer.entries, tokens[at].spelling)
+        expect(gazetteer.listed, tokens[at].spelling)
         count += tokens[at].end - tokens[at].start if tokens[at].shape == Shape.HAN else 1
     units, count, previous = np.zeros(count, UNIT), 0, -1
     for at in chosen:
@@ -121,7 +123,7 @@ def _parts(before: Token, mark: int, mark_class: int, after: Token) -> bool:
 def _near_possible_names(tokens: Tokens, text: Text, characters: NameCharacters) -> Indices:
     """The tokens that are worth tagging, which are the lesser part of an article."""
     plain, classes, _ = text
-    surname, _, foreign = characters
+    surname, foreign = characters.surname, characters.foreign
     near = np.zeros(len(tokens) + 2 * REACH, np.bool_)
     for at, token in enumerate(tokens):
         if token.shape == Shape.HAN:
@@ -146,17 +148,15 @@ def _near_possible_names(tokens: Tokens, text: Text, characters: NameCharacters)
 def _look_up(units: Units, tokens: Tokens, text: Text, gazetteer: Gazetteer) -> None:
     """Give each word its class, and mark the longest listed names."""
     plain, classes, _ = text
-    slots, keys, listings, word_classes, prefixes = gazetteer
-    # In a loop of their own, so that the processor waits for many rows at once.
-    rows = np.empty(len(units), np.int64)
-    for at in range(len(units)):
-        rows[at] = find(slots, keys, tokens[units[at].token].spelling)
-    for at, row in enumerate(rows):
-        units[at].word_class = word_classes[row] if row >= 0 else 0
+    entries, listed = gazetteer.entries, gazetteer.listed
     covered = 0
-    for first, row in enumerate(rows):
+    for first in range(len(units)):
         token = tokens[units[first].token]
-        if first < covered or units[first].start > token.start or token.shape == Shape.LOWER:
+        if units[first].start > token.start:
+            units[first].word_class = units[first - 1].word_class
+            continue
+        units[first].word_class = entry_of(entries, token.spelling).word_class
+        if first < covered or token.shape == Shape.LOWER:
             continue
         key, end, listing = EMPTY, first, 0
         for at in range(first, min(len(units), first + _LONGEST_LISTED)):
@@ -169,11 +169,10 @@ def _look_up(units: Units, tokens: Tokens, text: Text, gazetteer: Gazetteer) -> 
                 if classes[place] >= Char.HAN:
                     key = extend(key, plain[place])
             if unit.part >= Part.LAST:
-                if not may_begin(prefixes, key):
+                if may_be(listed, key) and entry_of(entries, key).listing:
+                    end, listing = at + 1, entry_of(entries, key).listing
+                if not may_continue(listed, key):
                     break
-                found = row if unit.end == token.end else np.int64(find(slots, keys, key))
-                if found >= 0 and listings[found]:
-                    end, listing = at + 1, listings[found]
         for at in range(first, end):
             units[at].listing, units[at].listed_part = listing, part_of(at, first, end)
             units[at].listed_length = min(end - first, 3)
@@ -205,7 +204,7 @@ def unit_features(
     characters: NameCharacters,
 ) -> Keys:
     """A row of `FEATURES` for each unit."""
-    surname, given, foreign = characters
+    surname, given, foreign = characters.surname, characters.given, characters.foreign
     cases = _cases_in_story(tokens, styles)
     features = np.empty((len(units), FEATURES), np.uint64)
     repeats = False

@@ -3,7 +3,7 @@
 import numpy as np
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled
+from newsloom.arrays.compiled import compiled, inlined
 from newsloom.arrays.keys import EMPTY, extend
 from newsloom.arrays.lines import Codes
 from newsloom.text.characters import Char
@@ -37,12 +37,12 @@ def join_numbers(tokens: Tokens, plain: Codes) -> Tokens:
     return tokens[:kept]
 
 
-@compiled
+@inlined
 def _is(token: Token, plain: Codes, character: int) -> bool:
     return bool(token.end == token.start + 1 and plain[token.start] == character)
 
 
-@compiled
+@inlined
 def _is_numeral(token: Token, plain: Codes) -> bool:
     if token.shape != Shape.HAN:
         named = token.role == Role.NUMBER or token.role == Role.SCALE
@@ -152,7 +152,7 @@ def join_dates(tokens: Tokens, plain: Codes) -> Tokens:
     return tokens[:kept]
 
 
-@compiled
+@inlined
 def _counts_to(tokens: Tokens, at: int, limit: int) -> bool:
     if at >= len(tokens) or tokens[at].kind != Kind.NUMBER:
         return False

@@ -1,6 +1,5 @@
 """The first stage: a story's language, sentences, words and names."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,18 +7,28 @@ import Stemmer
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind, Language, Name
+from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import compiled
 from newsloom.arrays.gloss_table import GlossTable
-from newsloom.arrays.keys import Keys, keys_of, number_distinct
-from newsloom.arrays.lines import Codes, Indices, decode, encode, spans_as_lines, split_lines
+from newsloom.arrays.keys import EMPTY, extend, number_distinct
+from newsloom.arrays.lines import NEWLINE, Codes, decode, encode, spans_as_lines, split_lines
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
 from newsloom.text.boilerplate import without_boilerplate
-from newsloom.text.characters import Char, Classes, read_characters, spelling
+from newsloom.text.character_table import character_table
+from newsloom.text.characters import Char, Classes, looked_up, spelling
 from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
-from newsloom.text.language import declared_language, detect_language, mark_function_words
+from newsloom.text.language import (
+    LANGUAGES,
+    OTHER,
+    UNDECLARED,
+    declared_language,
+    detect_language,
+    mark_function_words,
+)
 from newsloom.text.lexicon import Lexicon, Role, load_lexicon, unknown_words
 from newsloom.text.mentions import (
+    Names,
     across_hyphens,
     agree_on_kinds,
     cut_at_names,
@@ -31,11 +40,20 @@ from newsloom.text.numbers import join_dates, join_numbers
 from newsloom.text.segmented import Segmented
 from newsloom.text.sentences import Styles, number_sentences, read_acronyms, sentence_styles
 from newsloom.text.tagger import Tagger, load_tagger, tag
-from newsloom.text.tokens import Shape, Text, Tokens, join_compounds, scan
+from newsloom.text.tokens import Shape, Text, Token, Tokens, join_compounds, scan
 
-_HAN = int(Char.HAN)
 _KINDS = tuple(Kind)
-_NO_CUTS = np.zeros(0, np.bool_)
+_NUMBERS: dict[Language | None, int] = {language: at for at, language in enumerate(LANGUAGES)}
+
+
+class Tables(Bundle):
+    """What words and names are read by."""
+
+    plain_forms: Codes
+    classes: Classes
+    dictionary: Dictionary
+    lexicon: Lexicon
+    tagger: Tagger
 
 
 class Tokenised(NamedTuple):
@@ -45,77 +63,61 @@ class Tokenised(NamedTuple):
     text: Text
     tokens: Tokens
     styles: Styles
-    story_length: int
 
 
 class Segmenter:
     def __init__(self, config: Config) -> None:
         self._settings = config.text
-        self._own_words: dict[str, str] = dict(config.text.words)
+        own_words: dict[str, str] = dict(config.text.words)
         if config.gloss.table:
             # A word must be in one piece for its gloss to be found.
             glossed = unknown_words(split_lines(GlossTable.load(config.gloss.table).chinese))
-            self._own_words |= {word: "content" for word in glossed if word not in self._own_words}
-        self._lexicon = load_lexicon(self._own_words)
+            own_words |= {word: "content" for word in glossed if word not in own_words}
+        plain_forms, classes = character_table()
+        self._tables = Tables(
+            plain_forms=plain_forms,
+            classes=classes,
+            dictionary=load_dictionary(tuple(sorted(map(spelling, own_words)))),
+            lexicon=load_lexicon(own_words),
+            tagger=load_tagger(),
+        )
 
     def __call__(self, story: Story | Excerpt) -> Segmented:
-        codes, text, tokens, styles, story_length = self.tokenise(story)
-        tokens, names = _read_names(
-            tokens, styles, text, codes, story_length, self._lexicon, load_tagger()
+        codes, title_length, story_length = self._codes(story)
+        declared = _NUMBERS.get(declared_language(story.lang), UNDECLARED)
+        tokens, language, unknown, names, traits = _read(
+            codes, title_length, story_length, declared, self._tables
         )
-        plain, classes = text.plain, text.classes[:story_length]
-        language = declared_language(story.lang) or detect_language(classes, tokens)
-        _stem_unknown_words(tokens, plain, classes)
-        if language is Language.OTHER:
-            mark_function_words(tokens, plain)
-        words, keys, native, order, sentences, kinds, capitals = _without_stop_words(tokens, codes)
-        texts, name_kinds, name_counts, credits = names
+        words, keys, native, order, sentences, kinds, capitals = _without_stop_words(
+            tokens, codes, _stems(unknown)
+        )
+        name_kinds, credits, _ = traits.tolist()
+        found = zip(split_lines(decode(names)), name_kinds, credits, strict=True)
         return Segmented(
-            excerpt=Excerpt.of(story, self._settings.max_characters),
-            language=language,
-            words=decode(words),
-            keys=keys,
-            native=native,
-            order=order,
-            sentences=sentences,
-            kinds=kinds,
-            capitals=capitals,
-            names=tuple(
-                Name(name, _KINDS[kind], credit=credit)
-                for name, kind, credit in zip(
-                    split_lines(decode(texts)), name_kinds.tolist(), credits.tolist(), strict=True
-                )
-            ),
-            name_counts=name_counts,
+            Excerpt.of(story, self._settings.max_characters),
+            LANGUAGES[language],
+            decode(words),
+            keys,
+            native,
+            order,
+            sentences,
+            kinds,
+            capitals,
+            tuple([Name(text, _KINDS[kind], "", "", (), c > 0) for text, kind, c in found]),
+            traits[2],
         )
-
-    def english_keys(self, text: str) -> Keys:
-        """The `keys` of an English text, sooner: names change only how Chinese is cut."""
-        excerpt = Excerpt("", text, lang="en")
-        codes, (plain, classes, cuts), tokens, _, story_length = self.tokenise(excerpt)
-        if len(cuts) or story_length + 1 < len(codes):
-            return self(excerpt).keys
-        _stem_unknown_words(tokens, plain, classes)
-        keys: Keys = _without_stop_words(tokens, codes)[1]
-        return keys
 
     def tokenise(self, story: Story | Excerpt) -> Tokenised:
         """The story as the tagger is given it."""
+        codes, title_length, _ = self._codes(story)
+        return Tokenised(codes, *_read_tokens(codes, title_length, self._tables))
+
+    def _codes(self, story: Story | Excerpt) -> tuple[Codes, int, int]:
+        """What is read of a story, and where its title and its body end."""
         title, body, credits = story.title, _opening(story.text, self._settings.max_characters), ""
         if self._settings.remove_boilerplate:
             title, body, credits = without_boilerplate(title, body, story.source)
-        codes = encode(f"{title}\n{body}\n{credits}")
-        plain, classes = read_characters(codes)
-        text = Text(plain, classes, self._cuts(plain) if _HAN in classes.tobytes() else _NO_CUTS)
-        tokens, styles = _read_tokens(text, len(title), self._lexicon)
-        return Tokenised(codes, text, tokens, styles, len(title) + 1 + len(body))
-
-    def _cuts(self, plain: Codes) -> NDArray[np.bool_]:
-        return word_starts(plain, self._dictionary)
-
-    @cached_property
-    def _dictionary(self) -> Dictionary:
-        return load_dictionary(tuple(sorted(map(spelling, self._own_words))))
+        return encode(f"{title}\n{body}\n{credits}"), len(title), len(title) + 1 + len(body)
 
 
 def _opening(text: str, limit: int) -> str:
@@ -124,72 +126,90 @@ def _opening(text: str, limit: int) -> str:
     return opening[:half] if long_chinese else opening
 
 
+def _stems(words: Codes) -> Codes:
+    if not len(words):
+        return words
+    return encode("\n".join(Stemmer.Stemmer("english", 0).stemWords(decode(words).split("\n"))))
+
+
 @compiled
-def _read_tokens(text: Text, title_length: int, lexicon: Lexicon) -> tuple[Tokens, Styles]:
-    tokens = join_compounds(scan(text, lexicon), text, lexicon)
-    tokens = join_dates(join_numbers(tokens, text.plain), text.plain)
+def _read_tokens(codes: Codes, title_length: int, tables: Tables) -> tuple[Text, Tokens, Styles]:
+    plain, classes = looked_up(codes, tables.plain_forms, tables.classes)
+    has_chinese = False
+    for character in classes:
+        has_chinese |= character == Char.HAN
+    text = Text(plain, classes, word_starts(plain if has_chinese else plain[:0], tables.dictionary))
+    tokens = join_compounds(scan(text, tables.lexicon), text, tables.lexicon)
+    tokens = join_dates(join_numbers(tokens, plain), plain)
     styles = sentence_styles(tokens, number_sentences(tokens, title_length))
-    read_acronyms(tokens, styles, lexicon)
-    return tokens, styles
+    read_acronyms(tokens, styles, tables.lexicon)
+    return text, tokens, styles
 
 
 @compiled
-def _read_names(
-    tokens: Tokens,
-    styles: Styles,
-    text: Text,
-    codes: Codes,
-    story_length: int,
-    lexicon: Lexicon,
-    tagger: Tagger,
-) -> tuple[Tokens, tuple[Any, ...]]:
-    """The story's own words; and its names' texts, kinds, counts, and which are credits."""
-    mentions = across_hyphens(tag(tokens, styles, text, tagger), tokens, text.plain)
-    mentions = presentable(mentions, text.plain)
-    names = ranked_names(tokens, mentions, agree_on_kinds(mentions, text), text.plain, story_length)
-    count = len(tokens)
-    while count and tokens[count - 1].end > story_length:
-        count -= 1
-    tokens = tokens[:count]
-    if len(text.cuts):
-        tokens = cut_at_names(tokens, mentions, text.plain, lexicon, tagger.characters)
+def _read(
+    codes: Codes, title_length: int, story_length: int, language: int, tables: Tables
+) -> tuple[Any, ...]:
+    """All that comes before stemming, in one call: each array that Python hands over takes time."""
+    text, tokens, styles = _read_tokens(codes, title_length, tables)
+    (plain, classes, cuts), tagger = text, tables.tagger
+    mentions = presentable(across_hyphens(tag(tokens, styles, text, tagger), tokens, plain), plain)
+    names = ranked_names(tokens, mentions, agree_on_kinds(mentions, text), plain, story_length)
+    while len(tokens) and tokens[-1].end > story_length:
+        tokens = tokens[:-1]
+    if len(cuts):
+        tokens = cut_at_names(tokens, mentions, plain, tables.lexicon, tagger.characters)
     mark_kinds(tokens, mentions)
-    texts = spans_as_lines(codes, names["start"].copy(), names["end"].copy())
-    return tokens, (texts, names["kind"].copy(), names["count"].copy(), names["credit"].copy())
+    language = (
+        detect_language(classes[:story_length], tokens) if language == UNDECLARED else language
+    )
+    if language == OTHER:
+        mark_function_words(tokens, plain)
+    return (tokens, language, _unstemmed(tokens, text), *_name_columns(names, codes))
 
 
-def _stem_unknown_words(tokens: Tokens, plain: Codes, classes: Classes) -> None:
+@compiled
+def _name_columns(names: Names, codes: Codes) -> tuple[Codes, NDArray[np.uint16]]:
+    """Their texts; and a row each of their kinds, of which are credits, and of their counts."""
+    spans, traits = np.empty((2, len(names)), np.int64), np.empty((3, len(names)), np.uint16)
+    for at, name in enumerate(names):
+        spans[0, at], spans[1, at] = name.start, name.end
+        traits[0, at], traits[1, at], traits[2, at] = name.kind, name.credit, name.count
+    return spans_as_lines(codes, spans[0], spans[1]), traits
+
+
+@compiled
+def _needs_stem(token: Token) -> bool:
     """The lexicon holds the stems of the words that it knows."""
-    unknown, spellings = _unstemmed(tokens, plain, classes)
-    if len(unknown):
-        stems = Stemmer.Stemmer("english", 0).stemWords(decode(spellings).split("\n"))
-        tokens["key"][unknown] = keys_of("\n".join(stems))
+    return bool((token.role == Role.UNKNOWN) & (token.shape >= Shape.LOWER))
 
 
 @compiled
-def _unstemmed(tokens: Tokens, plain: Codes, classes: Classes) -> tuple[Indices, Codes]:
-    unknown = np.empty(len(tokens), np.int64)
-    spellings = np.empty(len(plain) + len(tokens), np.uint32)
-    count = size = 0
-    for at, token in enumerate(tokens):
-        if token.role == Role.UNKNOWN and token.shape >= Shape.LOWER:
+def _unstemmed(tokens: Tokens, text: Text) -> Codes:
+    spellings, size = np.empty(len(text.plain) + len(tokens), np.uint32), 0
+    for token in tokens:
+        if _needs_stem(token):
             for place in range(token.start, token.end):
-                spellings[size] = plain[place]
-                size += classes[place] >= Char.HAN
-            unknown[count], spellings[size] = at, ord("\n")
-            count, size = count + 1, size + 1
-    return unknown[:count], spellings[:size]
+                spellings[size] = text.plain[place]
+                size += text.classes[place] >= Char.HAN
+            spellings[size], size = NEWLINE, size + 1
+    return spellings[:size]
 
 
 @compiled
-def _without_stop_words(tokens: Tokens, codes: Codes) -> tuple[Any, ...]:
+def _without_stop_words(tokens: Tokens, codes: Codes, stems: Codes) -> tuple[Any, ...]:
     """The fields of `Segmented` that describe words and occurrences."""
     size = len(tokens)
     rows, keys = np.empty(size, np.int64), np.empty(size, np.uint64)
     sentences, kinds = np.empty(size, np.uint16), np.empty(size, np.uint8)
     capitals = np.empty(size, np.bool_)
-    size = 0
+    size = place = 0
     for at, token in enumerate(tokens):
+        if _needs_stem(token):
+            token.key = EMPTY
+            while stems[place] != NEWLINE:
+                token.key, place = extend(token.key, stems[place]), place + 1
+            place += 1
         rows[size], keys[size] = at, token.key
         sentences[size], kinds[size] = token.sentence, token.kind
         capitals[size] = (token.shape >= Shape.CAPITALISED) | (token.kind < Kind.CONTENT)

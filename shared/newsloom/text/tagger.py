@@ -5,14 +5,14 @@ A unit is outside any name, which scores 0, or has a tag: a kind of name and a `
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
-from newsloom.arrays.compiled import compiled
-from newsloom.arrays.keys import Keys, Slots, find, index
+from newsloom.arrays.bundles import Bundle
+from newsloom.arrays.compiled import Table, compiled, prefetch, record_type
+from newsloom.arrays.keys import Keys, entry_of, expect, table_of
 from newsloom.arrays.lines import Indices
 from newsloom.arrays.tables import load_table
 from newsloom.text.chinese_names import NameCharacters, name_characters
@@ -32,14 +32,16 @@ WIDTH = 64
 # A lone word that could be of any kind scores too little as each, though it is likely a name.
 _LONE_WORD = 20
 _CERTAIN = 20_000
+_AHEAD = 32
 _IMPOSSIBLE = -(1 << 40)
 
 Scores = NDArray[np.int16]
+_FEATURE = record_type([("spelling", "u8"), ("row", "u4")], align=False)
 
 
-class Tagger(NamedTuple):
-    slots: Slots
-    features: Keys
+class Tagger(Bundle):
+    # Each feature's row of `weights`. An unknown one has the first, which is all zeros.
+    features: Table
     weights: NDArray[np.int8]
     gazetteer: Gazetteer
     characters: NameCharacters
@@ -49,8 +51,19 @@ class Tagger(NamedTuple):
 def load_tagger() -> Tagger:
     table = load_table(TAGGER_FILE)
     gazetteer = Gazetteer.of(table["spellings"], table["listings"], table["word_classes"])
-    features, weights = table["features"], table["weights"]
-    return Tagger(index(features), features, weights, gazetteer, name_characters())
+    count = len(table["features"])
+    features = np.empty(count, _FEATURE)
+    features["spelling"], features["row"] = table["features"], np.arange(1, count + 1)
+    # Aligned, so that a row is one line of the processor's cache.
+    room = np.zeros((count + 2) * WIDTH, np.int8)
+    weights = room[-room.ctypes.data % WIDTH :][: (count + 1) * WIDTH].reshape(-1, WIDTH)
+    weights[1:] = table["weights"]
+    return Tagger(
+        features=table_of(features),
+        weights=weights,
+        gazetteer=gazetteer,
+        characters=name_characters(),
+    )
 
 
 @compiled
@@ -66,19 +79,20 @@ def tag(tokens: Tokens, styles: Styles, text: Text, tagger: Tagger) -> Indices:
 @compiled
 def _scores(features: Keys, tagger: Tagger) -> Scores:
     """A row for each unit, and a column for each tag."""
-    slots, keys, weights = tagger.slots, tagger.features, tagger.weights
-    # Looked up first, so that the processor waits for many rows at once.
-    rows = np.empty(features.shape, np.int32)
-    for at in range(len(features)):
-        for column in range(FEATURES):
-            rows[at, column] = find(slots, keys, features[at, column])
+    table, weights, keys = tagger.features, tagger.weights, features.ravel()
+    rows = np.empty(len(keys), np.uint32)
+    for at, key in enumerate(keys):
+        expect(table, keys[min(at + _AHEAD, len(keys) - 1)])
+        rows[at] = entry_of(table, key).row
+        prefetch(weights, rows[at])
     scores = np.zeros((len(features) + 2 * REACH + 1) * TAGS, np.int16)
     for at in range(len(features)):
-        for column in range(FEATURES):
-            row = rows[at, column]
-            if row >= 0:
-                for cell in range(weights.shape[1]):
-                    scores[np.uint64(at * TAGS + cell)] += weights[np.uint64(row), np.uint64(cell)]
+        # Three rows at a time, since each sum has to wait until the last is stored.
+        for column in range(at * FEATURES, (at + 1) * FEATURES, 3):
+            one, two, three = rows[column], rows[column + 1], rows[column + 2]
+            for cell in range(weights.shape[1]):
+                total = np.int16(weights[one, cell]) + weights[two, cell] + weights[three, cell]
+                scores[np.uint64(at * TAGS + cell)] += total
     return scores.reshape((-1, TAGS))[REACH : REACH + len(features)]
 
 

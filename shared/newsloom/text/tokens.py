@@ -6,8 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.arrays.compiled import Record, Table, compiled, record_type
-from newsloom.arrays.keys import EMPTY, entry_of, extend, extend_by_span, may_begin
+from newsloom.arrays.compiled import Record, Table, compiled, inlined, record_type
+from newsloom.arrays.keys import (
+    EMPTY,
+    entry_of,
+    expect,
+    extend,
+    extend_by_span,
+    may_be,
+    may_continue,
+)
 from newsloom.arrays.lines import Codes, encode
 from newsloom.text.characters import Char, Classes
 from newsloom.text.lexicon import ENTRY, Lexicon, Role
@@ -81,6 +89,7 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
             at = _read_digits(token, plain, classes)
         else:
             at = _read_word(token, plain, classes)
+        expect(entries, token.spelling)
         count, gap, gap_start = count + 1, Char.NONE.value, at
     for token in tokens[:count]:
         describe(token, entry_of(entries, token.spelling))
@@ -96,12 +105,12 @@ def describe(token: Token, entry: Record) -> None:
     token.compound = entry.compound
 
 
-@compiled
+@inlined
 def _class_at(classes: Classes, at: int) -> int:
     return int(classes[at]) if at < len(classes) else Char.LINE.value
 
 
-@compiled
+@inlined
 def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     """Read letters and digits, across the marks in "O'Neill" and "U.S". Returns where to go on."""
     start = at = token.start
@@ -134,7 +143,7 @@ def _read_word(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at + clitic)
 
 
-@compiled
+@inlined
 def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     """Read "1,200.5" or "11:20"."""
     start = at = token.start
@@ -155,7 +164,7 @@ def _read_digits(token: Token, plain: Codes, classes: Classes) -> int:
     return int(at)
 
 
-@compiled
+@inlined
 def _read_chinese(
     start: int, plain: Codes, classes: Classes, cuts: NDArray[np.bool_]
 ) -> tuple[int, int]:
@@ -181,7 +190,7 @@ def numeral_value(code: int) -> int:
 def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
     """Make one token of "Hong Kong", "cease-fire", "COVID-19" or 新|冠, the longest first."""
     plain, classes, _ = text
-    entries, compounds = lexicon
+    entries, compounds = lexicon.entries, lexicon.compounds
     kept = first = 0
     while first < len(tokens):
         token, last, key = tokens[first], first, tokens[first].spelling
@@ -192,11 +201,13 @@ def join_compounds(tokens: Tokens, text: Text, lexicon: Lexicon) -> Tokens:
             spaced |= part.gap == Char.SPACE or initial
             if (part.gap > Char.HYPHEN and not initial) or (spaced and not named):
                 break
+            if not may_continue(compounds, key):
+                break
             for at in range(part.start, part.end):
                 if classes[at] >= Char.HAN:
                     key = extend(key, plain[at])
-            if not may_begin(compounds, key):
-                break
+            if not may_be(compounds, key):
+                continue
             entry = entry_of(entries, key)
             # Only names are written with spaces: "Health Care" is two words, as "health care" is.
             if entry.compound and (not spaced or entry.capitalised >= 90):

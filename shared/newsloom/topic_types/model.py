@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from newsloom.analysed import TOPIC_TYPES, Kind, Language, Vector
+from newsloom.analysed import TERM_IDS, TOPIC_TYPES, Kind, Language, Vector
 from newsloom.arrays.tables import load_table, save_table
 from newsloom.errors import InvalidConfigError
 from newsloom.topic_types.svms import Scorer, Svms
@@ -67,7 +67,7 @@ def _read(path: Path) -> TypeModel:
         terms, types = ids.size, len(_NAMES)
         # The compiled loop checks no bounds.
         shapes = [(terms,), (terms,), (terms, types), (types,), (types,), (len(Kind),)]
-        if [array.shape for array in (ids, *floats)] != shapes:
+        if [array.shape for array in (ids, *floats)] != shapes or (ids >= TERM_IDS).any():
             raise InvalidConfigError(f"{path}: not a model made by `newsloom train-types`")
         svms[language] = Svms(ids.astype(np.uint32), *(a.astype(np.float32) for a in floats))
     return TypeModel(svms, float(table.get("floor", 0)))

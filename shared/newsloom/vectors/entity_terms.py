@@ -105,10 +105,10 @@ class EntityStage:
 
 def _with_outlet_credited(names: list[Name], story: Excerpt) -> list[Name]:
     """A story is about its own outlet only if the headline names it."""
-    outlet = _outlet(story.source)
+    outlet, organisation = _outlet(story.source), Kind.ORGANISATION
     return [
         replace(name, credit=True)
-        if name.kind == Kind.ORGANISATION
+        if name.kind == organisation
         and outlet in f"{name.text} {name.label}".lower()
         and outlet in (_outlet(name.text), _outlet(name.label))
         and name.text not in story.title
@@ -147,18 +147,20 @@ def _word_of(name: str, words: str) -> int:
 def _with_senses(terms: Terms, senses: Indices) -> Terms:
     """Each row of `senses` is a term's id, the word whose weight it is to have, and its kind."""
     merged: Terms = np.empty(len(terms) + len(senses), TERM)
+    # Columns of their own, which the processor searches many rows at a time.
+    ids, words = np.empty(len(merged), np.int32), np.empty(len(merged), np.int32)
     size = len(terms)
     for row in range(size):
-        merged[row] = terms[row]
+        merged[row], ids[row], words[row] = terms[row], terms[row].id, terms[row].word
     for sense in senses:
-        source, target = -1, size
+        term, word = np.int32(sense[0]), np.int32(sense[1])
+        source = target = size
         for row in range(size):
-            if merged[row].id == sense[0]:
-                target = row
-            elif source < 0 and merged[row].word == sense[1]:
-                source = row
-        if source >= 0 and (target == size or merged[target].weight < merged[source].weight):
+            target = min(target, row if ids[row] == term else size)
+            source = min(source, row if (words[row] == word) & (ids[row] != term) else size)
+        if source < size and (target == size or merged[target].weight < merged[source].weight):
             merged[target] = merged[source]
             merged[target].id, merged[target].kind = sense[0], sense[2]
+            ids[target], words[target] = term, word
             size += target == size
     return merged[:size]
