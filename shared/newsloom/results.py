@@ -115,8 +115,7 @@ class Results:
 
     def linked_table(self, links: Sequence[tuple[str, Link]]) -> "DataFrame":
         reader = self._reader()
-        numbers = [database.story_number(reader.connection, story_id) for story_id, _ in links]
-        stories = reader.assignments(np.array(numbers, np.int64))
+        stories = reader.assignments(np.array([reader.row(one) for one, _ in links], np.int64))
         rows = (
             _LinkedStory(
                 *(one.id, link.score, one.title, one.published, one.lang, one.source),

@@ -23,8 +23,8 @@ class Stored(Script):
     @property
     def queries(self):
         self.record()
-        self._queries.reader.refresh()
-        return self._queries
+        with self._queries.snapshot():
+            return self._queries
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import chain, product
 from random import Random
 
 import pytest
@@ -243,10 +243,11 @@ def test_the_index_agrees_with_a_scan_through_edits(stored, monkeypatch, seed):
         stored.delete(story)
     rows = stored.queries.connection.execute
     assert rows("SELECT count(*) > 5 FROM segments").fetchone() == (1,)
-    assert rows("SELECT count(*) FROM postings").fetchone() == (0,)
+    assert not any(map(any, chain(*rows("SELECT runs, entries FROM postings"))))
 
 
-def test_short_stories_fill_a_segment_by_their_number(stored):
+def test_short_stories_fill_a_segment_by_their_number(stored, monkeypatch):
+    monkeypatch.setattr(index, "SEGMENT_STORIES", 64)
     glaciers = [1, index.SEGMENT_STORIES - 1, index.SEGMENT_STORIES, index.SEGMENT_STORIES + 3]
     for number in range(1, index.SEGMENT_STORIES + 9):
         stored.add("Glacier melts" if number in glaciers else "Ferry sails", published=day(1))

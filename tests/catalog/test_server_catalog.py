@@ -1,16 +1,27 @@
 import re
 from random import Random
 
+import numpy as np
 import pytest
 
 from newsloom.analysed import Kind, Name
+from newsloom.catalog import index
 from newsloom.catalog.server_catalog import ServerCatalog
+from newsloom.catalog.tokens import tokenize
 from newsloom.errors import NotFoundError
 
 
 def marks_on_disk(folder):
     content = b"".join(path.read_bytes() for path in folder.iterdir())
     return {int(number) for number in re.findall(rb"mark(\d+)x", content)}
+
+
+def hashed_marks_on_disk(folder, numbers):
+    content = b"".join(path.read_bytes() for path in folder.iterdir())
+    keys = {tokenize([f"mark{number}x"])[0].keys.item(): number for number in numbers}
+    words = np.ndarray(len(content) - 7, np.int64, content, strides=1)
+    known = np.sort(list(keys))
+    return {keys[key] for key in words[known.take(known.searchsorted(words), mode="clip") == words]}
 
 
 def add_marked(stored, numbers, chance):
@@ -23,7 +34,8 @@ def add_marked(stored, numbers, chance):
     stored.record()
 
 
-def test_deleted_and_replaced_text_leaves_every_file(stored, tmp_path):
+def test_deleted_and_replaced_text_leaves_every_file(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_SEGMENT_TOKENS", 30_000)
     chance, numbers = Random(1), range(1, 1501)
     add_marked(stored, numbers, chance)
     assert stored.queries.story("s7").title == "mark7x "
@@ -35,20 +47,23 @@ def test_deleted_and_replaced_text_leaves_every_file(stored, tmp_path):
             stored.revise(f"s{number}", "Withdrawn")
     stored.record()
     assert marks_on_disk(tmp_path) == set(numbers) - set(gone)
+    assert hashed_marks_on_disk(tmp_path, numbers) == set(numbers) - set(gone)
     with pytest.raises(NotFoundError):
         stored.queries.story(f"s{gone[1]}")
 
 
-def test_the_room_of_expired_stories_is_used_again(stored, tmp_path):
-    chance, sizes = Random(2), []
+def test_expired_text_leaves_every_file_though_its_room_is_used_again(
+    stored, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(index, "_SEGMENT_TOKENS", 30_000)
+    chance = Random(2)
     for start in range(1, 3001, 500):
         add_marked(stored, range(start, start + 500), chance)
         for number in range(start, start + 500):
             stored.delete(f"s{number - 100}")
         stored.record()
-        sizes.append((tmp_path / "catalog.sqlite").stat().st_size)
     assert marks_on_disk(tmp_path) == set(range(2901, 3001))
-    assert sizes[-1] - sizes[-2] < (sizes[1] - sizes[0]) / 2
+    assert hashed_marks_on_disk(tmp_path, range(1, 3001)) == set(range(2901, 3001))
 
 
 def test_a_message_is_recorded_once_and_survives_a_restart(stored, tmp_path):

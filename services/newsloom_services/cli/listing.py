@@ -20,12 +20,13 @@ from newsloom_services.cli.terminal import printable
 
 def largest_topics(reader: Reader, limit: int = 10) -> str:
     """The totals, then a few lines on each of the largest topics."""
-    events, topics = reader.columns.sizes(Level.EVENT), reader.columns.sizes(Level.TOPIC)
+    events, topics = reader.columns.events.sizes, reader.columns.topics.sizes
     totals = (
         f"{counted(int(events.sum()), 'story')} in {counted(int((events > 0).sum()), 'event')}"
         f" and {counted(int((topics > 0).sum()), 'topic')}"
     )
-    largest = reader.topics_by_id((-topics).argsort(kind="stable")[:limit].tolist())
+    codes = (-topics).argsort(kind="stable")[:limit]
+    largest = reader.topics_by_id(reader.columns.topics.numbering.ids(codes).tolist())
     return f"{totals}\n\n{group_table(Level.TOPIC, largest)}" if largest else totals
 
 

@@ -41,6 +41,8 @@ class ReadModel:
     def __init__(self) -> None:
         self._writer = ThreadPoolExecutor(1, "catalog-writer")
         self._reader = ThreadPoolExecutor(1, "catalog-reader")
+        self._reloading: asyncio.Task[None] | None = None
+        self._queries: Queries
         self._opened = asyncio.Event()
         self._damaged = asyncio.Event()
 
@@ -72,12 +74,25 @@ class ReadModel:
     async def read(self, ask: Callable[[Queries], Answer]) -> Answer:
         """Run queries against one consistent state."""
 
-        def answer() -> Answer:
+        def answer() -> tuple[Answer, bool]:
             with self._queries.snapshot():
-                return ask(self._queries)
+                return ask(self._queries), self._queries.columns.is_sparse()
 
         await self._opened.wait()
-        return await self._run(self._reader, answer)
+        found, is_sparse = await self._run(self._reader, answer)
+        if is_sparse and (not self._reloading or self._reloading.done()):
+            self._reloading = asyncio.create_task(self._reload())
+        return found
+
+    async def _reload(self) -> None:
+        """Leave the expired stories out of memory. Meanwhile the queries go on as they were."""
+
+        def swap(fresh: Queries) -> None:
+            self._queries.connection.close()
+            self._queries = fresh
+
+        fresh = await self._run(None, lambda: self._queries.reloaded(connect(self._path)))
+        await self._run(self._reader, partial(swap, fresh))
 
     async def export(self, render: Render) -> AsyncIterator[Chunk]:
         # Through a file, so that a slow client holds no snapshot open: deletions wait for those.

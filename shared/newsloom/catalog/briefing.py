@@ -5,9 +5,10 @@ from math import isnan
 import numpy as np
 from msgspec.structs import replace
 
-from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
+from newsloom.catalog.columns import DAY, LANGUAGES, Columns
 from newsloom.catalog.coverage import Counted, Scores, rank
-from newsloom.catalog.filters import Filter, Order
+from newsloom.catalog.filters import Filter, Order, Paging
+from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import moment
 from newsloom.catalog.records import Briefing, RisingEntity, extended
@@ -31,23 +32,24 @@ def briefing(queries: Queries, wanted: Filter, *, names: bool = True) -> Briefin
     if not (wanted.since or isnan(latest)):
         end = min(wanted.until.timestamp(), latest) if wanted.until else latest
         wanted = replace(wanted, since=moment(end - DAY))
-    unfolded = np.unique(columns.topic[queries.counted(Level.TOPIC, wanted).stories])
+    groups = columns.topics
+    unfolded = np.count_nonzero(groups.count(queries.counted(Level.TOPIC, wanted).stories))
     counted = queries.counted(Level.TOPIC, folded(wanted))
     ids, scores = rank(columns, Level.TOPIC, counted, Order.TOP)
-    recent, usual = (part[ids] for part in counted.trend(columns, Level.TOPIC))
-    # A lone story is no new topic yet.
-    several = np.bincount(columns.topic[counted.stories])[ids] > 1
-    is_older = np.isin(ids, columns.topic[columns.time < counted.period.start], kind="table")
-    rise = _rise(recent, usual)
+    codes = groups.numbering.codes(ids)
+    sizes = groups.count(counted.stories).take(codes)
+    is_older = groups.count(np.flatnonzero(columns.time < counted.period.start)).take(codes) > 0
+    rise = _rise(*counted.trend(groups, codes))
 
     def best(scores: Scores, among: Mask, count: int = _LISTED) -> list[int]:
-        return list(ids[among][(-scores[among]).argsort(kind="stable")[:count]].tolist())
+        return Paging(count).cut(ids[among], scores[among], None)[0]
 
     lists = [
         best(scores, ids > 0, _LEADING),
-        best(scores, several & ~is_older),
+        # A lone story is no new topic yet.
+        best(scores, (sizes > 1) & ~is_older),
         best(rise, is_older & (rise >= _RISE)),
-        *(best(scores, _ignored(columns, counted, ids, by)) for by in ("zh", "en")),
+        *(best(scores, _ignored(columns, counted, codes, sizes, by)) for by in ("zh", "en")),
     ]
     shown = sorted({topic for chosen in lists for topic in chosen})
     topics = dict(zip(shown, queries.topic_results(shown, counted), strict=True))
@@ -57,7 +59,7 @@ def briefing(queries: Queries, wanted: Filter, *, names: bool = True) -> Briefin
         moment(counted.period.end),
         len(counted.stories),
         len(ids),
-        len(unfolded) - len(ids),
+        int(unfolded) - len(ids),
         leading,
         new,
         growing,
@@ -72,12 +74,12 @@ def _rise(recent: Scores, usual: Scores) -> Scores:
     return (recent - usual) / np.sqrt(usual + 2)
 
 
-def _ignored(columns: Columns, counted: Counted, topics: Ids, language: str) -> Mask:
+def _ignored(columns: Columns, counted: Counted, topics: Ids, sizes: Ids, language: str) -> Mask:
     """Which topics have far fewer stories in a language than its share of the period would give."""
-    groups = columns.topic[counted.stories]
-    is_own = columns.language[counted.stories] == LANGUAGES.index(language)
-    owed = np.bincount(groups)[topics] * is_own.sum() / max(len(is_own), 1)
-    given = np.bincount(groups, is_own)[topics]
+    stories = counted.stories
+    own = stories[columns.language.take(stories) == LANGUAGES.index(language)]
+    owed = sizes * len(own) / max(len(stories), 1)
+    given = columns.topics.count(own).take(topics)
     return np.asarray((owed >= _OWED) & (given < _IGNORED * owed))
 
 
@@ -87,10 +89,9 @@ def _rising_names(queries: Queries, counted: Counted) -> list[RisingEntity]:
     earlier, past = names.count(queries.mask(counted.past), "", None)
     usual = np.bincount(earlier, past, meanings.max(initial=0) + 1)[meanings] * counted.scale
     rise = _rise(recent.astype(np.float64), usual.astype(np.float64))
+    rising = np.flatnonzero(rise >= _RISE)
+    best = rising[np.lexsort((names.ids(meanings[rising]), -rise[rising]))[:_NAMES]]
     return [
-        extended(
-            RisingEntity, names.entity(meanings[at], recent.item(at)), round(usual.item(at), 1)
-        )
-        for at in np.lexsort((names.ids(meanings), -rise))[:_NAMES]
-        if rise[at] >= _RISE
+        extended(RisingEntity, entity, round(usual.item(at), 1))
+        for at, entity in zip(best, names.entities(meanings[best], recent[best]), strict=True)
     ]

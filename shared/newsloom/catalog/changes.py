@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from newsloom.catalog.database import insert, story_number
+from newsloom.catalog.database import insert, listed, story_number
+from newsloom.catalog.numbering import Merges
 from newsloom.catalog.records import ChangeKind
 from newsloom.decisions import Delete, Level, MoveEvents, Outcome, Split, Update
-from newsloom.successors import Successors
 
 # A cursor is the log's sequence number, then the change's place among those of that message.
 # So every replica gives a change the same cursor.
@@ -29,17 +29,20 @@ class ChangeWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         (self._last_topic,) = connection.execute("SELECT last_topic FROM progress").fetchone()
-        self._topics = Successors()
+        self._topics = Merges()
         merges = "SELECT absorbed, survivor FROM merges WHERE level = 'topic' ORDER BY rowid"
         for absorbed, survivor in connection.execute(merges):
             self._topics.merge(absorbed, survivor)
-        # What the message itself has done so far.
+        # As they stand so far in the message.
         self._numbers: dict[str, int] = {}
         self._placements: dict[int, int] = {}
 
     def write(self, updates: Sequence[Update], sequence: int) -> None:
         self._numbers.clear()
-        self._placements.clear()
+        events = listed([update.topics.event for update in updates])
+        placed = "json_each(?) LEFT JOIN placements ON event = value"
+        found = self._connection.execute(f"SELECT value, ifnull(topic, 0) FROM {placed}", events)
+        self._placements = dict(found)
         rows = [row for update in updates for row in self._rows(update)]
         insert(
             self._connection,
@@ -115,10 +118,9 @@ class ChangeWriter:
 
     def _topic(self, event: int) -> int:
         """An event's topic so far, after merges; 0 if it has none."""
-        if not (topic := self._placements.get(event, 0)):
+        if (topic := self._placements.get(event)) is None:
             placed = "SELECT ifnull(max(topic), 0) FROM placements WHERE event = ?"
             (topic,) = self._connection.execute(placed, (event,)).fetchone()
-        self._topics.admit(topic)
         return self._topics.resolve(topic)
 
 

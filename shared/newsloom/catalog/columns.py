@@ -2,9 +2,14 @@
 
 Ranking topics by any mix of filters touches every story. SQLite scans a few million rows a second,
 and numpy a few hundred million, so the columns that queries scan are mirrored here.
+
+Story numbers and the ids of events and topics rise for ever, while retention deletes the oldest. So
+in memory a story goes by its row and a group by its code, which leave out what had been deleted at
+loading. Both keep the order of the ids. Replicas differ in them, so no user is shown either.
 """
 
 import sqlite3
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -12,13 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.analysed import Language
+from newsloom.catalog.database import integers
+from newsloom.catalog.groups import Grouping, Groups
+from newsloom.catalog.numbering import Ids, Mask, Numbering, grown
 from newsloom.decisions import Level
-from newsloom.successors import Successors
 
-Ids = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 LANGUAGES = tuple(language.value for language in Language)
 DAY = 86400
+# Fewer deleted stories than this cost a query no time to speak of.
+_FEW_DELETED = 20_000
 
 
 def by_language(counts: list[int]) -> dict[str, int]:
@@ -39,108 +46,106 @@ class Codes(dict[str, int]):
 
 
 class Columns:
-    """Arrays indexed by story number. A story that is absent or deleted has event 0."""
+    """Arrays with a row for each story. Row 0 is none. Use inside a transaction of the caller's."""
 
-    def __init__(self) -> None:
-        self.revision = 0
+    def __init__(self, database: sqlite3.Connection) -> None:
+        numbers, first_content, last_number, last_content = database.execute(
+            "SELECT json_group_array(number), min(content),"
+            " (SELECT ifnull(max(number), 0) FROM stories),"
+            " (SELECT ifnull(max(key), 0) FROM contents) FROM stories WHERE event"
+        ).fetchone()
+        self.rows = Numbering(integers(numbers), last_number)
+        # The row of the story that has each content, or 0, by its key less `content_base`.
+        self.owners: Ids = np.zeros(1, np.int64)
+        self.content_base: int = first_content - 1 if first_content else last_content
         self.source_codes = Codes({"": 0})
         self.type_codes = Codes({"": 0})
-        self.event: Ids = np.zeros(1, np.int64)
-        self.topic: Ids = np.zeros(1, np.int64)
+        # False once deleted.
+        self.live: Mask = np.zeros(1, np.bool_)
         # NaN for a story that has no time.
         self.time: NDArray[np.float64] = np.zeros(1)
+        # The number of the story that it reprints, or its own.
         self.original: Ids = np.zeros(1, np.int64)
+        self.reprint: Mask = np.zeros(1, np.bool_)
         self.language = np.zeros(1, np.int8)
         self.source = np.zeros(1, np.int32)
         self.type = np.zeros(1, np.int16)
-        self.routine = np.zeros(1, np.bool_)
-        self.muted: set[int] = set()
-        # Indexed by event.
-        self._placements: Ids = np.zeros(1, np.int64)
-        self._successors = {level: Successors() for level in Level}
-        self._sizes: dict[Level, Ids] = {}
-        self._living: dict[Level, Ids] = {}
+        self.routine: Mask = np.zeros(1, np.bool_)
+        self._content: Ids = np.zeros(1, np.int64)
+        self._stored_event: Ids = np.zeros(1, np.int64)
+        self._grouping = Grouping()
+        self.events, self.topics = self._grouping.events, self._grouping.topics
+        self.topics_of = self._grouping.topics_of
+        self.revision = 0
+        self._read(database, "event")
 
     def refresh(self, database: sqlite3.Connection) -> None:
-        """Catch up with the database, inside a transaction of the caller's."""
-        (revision,) = database.execute("SELECT revision FROM progress").fetchone()
-        if revision == self.revision:
-            return
+        if _revision(database) != self.revision:
+            self._read(database, f"revision > {self.revision}")
 
-        def new(columns: str, table: str) -> sqlite3.Cursor:
-            query = f"SELECT {columns} FROM {table} WHERE revision > ?"
-            return database.execute(query, (self.revision,))
+    def __len__(self) -> int:
+        return len(self.live)
 
-        stories = new("number, event, time, original, language, source, type, routine", "stories")
-        while rows := stories.fetchmany(50_000):
-            self._put_stories(rows)
-        if rows := new("event, topic", "placements").fetchall():
-            events, topics = np.array(rows).T
-            self._placements = _put(self._placements, events, topics)
-        for level, absorbed, survivor in new("level, absorbed, survivor", "merges"):
-            self._successors[level].merge(absorbed, survivor)
-        event_ids, topic_ids = self._successors[Level.EVENT], self._successors[Level.TOPIC]
-        event_ids.admit(max(self.event.max(), len(self._placements) - 1))
-        topic_ids.admit(self._placements.max())
-        self.event = event_ids.resolve_all(self.event)
-        self._placements = topic_ids.resolve_all(_grown(self._placements, len(event_ids) - 1))
-        self.topic = self._placements[self.event]
+    @cached_property
+    def stories(self) -> Ids:
+        """The rows of all stories, in order of arrival."""
+        return np.flatnonzero(self.live)
+
+    def is_sparse(self) -> bool:
+        """Whether so many of the oldest stories are gone that it is time to load again."""
+        least = max(len(self.stories) // 2, _FEW_DELETED)
+        return len(self.owners) > least and not self.owners[:least].any()
+
+    def groups(self, level: Level) -> Groups:
+        return self.events if level is Level.EVENT else self.topics
+
+    def mostly_routine(self, level: Level, stories: Ids, counts: Ids) -> Mask:
+        """By code, whether over half of these stories are, of which it has `counts`."""
+        return 2 * self.groups(level).count(stories[self.routine.take(stories)]) > counts
+
+    def _read(self, database: sqlite3.Connection, condition: str) -> None:
+        stories = database.execute(
+            "SELECT number, event, ifnull(content, 0), time, original, language, source, type,"
+            f" routine FROM stories WHERE {condition}"
+        )
+        rows = [np.zeros(0, np.int64)]
+        while batch := stories.fetchmany(2000):
+            rows.append(self._put(*zip(*batch, strict=True)))
+        self._grouping.refresh(database, self.revision, self._stored_event, np.concatenate(rows))
         mutes = database.execute("SELECT topic, muted FROM mutes ORDER BY rowid")
-        wishes = {topic_ids.resolve(topic): muted for topic, muted in mutes}
-        self.muted = {topic for topic, muted in wishes.items() if muted}
-        self._sizes.clear()
-        self._living.clear()
-        self.revision = revision
+        wishes = {self.topics.resolve(topic): muted for topic, muted in mutes}
+        self.muted = {topic for topic, muted in wishes.items() if muted and topic}
+        vars(self).pop("stories", None)
+        self.revision = _revision(database)
 
-    def groups(self, level: Level) -> Ids:
-        return self.event if level is Level.EVENT else self.topic
+    def _put(self, *fields: Any) -> Ids:
+        """Returns the stories' rows."""
+        number, event, content, time, original, language, source, kind, routine = fields
+        at = self.rows.codes(numbers := np.array(number))
+        size = int(at.max()) + 1
 
-    def resolve(self, level: Level, group: int) -> int:
-        """What an event or topic has been merged into, or itself; 0 if there never was one."""
-        successors = self._successors[level]
-        return successors.resolve(group) if 0 < group < len(successors) else 0
+        def put(array: NDArray[Any], values: Any) -> NDArray[Any]:
+            array = grown(array, size)
+            array[at] = values
+            return array
 
-    def living(self, level: Level) -> Ids:
-        """What each event or topic resolves to; 0 if that has no stories left."""
-        if level not in self._living:
-            survivors = self._successors[level].survivors()
-            self._living[level] = survivors * (self.sizes(level)[survivors] > 0)
-        return self._living[level]
+        self._stored_event = put(self._stored_event, event)
+        self.live = put(self.live, self._stored_event[at] > 0)
+        self.time = put(self.time, np.array(time, np.float64))
+        self.original = put(self.original, original)
+        self.reprint = put(self.reprint, self.original[at] != numbers)
+        self.language = put(self.language, list(map(LANGUAGES.index, language)))
+        self.source = put(self.source, list(map(self.source_codes.__getitem__, source)))
+        self.type = put(self.type, list(map(self.type_codes.__getitem__, kind)))
+        self.routine = put(self.routine, routine)
 
-    def sizes(self, level: Level) -> Ids:
-        if level not in self._sizes:
-            sizes = np.bincount(self.groups(level), minlength=len(self._successors[level]))
-            sizes[0] = 0
-            self._sizes[level] = sizes
-        return self._sizes[level]
-
-    def topic_of(self, event: int) -> int:
-        return self._placements.item(self.resolve(Level.EVENT, event))
-
-    def members(self, level: Level, groups: Ids | list[int]) -> Ids:
-        wanted = np.zeros(len(self._successors[level]), np.bool_)
-        wanted[groups] = True
-        wanted[0] = False
-        return np.flatnonzero(wanted[self.groups(level)])
-
-    def _put_stories(self, rows: list[Any]) -> None:
-        number, event, time, original, language, source, kind, routine = zip(*rows, strict=True)
-        at = np.array(number)
-        self.event = _put(self.event, at, event)
-        self.time = _put(self.time, at, np.array(time, np.float64))
-        self.original = _put(self.original, at, original)
-        self.language = _put(self.language, at, list(map(LANGUAGES.index, language)))
-        self.source = _put(self.source, at, [self.source_codes[name] for name in source])
-        self.type = _put(self.type, at, [self.type_codes[name] for name in kind])
-        self.routine = _put(self.routine, at, routine)
+        self._content = grown(self._content, size)
+        self.owners[self._content[at]] = 0
+        places = self._content[at] = np.maximum(np.array(content) - self.content_base, 0)
+        self.owners = grown(self.owners, int(places.max()) + 1)
+        self.owners[places] = at * (places > 0)
+        return at
 
 
-def _grown(array: NDArray[Any], highest: int) -> NDArray[Any]:
-    missing = highest + 1 - len(array)
-    return np.concatenate([array, np.zeros(missing, array.dtype)]) if missing > 0 else array
-
-
-def _put(array: NDArray[Any], at: Ids, values: Any) -> NDArray[Any]:
-    array = _grown(array, at.max())
-    array[at] = values
-    return array
+def _revision(database: sqlite3.Connection) -> int:
+    return int(database.execute("SELECT revision FROM progress").fetchone()[0])

@@ -6,11 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
+from newsloom.catalog.columns import DAY, LANGUAGES, Columns
 from newsloom.catalog.filters import Filter, Order
+from newsloom.catalog.groups import Groups
+from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.reader import moment
 from newsloom.catalog.records import Coverage
-from newsloom.catalog.tally import attention, mostly_routine, tallies
+from newsloom.catalog.tally import attention, tallies
 from newsloom.decisions import Level
 
 Scores = NDArray[np.float64]
@@ -18,6 +20,8 @@ Scores = NDArray[np.float64]
 _PAST = 7 * DAY
 # A past with fewer stories than this share of the period's tells nothing.
 _ENOUGH_PAST = 0.2
+# A time this near to the others is not taken for a wrong one.
+_NEAR = 7 * DAY
 _MOST_STEPS = 32
 _STEPS = [3600 * hours for hours in (1, 2, 3, 6, 12)] + [DAY * days for days in (1, 2, 3, 7, 14)]
 
@@ -42,12 +46,14 @@ class Period(NamedTuple):
 
 def span(times: Scores) -> Period:
     """The period that the times cover, less any few that lie far from the rest."""
-    times = np.sort(times[~np.isnan(times)])
-    if not len(times):
-        return Period(np.nan, np.nan)
+    low, high = (extreme.reduce(times, initial=np.nan) for extreme in (np.fmin, np.fmax))
+    if not high - low > _NEAR:
+        return Period(float(low), float(high) + 1)
+    times = np.sort(times)
+    times = times[: times.searchsorted(np.nan)]
     few = 0 if len(times) < 3 else 1 + len(times) // 200
     low, high = times[few], times[-1 - few]
-    margin = max(7 * DAY, (high - low) / 2)
+    margin = max(_NEAR, (high - low) / 2)
     usual = times[(times >= low - margin) & (times <= high + margin)]
     return Period(float(usual[0]), float(usual[-1]) + 1)
 
@@ -73,27 +79,28 @@ class Counted(NamedTuple):
     def of(cls, columns: Columns, stories: Ids, wanted: Filter, whole: Period) -> Self:
         """From the stories that pass all of the filter but its times."""
         start, end = period = period_of(wanted, whole)
-        times = columns.time[stories]
-        inside = stories[within(times, wanted)]
+        times = columns.time.take(stories)
+        inside = within(times, wanted)
+        counted = stories[inside]
         if wanted.since:
-            past, stream = Period(start - max(_PAST, end - start), start), columns.event > 0
-            before, during = (int(stream[one.holds(columns.time)].sum()) for one in (past, period))
+            past = Period(start - max(_PAST, end - start), start)
+            before, during = (
+                np.count_nonzero(one.holds(columns.time) & columns.live) for one in (past, period)
+            )
             if before > _ENOUGH_PAST * during:
-                return cls(inside, period, inside, stories[past.holds(times)], during / before)
-        times, middle = columns.time[inside], (start + end) / 2
-        return cls(inside, period, inside[times >= middle], inside[times < middle], 1)
+                return cls(counted, period, counted, stories[past.holds(times)], during / before)
+        middle = (start + end) / 2
+        halves = stories[inside & (times >= middle)], stories[inside & (times < middle)]
+        return cls(counted, period, *halves, 1)
 
     @classmethod
     def whole(cls, columns: Columns, stories: Ids) -> Self:
         """Over the time that these stories themselves cover."""
         return cls.of(columns, stories, Filter(), span(columns.time[stories]))
 
-    def trend(self, columns: Columns, level: Level) -> tuple[Scores, Scores]:
-        """By group: its recent stories, and how many its past would give."""
-        groups, size = columns.groups(level), len(columns.sizes(level))
-        recent, past = (
-            np.bincount(groups[one], minlength=size) for one in (self.recent, self.past)
-        )
+    def trend(self, groups: Groups, codes: Ids) -> tuple[Scores, Scores]:
+        """For each of some groups: its recent stories, and how many its past would give."""
+        recent, past = (groups.count(one).take(codes) for one in (self.recent, self.past))
         return recent.astype(np.float64), np.asarray(past * self.scale, np.float64)
 
 
@@ -108,37 +115,41 @@ def within(times: Scores, wanted: Filter) -> Mask:
 
 def rank(columns: Columns, level: Level, counted: Counted, order: Order) -> tuple[Ids, Scores]:
     """The groups that have any of these stories, and their scores."""
-    stories = counted.stories
-    groups, times = columns.groups(level)[stories], columns.time[stories]
-    counts = np.bincount(groups)
-    ids = np.flatnonzero(counts)
+    stories, groups = counted.stories, columns.groups(level)
+    of = groups.of.take(stories)
+    counts = np.bincount(of, minlength=len(groups))
+    codes = np.flatnonzero(counts > 0)
+    ids = groups.numbering.ids(codes)
     if order is Order.COVERAGE:
-        return ids, counts[ids].astype(np.float64)
+        return ids, counts[codes].astype(np.float64)
     if order in (Order.NEWEST, Order.OLDEST):
-        latest = np.full(len(counts), np.nan)
-        np.fmax.at(latest, groups, times if order is Order.NEWEST else -times)
-        return ids, latest[ids]
-    recent, usual = (part[ids] for part in counted.trend(columns, level))
+        times, latest = columns.time.take(stories), np.full(len(counts), np.nan)
+        np.fmax.at(latest, of, times if order is Order.NEWEST else -times)
+        return ids, latest[codes]
+    recent, usual = counted.trend(groups, codes)
     if order is Order.GROWTH:
         return ids, recent - usual
     # Growth counts for up to a half more or a third less, and for little in a small group.
-    scores = attention(columns, groups, stories)[ids] * 1.5 ** (
-        (recent - usual) / (recent + usual + 4)
-    )
-    unwanted = mostly_routine(columns, groups, stories)[ids]
+    growth = 1.5 ** ((recent - usual) / (recent + usual + 4))
+    scores = attention(columns, of, stories).take(codes) * growth
+    unwanted = columns.mostly_routine(level, stories, counts)
     if level is Level.TOPIC:
-        unwanted |= np.isin(ids, list(columns.muted))
-    return ids, np.where(unwanted, -1 / scores, scores)
+        unwanted |= groups.marked(list(columns.muted))
+    return ids, np.where(unwanted.take(codes), -1 / scores, scores)
 
 
 def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) -> list[Coverage]:
     """How the counted stories are spread over each of the given groups, which all have some."""
-    rows = np.full(len(columns.sizes(level)), -1)
-    rows[ids] = range(len(ids))
-    row, period = rows[columns.groups(level)[counted.stories]], counted.period
-    stories, row = counted.stories[row >= 0], row[row >= 0]
-    times, cell = columns.time[stories], row * len(LANGUAGES) + columns.language[stories]
-    recent, usual = counted.trend(columns, level)
+    groups, period = columns.groups(level), counted.period
+    codes, is_member = groups.numbering.codes(ids), groups.holding(ids)
+    stories, recent, past = (
+        one[is_member.take(one)] for one in (counted.stories, counted.recent, counted.past)
+    )
+    gained, usual = counted._replace(recent=recent, past=past).trend(groups, codes)
+    places = np.zeros(len(groups), np.int64)
+    places[codes] = range(len(ids))
+    times = columns.time[stories]
+    cell = places[groups.of[stories]] * len(LANGUAGES) + columns.language[stories]
     tallied = {tally.id: tally for tally in tallies(columns, level, stories)}
 
     start, step, steps = np.nan, np.nan, 0
@@ -154,7 +165,7 @@ def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) 
         Coverage(
             len(tally.stories),
             tally.languages,
-            round(recent.item(tally.id) - usual.item(tally.id)),
+            round(growth),
             moment(start),
             moment(start + steps * step),
             english,
@@ -165,7 +176,7 @@ def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) 
             moment(tally.first_time),
             moment(tally.last_time),
         )
-        for tally, (english, chinese, other) in zip(
-            map(tallied.__getitem__, ids), series.tolist(), strict=True
+        for tally, growth, (english, chinese, other) in zip(
+            map(tallied.__getitem__, ids), (gained - usual).tolist(), series.tolist(), strict=True
         )
     ]

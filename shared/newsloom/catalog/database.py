@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.errors import NewsloomError
 from newsloom.store.scratch import unwritable
@@ -187,6 +189,11 @@ def story_number(connection: sqlite3.Connection, story_id: str) -> int:
     """0 if there is no such story."""
     row = connection.execute("SELECT number FROM stories WHERE id = ?", (story_id,)).fetchone()
     return int(row[0]) if row else 0
+
+
+def integers(gathered: str) -> NDArray[np.int64]:
+    """From `json_group_array`, which is several times quicker than a row for each."""
+    return np.array(msgspec.json.decode(gathered), np.int64)
 
 
 def listed(numbers: Sequence[int]) -> tuple[str]:

@@ -38,7 +38,7 @@ _BETWEEN_NAMES = re.compile("[ ·•‧・．]")
 
 
 class EntitySearch:
-    """`texts` gives the text of each of some stories, by number."""
+    """`texts` gives the text of each of some stories, by row."""
 
     def __init__(
         self,

@@ -1,9 +1,11 @@
 """Getting and listing stories, events, topics, entities and sources."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial, reduce
+from copy import copy
+from functools import partial, reduce
+from typing import Any, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -12,12 +14,13 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Kind
 from newsloom.catalog.card import decode_card, opening
-from newsloom.catalog.columns import LANGUAGES, Ids, Mask, by_language
+from newsloom.catalog.columns import LANGUAGES, by_language
 from newsloom.catalog.coverage import Counted, Period, coverages, rank, span, within
-from newsloom.catalog.database import CONTENTS_OF_STORIES, listed, story_number, transaction
+from newsloom.catalog.database import integers, transaction
 from newsloom.catalog.filters import Filter, InvalidQueryError, Order, Paging, parse_saved_filter
 from newsloom.catalog.index import Weights
 from newsloom.catalog.names import Names
+from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import (
     EntityResult,
@@ -32,15 +35,18 @@ from newsloom.catalog.records import (
     TrackedTopic,
     extended,
 )
-from newsloom.catalog.search import Search
+from newsloom.catalog.search import Dictionaries, Search
 from newsloom.catalog.sources import Sources, outlet
 from newsloom.catalog.summaries import OPENING_BYTES, summary
-from newsloom.catalog.tally import main_types, mostly_routine, spread
+from newsloom.catalog.tally import main_types, spread
 from newsloom.catalog.wording import names_by_kind
 from newsloom.config import Config
 from newsloom.decisions import Level
 from newsloom.errors import NotFoundError
 
+Answer = TypeVar("Answer")
+
+_ANSWERS_KEPT = 8
 _EXCERPT_CHARACTERS = 240
 # A summary is chosen from this many stories in each language.
 _QUOTED = 6
@@ -50,15 +56,26 @@ class Queries:
     """While a writer is at work on the catalog, ask inside `snapshot`. Not thread-safe."""
 
     def __init__(self, reader: Reader, config: Config | None = None) -> None:
+        self._open(reader, Dictionaries(config or Config()))
+
+    def _open(self, reader: Reader, dictionaries: Dictionaries) -> None:
         self.reader = reader
         self.columns = reader.columns
         self.connection: sqlite3.Connection = reader.connection
-        self._search = Search(reader.connection, reader.columns, config)
+        self._search = Search(reader, dictionaries)
         self._sources = Sources(reader.columns)
-        self._span = -1, Period(np.nan, np.nan)
-        self._counted: tuple[object, Counted] | None = None
-        # A page asks several questions of one search.
-        self._found = lru_cache(1)(self._find)
+        # A page asks several questions of one filter. All are of the revision in `_answered`.
+        self._answers: dict[tuple[object, ...], Any] = {}
+        self._answered = self.columns.revision
+
+    def reloaded(self, connection: sqlite3.Connection) -> "Queries":
+        """On another connection, and without what has been deleted. Any thread may ask for it."""
+        fresh = copy(self)
+        with transaction(connection):
+            fresh._open(Reader(connection), self._search.dictionaries)
+        if self._search.has_names:
+            _ = fresh.names
+        return fresh
 
     @property
     def names(self) -> Names:
@@ -67,24 +84,36 @@ class Queries:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         with transaction(self.connection):
+            (forgotten,) = self.connection.execute("SELECT revision FROM forgotten").fetchone()
+            if forgotten > self.columns.revision:
+                self._open(Reader(self.connection), self._search.dictionaries)
             self.reader.refresh()
             yield
 
+    def _once(self, answer: Callable[..., Answer], *question: object) -> Answer:
+        if self._answered != self.columns.revision or len(self._answers) > _ANSWERS_KEPT:
+            self._answers, self._answered = {}, self.columns.revision
+        if (asked := (answer.__name__, *question)) not in self._answers:
+            found = answer(*question)
+            self._answers[asked] = found
+        return cast(Answer, self._answers[asked])
+
     def span(self) -> Period:
         """The period that the stories cover, wrong dates aside."""
-        if self._span[0] != self.columns.revision:
-            self._span = self.columns.revision, span(self.columns.time[self.reader.everything()])
-        return self._span[1]
+        return self._once(self._span)
+
+    def _span(self) -> Period:
+        return span(self.columns.time[self.columns.live])
 
     def story(self, story_id: str) -> StoryResult:
-        if not (number := story_number(self.connection, story_id)):
+        if not (row := self.reader.row(story_id)):
             raise NotFoundError(f"there is no story {story_id[:100]!r}")
-        return self.story_results([number], with_text=True)[0]
+        return self.story_results([row], with_text=True)[0]
 
     def stories_by_id(self, ids: Sequence[str]) -> dict[str, StoryResult]:
         """Those that exist."""
-        numbers = filter(None, (story_number(self.connection, story_id) for story_id in ids))
-        return {story.id: story for story in self.story_results(list(numbers))}
+        rows = filter(None, map(self.reader.row, ids))
+        return {story.id: story for story in self.story_results(list(rows))}
 
     def event(self, event: int) -> EventResult:
         event, counted = self._whole(Level.EVENT, event)
@@ -97,15 +126,16 @@ class Queries:
     def stories(self, wanted: Filter, order: Order, paging: Paging) -> Page[StoryResult]:
         if order in (Order.COVERAGE, Order.GROWTH):
             raise InvalidQueryError("stories are ordered by top, newest or oldest")
-        match = self.match(wanted)
-        stories = np.flatnonzero(match)
-        scores = self.columns.time[stories] * (-1 if order is Order.OLDEST else 1)
+        columns, stories = self.columns, np.flatnonzero(self.passing(wanted))
         if order is Order.TOP and wanted.query:
-            scores = match[stories].astype(np.float64)
+            scores = self._once(self._find, wanted.entity, wanted.query)[stories].astype(float)
+        else:
+            scores = columns.time.take(stories) * (-1 if order is Order.OLDEST else 1)
         # Among equals the latest to arrive comes first, unless the oldest are asked for.
-        sign = 1 if order is Order.OLDEST else -1
-        page, token = paging.cut(sign * stories, scores, ("stories", wanted, order))
-        return Page(self.story_results([sign * story for story in page]), len(stories), token)
+        sign, request = 1 if order is Order.OLDEST else -1, ("stories", wanted, order)
+        page, token = paging.cut(sign * columns.rows.ids(stories), scores, request)
+        rows = columns.rows.codes([sign * number for number in page])
+        return Page(self.story_results(rows.tolist()), len(stories), token)
 
     def events(self, wanted: Filter, order: Order, paging: Paging) -> Page[EventResult]:
         page, counted = self._groups(Level.EVENT, wanted, order, paging)
@@ -123,16 +153,15 @@ class Queries:
     ) -> Page[EntityResult]:
         """Those of the stories that pass, with `name` in any form; the commonest first."""
         names = self.names
-        meanings, counts = names.count(self.match(wanted) > 0, name, kind)
+        meanings, counts = names.count(self.passing(wanted), name, kind)
         ids, request = names.ids(meanings), ("entities", wanted, name, kind)
         page, token = paging.cut(ids, counts.astype(np.float64), request)
-        places = (np.argmax(ids == one) for one in page)
-        entities = [names.entity(meanings.item(at), counts.item(at)) for at in places]
-        return Page(entities, len(meanings), token)
+        places = [np.argmax(ids == one) for one in page]
+        return Page(names.entities(meanings[places], counts[places]), len(meanings), token)
 
     def sources(self, wanted: Filter, paging: Paging, name: str = "") -> Page[SourceResult]:
         """Those of the stories that pass, with `name` in their own; the commonest first."""
-        columns, stories = self.columns, np.flatnonzero(self.match(wanted))
+        columns, stories = self.columns, np.flatnonzero(self.passing(wanted))
         size = len(columns.source_codes)
         cells = columns.source[stories] * len(LANGUAGES) + columns.language[stories]
         counts = np.bincount(cells, minlength=size * len(LANGUAGES)).reshape(size, -1)
@@ -142,10 +171,12 @@ class Queries:
         firsts = np.full(size, len(columns.source))
         np.minimum.at(firsts, columns.source[stories], stories)
         codes, request = np.flatnonzero(totals), ("sources", wanted, name)
-        page, token = paging.cut(firsts[codes], totals[codes].astype(np.float64), request)
-        entries, sources = self.reader.entries(page), []
-        for story in page:
-            card, row = entries[story][0], counts[columns.source[story]].tolist()
+        numbers = columns.rows.ids(firsts[codes])
+        page, token = paging.cut(numbers, totals[codes].astype(np.float64), request)
+        shown, sources = columns.rows.codes(page), []
+        for card, row in zip(
+            self.reader.cards(shown), counts[columns.source[shown]].tolist(), strict=True
+        ):
             sources.append(SourceResult(outlet(card.source, card.url), sum(row), by_language(row)))
         return Page(sources, len(codes), token)
 
@@ -167,8 +198,8 @@ class Queries:
         page, token = paging.cut(np.array(list(saved), np.int64), np.zeros(len(saved)), "watches")
         watches = []
         for name, wanted, seen in map(saved.__getitem__, page):
-            found = self._watched(name)
-            watches.append(SavedWatch(name, wanted, int(found.sum()), int(found[seen + 1 :].sum())))
+            found = self.columns.rows.ids(np.flatnonzero(self._watched(name)))
+            watches.append(SavedWatch(name, wanted, len(found), int((found > seen).sum())))
         return Page(watches, len(saved), token)
 
     def saved_filter(self, name: str) -> str:
@@ -176,53 +207,50 @@ class Queries:
         row = self.connection.execute("SELECT filter FROM watches WHERE name = ?", (name,))
         return str((row.fetchone() or [""])[0])
 
-    def match(self, wanted: Filter) -> NDArray[np.float32]:
-        """How well each story matches, by number; 0 if it does not pass the filter."""
+    def passing(self, wanted: Filter) -> Mask:
+        """Which stories pass a filter, by row."""
         columns = self.columns
-        passing = (columns.event > 0) & within(columns.time, wanted)
+        passing = columns.live & within(columns.time, wanted)
         if wanted.lang:
-            passing &= np.isin(LANGUAGES, wanted.lang)[columns.language]
+            passing &= np.isin(LANGUAGES, wanted.lang).take(columns.language)
         if wanted.type:
-            passing &= self._types(wanted)[columns.type]
+            passing &= self._types(wanted).take(columns.type)
         if wanted.routine is not None:
             passing &= columns.routine == wanted.routine
         if wanted.source:
-            passing &= self._sources.meant_by(wanted.source)[columns.source]
-        for level, groups in ((Level.EVENT, wanted.event), (Level.TOPIC, wanted.topic)):
-            if groups:
-                survivors = [self._resolve(level, group) for group in groups]
-                passing &= np.isin(columns.groups(level), survivors)
-        if wanted.muted is not None:
-            passing &= np.isin(columns.topic, list(columns.muted)) == wanted.muted
+            passing &= self._sources.meant_by(wanted.source).take(columns.source)
+        for level, ids in ((Level.EVENT, wanted.event), (Level.TOPIC, wanted.topic)):
+            if ids:
+                passing &= columns.groups(level).holding([self._resolve(level, one) for one in ids])
+        if wanted.muted or (wanted.muted is not None and columns.muted):
+            passing &= columns.topics.holding(list(columns.muted)) == wanted.muted
         if wanted.tracked:
             passing &= self.mask(np.concatenate(list(map(self._matches, wanted.tracked))))
         if wanted.watch:
             passing &= reduce(np.logical_or, map(self._watched, wanted.watch))
         if wanted.entity or wanted.query:
-            return passing * self._found(columns.revision, wanted.entity, wanted.query)
-        return passing.astype(np.float32)
+            passing &= self._once(self._find, wanted.entity, wanted.query) > 0
+        return passing
 
     def mask(self, stories: Ids) -> Mask:
-        marked = np.zeros(len(self.columns.event), np.bool_)
+        marked = np.zeros(len(self.columns), np.bool_)
         marked[stories] = True
         return marked
 
     def counted(self, level: Level, wanted: Filter) -> Counted:
         """The stories that count towards a list of groups, whose type and routine are their own."""
-        columns = self.columns
-        asked = columns.revision, level, wanted
-        if not self._counted or self._counted[0] != asked:
-            timeless = replace(wanted, type=(), routine=None, since=None, until=None)
-            stories = np.flatnonzero(self.match(timeless))
-            groups, everything = columns.groups(level), self.reader.everything()
-            if wanted.type and len(stories):
-                types = main_types(columns, groups[everything], everything)
-                stories = stories[self._types(wanted)[types[groups[stories]]]]
-            if wanted.routine is not None and len(stories):
-                routine = mostly_routine(columns, groups[everything], everything)
-                stories = stories[routine[groups[stories]] == wanted.routine]
-            self._counted = asked, Counted.of(columns, stories, wanted, self.span())
-        return self._counted[1]
+        return self._once(self._counted, level, wanted)
+
+    def _counted(self, level: Level, wanted: Filter) -> Counted:
+        columns, groups = self.columns, self.columns.groups(level)
+        passing = self.passing(replace(wanted, type=(), routine=None, since=None, until=None))
+        if wanted.type and passing.any():
+            types = main_types(columns, groups.of.take(columns.stories), columns.stories)
+            passing &= self._types(wanted).take(types).take(groups.of)
+        if wanted.routine is not None:
+            routine = columns.mostly_routine(level, columns.stories, groups.sizes)
+            passing &= (routine == wanted.routine).take(groups.of)
+        return Counted.of(columns, np.flatnonzero(passing), wanted, self.span())
 
     def event_results(self, ids: list[int], counted: Counted) -> list[EventResult]:
         passing = self.mask(counted.stories)
@@ -244,29 +272,26 @@ class Queries:
     def _summaries(self, headed: Mapping[int, Group], passing: Mask) -> Iterator[list[Sentence]]:
         """Of each of some events, in the languages of the headlines that it has given a group."""
         columns = self.columns
-        members = columns.members(Level.EVENT, list(headed))
-        members = members[passing[members]]
-        query = f"SELECT card, substr(text, 1, {OPENING_BYTES}) FROM {CONTENTS_OF_STORIES}"
+        members = np.flatnonzero(columns.events.holding(list(headed)) & passing)
+        event_of = columns.events.ids_of(members)
         for event, group in headed.items():
-            sample = spread(columns, members[columns.event[members] == event], _QUOTED)
-            rows = self.connection.execute(query, listed(sample))
+            sample = spread(columns, members[event_of == event], _QUOTED)
+            rows = self.reader.select(f"card, substr(text, 1, {OPENING_BYTES})", sample)
             stories = [(decode_card(card), _decoded(text)) for card, text in rows]
             yield summary([story for story in stories if story[0].language in group.headlines])
 
-    def story_results(self, numbers: list[int], *, with_text: bool = False) -> list[StoryResult]:
+    def story_results(self, rows: list[int], *, with_text: bool = False) -> list[StoryResult]:
         text = "text" if with_text else f"substr(text, 1, {_EXCERPT_CHARACTERS * 4})"
-        query = f"SELECT number, {text} FROM {CONTENTS_OF_STORIES}"
-        texts = dict(self.connection.execute(query, listed(numbers)))
-        entries = self.reader.entries(numbers)
+        contents = self.reader.select(f"card, {text}", rows).fetchall()
         results = []
-        assignments = self.reader.assignments(np.array(numbers, np.int64))
-        for number, assignment in zip(numbers, assignments, strict=True):
-            body = _decoded(texts[number])
+        assignments = self.reader.assignments(np.array(rows, np.int64))
+        for (card, encoded), assignment in zip(contents, assignments, strict=True):
+            body = _decoded(encoded)
             results.append(
                 extended(
                     StoryResult,
                     assignment,
-                    *names_by_kind(entries[number][0].names),
+                    *names_by_kind(decode_card(card).names),
                     opening(body, _EXCERPT_CHARACTERS),
                     body if with_text else "",
                 )
@@ -283,13 +308,13 @@ class Queries:
 
     def _whole(self, level: Level, group: int) -> tuple[int, Counted]:
         survivor = self._resolve(level, group)
-        stories = self.columns.members(level, [survivor])
+        stories = self.columns.groups(level).members([survivor])
         if not len(stories):
             raise NotFoundError(f"{level} {group} has no stories left")
         return survivor, Counted.whole(self.columns, stories)
 
-    def _find(self, revision: int, entities: tuple[str, ...], searches: tuple[str, ...]) -> Weights:
-        found = np.ones(len(self.columns.event), np.float32)
+    def _find(self, entities: tuple[str, ...], searches: tuple[str, ...]) -> Weights:
+        found = np.ones(len(self.columns), np.float32)
         if searches:
             found = reduce(np.maximum, map(self._search.query, searches))
         if entities:
@@ -300,7 +325,7 @@ class Queries:
         if not (saved := self.saved_filter(name)):
             raise NotFoundError(f"there is no watch {name[:100]!r}")
         try:
-            return self.match(parse_saved_filter(saved)) > 0
+            return self.passing(parse_saved_filter(saved))
         except (NotFoundError, InvalidQueryError):
             # Such as a topic that is no longer tracked. The watch must stay listed, to be stopped.
             return self.mask(np.zeros(0, np.int64))
@@ -310,7 +335,7 @@ class Queries:
         return np.isin(list(self.columns.type_codes), wanted.type)
 
     def _resolve(self, level: Level, group: int) -> int:
-        if not (survivor := self.columns.resolve(level, group)):
+        if not (survivor := self.columns.groups(level).resolve(group)):
             raise NotFoundError(f"there is no {level} {group}")
         return survivor
 
@@ -321,8 +346,8 @@ class Queries:
             raise NotFoundError(f"no topic is tracked under the name {name[:100]!r}")
         query = "SELECT json_group_array(story) FROM matches WHERE name = ?"
         (numbers,) = database.execute(query, (name,)).fetchone()
-        stories = np.array(msgspec.json.decode(numbers), np.int64)
-        return stories[self.columns.event[stories] > 0]
+        stories = self.columns.rows.codes(integers(numbers))
+        return stories[self.columns.live[stories]]
 
 
 def _decoded(text: bytes | None) -> str:

@@ -1,7 +1,7 @@
 """Stories, events and topics as users read them, with every merge applied."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from math import isnan
@@ -14,17 +14,19 @@ import numpy as np
 from msgspec.structs import astuple
 
 from newsloom.catalog.card import Card, Fits, decode_card, decode_fits
-from newsloom.catalog.columns import DAY, LANGUAGES, Columns, Ids, Mask
-from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
+from newsloom.catalog.columns import DAY, LANGUAGES, Columns
+from newsloom.catalog.database import CONTENTS_OF_STORIES, listed, story_number
+from newsloom.catalog.groups import Groups
 from newsloom.catalog.headlines import Headlines, headlines, is_report, typicality
 from newsloom.catalog.key_terms import key_terms, short_name, speaker, term_weights
+from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.records import Alternative, Assignment, Development, Event, Group, Topic
 from newsloom.catalog.sources import outlet
 from newsloom.catalog.tally import SAMPLE, Tally, attention, spread, steady_size, tallies
 from newsloom.catalog.wording import main_names
 from newsloom.decisions import Level
 
-_BATCH = 64
+_BATCH = 128
 # Topics come in nearly the order of their first events, so few need to wait for their turn.
 _TOPICS_HELD = 512
 _ALTERNATIVES = 3
@@ -51,35 +53,44 @@ class Reader:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
-        self.columns = Columns()
-        self.refresh()
+        self.columns = Columns(connection)
 
     def refresh(self) -> None:
         self.columns.refresh(self.connection)
 
     def everything(self) -> Ids:
-        """The numbers of all stories, in order of arrival."""
-        return np.flatnonzero(self.columns.event)
+        """The rows of all stories, in order of arrival."""
+        return self.columns.stories
 
-    def entries(self, numbers: Sequence[int]) -> dict[int, Entry]:
-        rows = self.connection.execute(
-            f"SELECT number, card, fits FROM {CONTENTS_OF_STORIES}", listed(numbers)
+    def row(self, story_id: str) -> int:
+        """0 if there is no such story."""
+        return self.columns.rows.code(story_number(self.connection, story_id))
+
+    def select(self, fields: str, stories: Ids | list[int]) -> sqlite3.Cursor:
+        """Of each of these stories, in their order. None may have been deleted."""
+        numbers = self.columns.rows.ids(stories).tolist()
+        return self.connection.execute(
+            f"SELECT {fields} FROM {CONTENTS_OF_STORIES}", listed(numbers)
         )
-        return {number: (decode_card(card), decode_fits(fits)) for number, card, fits in rows}
+
+    def entries(self, stories: Ids | list[int]) -> list[Entry]:
+        rows = self.select("card, fits", stories)
+        return [(decode_card(card), decode_fits(fits)) for card, fits in rows]
+
+    def cards(self, stories: Ids | list[int]) -> list[Card]:
+        return [decode_card(card) for (card,) in self.select("card", stories)]
 
     def assignments(self, stories: Ids) -> Iterator[Assignment]:
         columns = self.columns
         for start in range(0, len(stories), _BATCH):
             batch = stories[start : start + _BATCH]
-            entries = self.entries(batch.tolist())
-            for number, event, topic, original in zip(
-                batch.tolist(),
-                columns.event[batch].tolist(),
-                columns.topic[batch].tolist(),
-                columns.original[batch].tolist(),
+            for (card, fits), event, topic, reprint in zip(
+                self.entries(batch),
+                columns.events.ids_of(batch).tolist(),
+                columns.topics.ids_of(batch).tolist(),
+                columns.reprint[batch].tolist(),
                 strict=True,
             ):
-                card, fits = entries[number]
                 yield Assignment(
                     card.id,
                     event,
@@ -92,9 +103,9 @@ class Reader:
                     card.url,
                     next(iter(card.types), ""),
                     card.types,
-                    original != number,
-                    self._others(Level.EVENT, event, fits.other_events),
-                    self._others(Level.TOPIC, topic, fits.other_topics),
+                    reprint,
+                    _others(columns.events, event, fits.other_events),
+                    _others(columns.topics, topic, fits.other_topics),
                     fits.tracked,
                     msgspec.json.decode(card.metadata) if card.metadata else {},
                     card.routine,
@@ -116,7 +127,7 @@ class Reader:
 
         Most topics are one event, and are then described once for both.
         """
-        stories, sizes = self.everything(), self.columns.sizes(Level.TOPIC)
+        stories, size = self.everything(), self.columns.topics.size
         topics = tallies(self.columns, Level.TOPIC, stories)
         ready: dict[int, Topic] = {}
         given = 0
@@ -124,11 +135,11 @@ class Reader:
         def described(tally: Tally) -> Topic:
             if topic := ready.pop(tally.id, None):
                 return topic
-            return self._topic(tally, list(self.entries(tally.sample).values()))
+            return self._topic(tally, self.entries(tally.sample))
 
         for tally, entries in self._sampled(Level.EVENT, stories):
             yield (event := self._event(tally, entries))
-            if event.topic > given and event.story_count == sizes.item(event.topic):
+            if event.topic > given and event.story_count == size(event.topic):
                 ready[event.topic] = self._as_topic(event, tally, entries, event.first_time)
             while len(ready) > _TOPICS_HELD:
                 yield (topic := described(next(topics)))
@@ -136,50 +147,45 @@ class Reader:
         yield from map(described, topics)
 
     def events_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Event]:
-        events = self.events(self.columns.members(Level.EVENT, ids), passing)
+        events = self.events(self.columns.events.members(ids), passing)
         found = {event.id: event for event in events}
         return [found[event] for event in ids if event in found]
 
     def topics_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Topic]:
-        topics = self.topics(self.columns.members(Level.TOPIC, ids), passing)
+        topics = self.topics(self.columns.topics.members(ids), passing)
         found = {topic.id: topic for topic in topics}
         return [found[topic] for topic in ids if topic in found]
-
-    def cards(self, numbers: Sequence[int]) -> list[Card]:
-        rows = self.connection.execute(f"SELECT card FROM {CONTENTS_OF_STORIES}", listed(numbers))
-        return [decode_card(card) for (card,) in rows]
 
     def _sampled(self, level: Level, stories: Ids) -> Iterator[tuple[Tally, list[Entry]]]:
         remaining = tallies(self.columns, level, stories)
         while batch := list(islice(remaining, _BATCH)):
-            entries = self.entries([number for tally in batch for number in tally.sample])
+            entries = iter(self.entries([row for tally in batch for row in tally.sample]))
             for tally in batch:
-                yield tally, [entries[number] for number in tally.sample]
+                yield tally, list(islice(entries, len(tally.sample)))
 
     def _event(self, tally: Tally, entries: list[Entry], passing: Mask | None = None) -> Event:
-        cards, topic = [card for card, _ in entries], self.columns.topic_of(tally.id)
+        cards = [card for card, _ in entries]
         told = self._headlines(_among(tally.stories, passing), tally, cards)
         others = [other for _, fits in entries for other in fits.other_events]
-        return Event(
-            *self._group(tally, entries, cards, topic, told),
-            topic,
-            self._others(Level.EVENT, tally.id, others),
+        more = (
+            tally.topic,
+            _others(self.columns.events, tally.event, others),
             tally.routine,
             _outlet(cards[0]),
             _gloss(told),
         )
+        return Event(*self._group(tally.event, tally, entries, cards, told) + more)
 
     def _topic(self, tally: Tally, entries: list[Entry], passing: Mask | None = None) -> Topic:
         columns, shown = self.columns, _among(tally.stories, passing)
         if tally.events == 1:
-            event = self._event(tally._replace(id=columns.event.item(shown[0])), entries, passing)
+            event = self._event(tally, entries, passing)
             return self._as_topic(event, tally, entries, moment(columns.time.item(shown[0])))
         cards = [card for card, _ in entries]
         central, latest = self._developments(shown, dict(zip(tally.sample, cards, strict=True)))
-        group = self._group(tally, entries, cards, tally.id, central.headlines)
+        group = self._group(tally.id, tally, entries, cards, central.headlines)
         told = latest.headlines
-        return Topic(
-            *group,
+        more = (
             tally.events,
             tally.routine,
             _outlet(cards[0]),
@@ -189,14 +195,13 @@ class Reader:
             tally.id in columns.muted,
             _gloss(central.headlines),
         )
+        return Topic(*group + more)
 
     def _as_topic(
         self, event: Event, tally: Tally, entries: list[Entry], began: datetime | None
     ) -> Topic:
         """The topic that has this event and no other."""
-        return Topic(
-            event.topic,
-            *astuple(event)[1 : len(Group.__struct_fields__)],
+        more = (
             1,
             event.routine,
             event.first_source,
@@ -206,6 +211,7 @@ class Reader:
             event.topic in self.columns.muted,
             event.gloss,
         )
+        return Topic(event.topic, *astuple(event)[1 : len(Group.__struct_fields__)] + more)
 
     def _headlines(self, shown: Ids, tally: Tally, sample: list[Card]) -> Headlines:
         """Of some or all of the stories of an event."""
@@ -218,7 +224,7 @@ class Reader:
     def _developments(self, stories: Ids, sampled: dict[int, Card]) -> tuple[_Told, _Told]:
         """The central and the latest event among a topic's stories, which are in order of time."""
         columns, topic = self.columns, term_weights(list(sampled.values()))
-        events, group = np.unique_inverse(columns.event[stories])
+        events, group = np.unique_inverse(columns.events.ids_of(stories))
         starts = np.full(len(events), np.nan)
         np.fmin.at(starts, group, columns.time[stories])
         # By roots, so that an event that both languages tell beats a larger one in either alone.
@@ -230,16 +236,16 @@ class Reader:
         languages = columns.language[stories]
         prominence[np.bincount(group, languages == np.bincount(languages).argmax()) == 0] /= 2
         recent = starts >= np.fmax.reduce(starts) - _RECENT
-        noted = recent & (np.bincount(group, columns.original[stories] == stories) > 1)
+        noted = recent & (np.bincount(group, ~columns.reprint[stories]) > 1)
         by_start = np.lexsort((np.nan_to_num(starts), noted))[::-1]
         newest = by_start[: 1 if noted.any() else recent.sum().clip(1, _CONTENDERS)].tolist()
         contenders = (-prominence).argsort(kind="stable")[:_CONTENDERS].tolist()
 
         def sample(at: int, size: int) -> list[Card]:
-            numbers = spread(columns, stories[group == at], size)
-            if unread := [number for number in numbers if number not in sampled]:
+            rows = spread(columns, stories[group == at], size)
+            if unread := [row for row in rows if row not in sampled]:
                 sampled.update(zip(unread, self.cards(unread), strict=True))
-            return [sampled[number] for number in numbers]
+            return [sampled[row] for row in rows]
 
         def centrality(at: int) -> float:
             fits = [typicality(card, topic) * (1 + is_report(card)) for card in sample(at, _FEW)]
@@ -254,13 +260,13 @@ class Reader:
         return told, told if latest == central else development(latest, _FEW)
 
     def _group(
-        self, tally: Tally, entries: list[Entry], cards: list[Card], topic: int, told: Headlines
+        self, id_: int, tally: Tally, entries: list[Entry], cards: list[Card], told: Headlines
     ) -> tuple[Any, ...]:
         """The fields of a `Group`."""
         others = [other for _, fits in entries for other in fits.other_topics]
         first_time = moment(tally.first_time)
         return (
-            tally.id,
+            id_,
             next(iter(told.values())).headline,
             _texts(told),
             key_terms(cards, tally.languages),
@@ -272,21 +278,21 @@ class Reader:
             cards[0].id,
             len(tally.stories),
             tally.sources,
-            self._others(Level.TOPIC, topic, others),
+            _others(self.columns.topics, tally.topic, others),
         )
 
-    def _others(self, level: Level, own: int, fits: list[tuple[int, float]]) -> list[Alternative]:
-        if not fits:
-            return []
-        best: dict[int, Alternative] = {}
-        living = self.columns.living(level)
-        for group, score in sorted(fits, key=_score, reverse=True):
-            group = living.item(group)
-            if group and group != own and group not in best:
-                best[group] = Alternative(group, score)
-                if len(best) == _ALTERNATIVES:
-                    break
-        return list(best.values())
+
+def _others(groups: Groups, own: int, fits: list[tuple[int, float]]) -> list[Alternative]:
+    if not fits:
+        return []
+    best: dict[int, Alternative] = {}
+    for group, score in sorted(fits, key=_score, reverse=True):
+        group = groups.resolve(group)
+        if group != own and group not in best and groups.size(group):
+            best[group] = Alternative(group, score)
+            if len(best) == _ALTERNATIVES:
+                break
+    return list(best.values())
 
 
 def _texts(told: Headlines) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Finding stories by words or by name, in either language."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING
@@ -9,12 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from newsloom.analysed import Language
-from newsloom.catalog.columns import Columns
-from newsloom.catalog.database import CONTENTS_OF_STORIES, listed
 from newsloom.catalog.entity_search import EntitySearch
 from newsloom.catalog.filters import InvalidQueryError
 from newsloom.catalog.index import IndexReader, OpenSegment, Weights
 from newsloom.catalog.names import Names
+from newsloom.catalog.reader import Reader
 from newsloom.catalog.syntax import And, Expression, Not, Or, Phrase, Words, parse
 from newsloom.catalog.tokens import CAPITALS, chinese_word_keys, tokenize
 from newsloom.config import Config
@@ -34,16 +32,34 @@ _OPERATORS = ("AND", "OR", "NOT")
 _CHINESE = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 
 
-class Search:
-    """Of the catalog as the columns have it. Dictionaries and names load when first needed."""
+class Dictionaries:
+    """Each loads when first needed."""
 
-    def __init__(
-        self, connection: sqlite3.Connection, columns: Columns, config: Config | None = None
-    ) -> None:
-        self._connection = connection
-        self._columns = columns
-        self._config = config or Config()
-        self._names = Names()
+    def __init__(self, config: Config) -> None:
+        self._config = config
+
+    @cached_property
+    def glossary(self) -> "Glossary":
+        from newsloom.catalog.glossary import Glossary
+
+        return Glossary(self._config)
+
+    @cached_property
+    def resolver(self) -> "Resolver":
+        from newsloom.entities.resolver import Resolver
+        from newsloom.vectors.prior import rarities
+
+        return Resolver(self._config, rarities(Language.ENGLISH))
+
+
+class Search:
+    """Of the catalog as the reader has it. The stories' names load when first needed."""
+
+    def __init__(self, reader: Reader, dictionaries: Dictionaries) -> None:
+        self._reader = reader
+        self.dictionaries = dictionaries
+        self.has_names = False
+        self._names = Names(reader.columns)
         self._latest = OpenSegment()
 
     def entity(self, name: str) -> Weights:
@@ -51,43 +67,32 @@ class Search:
         return self._entity_search(self._index()).find(name)
 
     def query(self, query: str) -> Weights:
-        expression, index = parse(query), self._index()
-        if sum(map(self._glossary.count_words, _leaves(expression))) > _MOST_WORDS:
+        expression, index, glossary = parse(query), self._index(), self.dictionaries.glossary
+        if sum(map(glossary.count_words, _leaves(expression))) > _MOST_WORDS:
             raise InvalidQueryError(
                 f"a search has at most {_MOST_WORDS} words; for a longer text, find linked stories"
             )
-        weights = _Matcher(index, self._entity_search(index), self._glossary).match(expression)
-        return np.zeros(len(self._columns.event), np.float32) if weights is None else weights
+        weights = _Matcher(index, self._entity_search(index), glossary).match(expression)
+        return np.zeros(len(self._reader.columns), np.float32) if weights is None else weights
 
     @property
     def names(self) -> Names:
-        self._names.refresh(self._connection, self._columns.revision)
+        self._names.refresh(self._reader.connection)
+        self.has_names = True
         return self._names
 
     def _index(self) -> IndexReader:
-        size = len(self._columns.event)
-        self._latest.refresh(self._connection, self._columns.revision, size)
-        return IndexReader(self._connection, size, self._latest)
+        connection, columns = self._reader.connection, self._reader.columns
+        self._latest.refresh(connection)
+        return IndexReader(connection, columns, self._latest)
 
     def _entity_search(self, index: IndexReader) -> EntitySearch:
-        return EntitySearch(index, self.names, self._resolver, self._glossary, self._texts)
-
-    @cached_property
-    def _glossary(self) -> "Glossary":
-        from newsloom.catalog.glossary import Glossary
-
-        return Glossary(self._config)
-
-    @cached_property
-    def _resolver(self) -> "Resolver":
-        from newsloom.entities.resolver import Resolver
-        from newsloom.vectors.prior import rarities
-
-        return Resolver(self._config, rarities(Language.ENGLISH))
+        resolver, glossary = self.dictionaries.resolver, self.dictionaries.glossary
+        return EntitySearch(index, self.names, resolver, glossary, self._texts)
 
     def _texts(self, stories: list[int]) -> list[tuple[int, str]]:
-        query = f"SELECT number, CAST(text AS TEXT) FROM {CONTENTS_OF_STORIES}"
-        return self._connection.execute(query, listed(stories)).fetchall()
+        texts = [text for (text,) in self._reader.select("CAST(text AS TEXT)", stories)]
+        return list(zip(stories, texts, strict=True))
 
 
 class _Matcher:

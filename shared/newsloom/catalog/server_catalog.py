@@ -5,20 +5,20 @@ from itertools import groupby
 from pathlib import Path
 
 from newsloom.analysed import Analysed
+from newsloom.catalog import index
 from newsloom.catalog.catalog import Catalog
-from newsloom.catalog.changes import ChangeWriter
+from newsloom.catalog.changes import PLACE_BITS, ChangeWriter
 from newsloom.catalog.columns import Columns
 from newsloom.catalog.database import connect, insert, transaction
 from newsloom.catalog.filters import tracked_filter
-from newsloom.catalog.index import IndexWriter
 from newsloom.catalog.names import pack_names
-from newsloom.catalog.tokens import NO_TOKENS, Tokens, tokens_of_stories
-from newsloom.decisions import Level, Track, Update, Watch
+from newsloom.catalog.tokens import Keys, tokens_of_stories
+from newsloom.decisions import Track, Update, Watch
 
 # Erased rows are dropped only this far behind the first live one, so that no live row is moved.
 _MARGIN = 1024
 
-_SCHEMA = """
+_SCHEMA = f"""
 BEGIN;
 -- A story that was not flagged was in an example's topic when tracking began.
 CREATE TABLE IF NOT EXISTS matches (
@@ -29,17 +29,13 @@ CREATE TABLE IF NOT EXISTS matches (
 CREATE TABLE IF NOT EXISTS watches (name TEXT UNIQUE, filter TEXT, seen INTEGER);
 
 -- Keyed, appended and erased as `contents` is. It lies apart so that it can be read quickly.
-CREATE TABLE IF NOT EXISTS story_names (key INTEGER PRIMARY KEY, names BLOB NOT NULL);
+-- `sequence` is that of the message which brought the content.
+CREATE TABLE IF NOT EXISTS story_names (key INTEGER PRIMARY KEY, sequence INTEGER, names BLOB);
 CREATE TRIGGER IF NOT EXISTS erase_names AFTER UPDATE OF content ON stories BEGIN
     UPDATE story_names SET names = zeroblob(length(names)) WHERE key = old.content;
 END;
 
-CREATE TABLE IF NOT EXISTS story_tokens (story INTEGER PRIMARY KEY, keys BLOB, flags BLOB);
-CREATE TABLE IF NOT EXISTS segments (first INTEGER PRIMARY KEY, tokens INTEGER NOT NULL);
-INSERT OR IGNORE INTO segments VALUES (0, 0);
-CREATE TABLE IF NOT EXISTS postings (segment INTEGER, key INTEGER, entries BLOB);
-CREATE INDEX IF NOT EXISTS postings_by_key ON postings (segment, key);
-
+{index.SCHEMA}
 CREATE TABLE IF NOT EXISTS changes (
     cursor INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
@@ -50,6 +46,10 @@ CREATE TABLE IF NOT EXISTS changes (
     former INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS deletions ON changes (story_id) WHERE kind = 'story_deleted';
+
+-- Of the last deletion of which no record is left.
+CREATE TABLE IF NOT EXISTS forgotten (revision INTEGER, cursor INTEGER);
+INSERT INTO forgotten SELECT 0, 0 WHERE NOT EXISTS (SELECT 1 FROM forgotten);
 COMMIT;
 """
 
@@ -67,8 +67,10 @@ class ServerCatalog(Catalog):
         # Each story touches a random page of the index of ids.
         self.connection.execute("PRAGMA cache_size = 2048")
         self.connection.executescript(_SCHEMA)
-        self._index = IndexWriter(self.connection)
-        self._replaced: dict[int, Tokens] = {}
+        self._index = index.IndexWriter(self.connection)
+        self._sequence = 0
+        # The contents that the message has erased, with the keys that they had in the index.
+        self._replaced: dict[int, Keys] = {}
         self._changes: ChangeWriter | None = None
         self._erased = False
         self._empty_journal()
@@ -83,14 +85,14 @@ class ServerCatalog(Catalog):
     def record(self, updates: Sequence[Update], sequence: int, position: int) -> None:
         """Record one message of the log, wholly or not at all. A deletion is complete on return."""
         if sequence > self.progress()[0]:
-            self._replaced.clear()
+            self._sequence, self._replaced = sequence, {}
             # If the transaction fails, what the writer remembers of it must go too.
             changes, self._changes = self._changes or ChangeWriter(self.connection), None
             with transaction(self.connection):
                 changes.write(updates, sequence)
                 self._apply(updates)
                 if self._replaced:
-                    self._index.replace(self._replaced)
+                    self._index.erase(self._replaced)
                     self._reclaim()
                 self.connection.execute(
                     "UPDATE progress SET sequence = ?, position = ?", (sequence, position)
@@ -106,21 +108,21 @@ class ServerCatalog(Catalog):
             super()._apply(list(run))
 
     def _add(self, updates: Sequence[Update]) -> None:
-        stories, matches = {}, []
-        for update in updates:
-            if (analysed := update.events.analysed) and (placement := update.events.placement):
-                stories[placement.number] = analysed
-                matches += [(name, placement.number, True) for name, _ in update.topics.tracked]
-        self._index.add(dict(zip(stories, tokens_of_stories(list(stories.values())), strict=True)))
+        matches = [
+            (name, placement.number, True)
+            for update in updates
+            for name, _ in update.topics.tracked
+            if (placement := update.events.placement)
+        ]
         insert(self.connection, "OR IGNORE INTO matches", matches)
         super()._add(updates)
 
     def _revise(self, analysed: Analysed) -> None:
-        self._reindex(analysed.story.id, analysed)
+        self._note_erased(analysed.story.id)
         super()._revise(analysed)
 
     def _delete(self, story_id: str) -> None:
-        self._reindex(story_id, None)
+        self._note_erased(story_id)
         super()._delete(story_id)
 
     def _track(self, track: Track) -> None:
@@ -136,10 +138,10 @@ class ServerCatalog(Catalog):
             database.execute("DELETE FROM watches WHERE name = ? AND filter = ?", (name, wanted))
 
     def _on_topics_of(self, story_ids: Sequence[str]) -> list[int]:
-        columns = Columns()
-        columns.refresh(self.connection)
-        topics = columns.topic[list(map(self._number, story_ids))]
-        return list(columns.members(Level.TOPIC, topics).tolist())
+        columns = Columns(self.connection)
+        examples = columns.rows.codes(list(map(self._number, story_ids)))
+        members = columns.topics.members(columns.topics.ids_of(examples))
+        return list(columns.rows.ids(members).tolist())
 
     def _watch(self, watch: Watch) -> None:
         if watch.filter:
@@ -153,24 +155,51 @@ class ServerCatalog(Catalog):
 
     def _store(self, stories: Sequence[Analysed]) -> range:
         keys = super()._store(stories)
-        names = [pack_names(story.names) for story in stories]
-        insert(self.connection, "INTO story_names", list(zip(keys, names, strict=True)))
+        names = [
+            (key, self._sequence, pack_names(story.names))
+            for key, story in zip(keys, stories, strict=True)
+        ]
+        insert(self.connection, "INTO story_names", names)
+        self._index.add(keys, tokens_of_stories(stories))
         return keys
 
     def _text(self, analysed: Analysed) -> bytes:
         return analysed.story.text.encode()
 
-    def _reindex(self, story_id: str, analysed: Analysed | None) -> None:
-        if number := self._number(story_id):
-            self._replaced[number] = tokens_of_stories([analysed])[0] if analysed else NO_TOKENS
+    def _note_erased(self, story_id: str) -> None:
+        query = "SELECT content FROM stories WHERE id = ?"
+        for (content,) in self.connection.execute(query, (story_id,)).fetchall():
+            self._replaced[content] = self._index.keys(content)
             self._erased = True
 
     def _reclaim(self) -> None:
-        """Free the room of the oldest content, once a retention period has erased it."""
-        first_live = "SELECT key FROM contents WHERE substr(card, 1, 1) != x'00' ORDER BY key"
-        if first := self.connection.execute(f"{first_live} LIMIT 1").fetchone():
+        """Free the room of all that came before the oldest content that is not erased."""
+        database = self.connection
+        first_live = "SELECT min(key) FROM contents WHERE substr(card, 1, 1) != x'00'"
+        horizon = database.execute(
+            "SELECT key, sequence FROM story_names"
+            f" WHERE key = ifnull(({first_live}), (SELECT max(key) FROM contents)) - {_MARGIN}"
+        ).fetchone()
+        if horizon:
+            key, sequence = horizon
             for table in ("contents", "story_names"):
-                self.connection.execute(f"DELETE FROM {table} WHERE key < ?", (first[0] - _MARGIN,))
+                database.execute(f"DELETE FROM {table} WHERE key < ?", (key,))
+            self._index.drop(key)
+            self._forget(sequence << PLACE_BITS)
+
+    def _forget(self, cursor: int) -> None:
+        """Drop the changes before a cursor, and what is left of the stories that they deleted."""
+        deletions = "changes WHERE cursor < ?1 AND +kind = 'story_deleted'"
+        deleted = f"(SELECT story FROM {deletions})"
+        for statement in (
+            f"UPDATE forgotten SET cursor = ifnull((SELECT max(cursor) FROM {deletions}), cursor),"
+            f" revision = ifnull((SELECT max(revision) FROM stories WHERE number IN {deleted}),"
+            " revision)",
+            f"DELETE FROM matches WHERE name IN (SELECT name FROM tracked) AND story IN {deleted}",
+            f"DELETE FROM stories WHERE number IN {deleted}",
+            "DELETE FROM changes WHERE cursor < ?1",
+        ):
+            self.connection.execute(statement, (cursor,))
 
     def _empty_journal(self) -> None:
         """The write-ahead log holds old copies of pages. Emptying it waits for its readers."""

@@ -7,17 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.catalog.columns import LANGUAGES, Columns, Ids, by_language
+from newsloom.catalog.columns import LANGUAGES, Columns, by_language
+from newsloom.catalog.numbering import Ids, Mask, distinct, run_starts, spans
 from newsloom.decisions import Level
 
 # Words are read from this many stories in each language, or up to twice as many.
 SAMPLE = 12
 # From this many stories up, the sample is twice as large.
 _LARGE = 8 * SAMPLE
+_TYPE_BITS = 16
 
 
 class Tally(NamedTuple):
     id: int
+    # The topic that it is or lies in, and its first story's event.
+    topic: int
+    event: int
     # Its stories in each language that it has.
     languages: dict[str, int]
     sources: int
@@ -27,7 +32,7 @@ class Tally(NamedTuple):
     # NaN if no story has a time.
     first_time: float
     last_time: float
-    # Story numbers, the earliest first. The sample starts with the group's first story.
+    # Rows, the earliest first. The sample starts with the group's first story.
     sample: list[int]
     stories: Ids
 
@@ -36,10 +41,12 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
     """Tally the groups that `stories`, in ascending order, make up; in order of id."""
     if not len(stories):
         return iter(())
-    stories = stories[np.lexsort((columns.time[stories], columns.groups(level)[stories]))]
-    ids = columns.groups(level)[stories]
-    is_first = np.diff(ids, prepend=0) > 0
-    starts, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    stories = stories[columns.time[stories].argsort(kind="stable")]
+    codes = columns.groups(level).of[stories]
+    order = _stable_order(codes)
+    stories, starts = stories[order], run_starts(codes[order])
+    sizes = np.diff(starts, append=len(stories))
+    group, firsts = np.arange(len(starts)).repeat(sizes), stories[starts]
     time, language = columns.time[stories], columns.language[stories]
     cell = group * len(LANGUAGES) + language.astype(np.int64)
     counts = np.bincount(cell, minlength=len(starts) * len(LANGUAGES))
@@ -48,19 +55,18 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
     sample = stories[sampled].tolist()
     ends = np.cumsum(np.bincount(group[sampled])).tolist()
 
-    # A story counts for its source unless an earlier one of the group has the same original.
-    independent = np.unique(group << 32 | columns.original[stories], return_index=True)[1]
+    independent = _independent(columns, group, stories)
     types = list(columns.type_codes)
     return map(
         Tally,
-        ids[starts].tolist(),
+        columns.groups(level).ids_of(firsts).tolist(),
+        columns.topics.ids_of(firsts).tolist(),
+        columns.events.ids_of(firsts).tolist(),
         map(by_language, counts.reshape(-1, len(LANGUAGES)).tolist()),
-        _distinct(
-            group[independent], columns.source[stories[independent]].astype(np.int64)
-        ).tolist(),
-        _distinct(group, columns.event[stories]).tolist(),
+        _count_distinct(group[independent], columns.source[stories[independent]]).tolist(),
+        _count_distinct(group, columns.events.of[stories]).tolist(),
         [types[code] for code in main_types(columns, group, stories).tolist()],
-        mostly_routine(columns, group, stories).tolist(),
+        (2 * np.add.reduceat(columns.routine[stories], starts, dtype=int) > sizes).tolist(),
         time[starts].tolist(),
         np.fmax.reduceat(time, starts).tolist(),
         (sample[start:end] for start, end in pairwise([0, *ends])),
@@ -70,39 +76,36 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
 
 def attention(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.float64]:
     """For each group, from 0 up: its independent sources, each worth log2(1 + its stories)."""
-    is_original = columns.original[stories] == stories
-    pairs = group[is_original] << 32 | columns.source[stories[is_original]]
-    pairs, counts = np.unique(pairs, return_counts=True)
+    scores = (np.bincount(group) > 0).astype(np.float64)
+    originals = ~columns.reprint.take(stories)
+    pairs = (group << 32 | columns.source.take(stories))[originals]
+    pairs.sort()
+    starts = run_starts(pairs)
+    counts = np.diff(starts, append=len(pairs))
+    worth = np.log2(1 + np.arange(counts.max(initial=0) + 1)).take(counts)
     # A group of nothing but reprints has one source.
-    floor = np.bincount(group) > 0
-    return np.maximum(np.bincount(pairs >> 32, np.log2(1 + counts), len(floor)), floor)
+    return np.maximum(np.bincount(pairs.take(starts) >> 32, worth, len(scores)), scores)
 
 
 def spread(columns: Columns, stories: Ids, most: int) -> list[int]:
     """Up to `most` evenly spaced stories in each language, the commonest language first."""
     languages = columns.language[stories]
-    sides = [stories[languages == code].tolist() for code in range(len(LANGUAGES))]
+    sides = [stories[languages == code] for code in range(len(LANGUAGES))]
     sides.sort(key=len, reverse=True)
-    return [story for side in sides for story in side[:: -(-len(side) // most) or 1]]
+    return [row for side in sides for row in side[:: -(-len(side) // most) or 1].tolist()]
 
 
 def main_types(columns: Columns, group: Ids, stories: Ids) -> Ids:
     """The commonest type in each group, from 0 up; ties go to the first in the alphabet."""
-    names = sorted(columns.type_codes)
-    best: Ids = np.zeros(group.max() + 1, np.int64)
-    most = np.zeros_like(best)
-    kinds = columns.type[stories]
-    for name in filter(None, names):
-        code = columns.type_codes[name]
-        count = np.bincount(group[kinds == code], minlength=len(best))
-        best[count > most] = code
-        np.maximum(most, count, out=most)
-    return best
-
-
-def mostly_routine(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.bool_]:
-    """For each group, from 0 up, whether over half of its stories are routine."""
-    return 2 * np.bincount(group, columns.routine[stories]) > np.bincount(group)
+    codes = np.array([columns.type_codes[name] for name in sorted(columns.type_codes)[::-1]])
+    pairs = group << _TYPE_BITS | codes.argsort().take(columns.type.take(stories))
+    pairs.sort()
+    starts = run_starts(pairs)
+    counts, pairs = np.diff(starts, append=len(pairs)), pairs.take(starts)
+    ranks, untyped = pairs & (1 << _TYPE_BITS) - 1, len(codes) - 1
+    best = np.full(group.max() + 1, untyped)
+    np.maximum.at(best, pairs >> _TYPE_BITS, counts * (ranks < untyped) << _TYPE_BITS | ranks)
+    return codes.take(best & (1 << _TYPE_BITS) - 1)
 
 
 def steady_size(stories: int | Ids) -> Any:
@@ -112,13 +115,28 @@ def steady_size(stories: int | Ids) -> Any:
 
 def _sampled(cell: Ids, counts: Ids) -> Ids:
     """Evenly spaced positions of each cell. Its `steady_size` first change only when it doubles."""
-    order = cell.argsort(kind="stable")
-    sizes = counts[cell[order]]
-    rank = np.arange(len(cell)) - (np.cumsum(counts) - counts)[cell[order]]
-    stride = 1 << np.log2(np.maximum(sizes // steady_size(sizes), 1)).astype(np.int64)
-    return np.sort(order[rank % stride == 0])
+    strides = 1 << np.log2(np.maximum(counts // steady_size(counts), 1)).astype(np.int64)
+    taken = -(-counts // strides)
+    ranks = spans(np.zeros_like(taken), taken) * strides.repeat(taken)
+    return np.sort(_stable_order(cell)[(counts.cumsum() - counts).repeat(taken) + ranks])
 
 
-def _distinct(group: Ids, values: Ids) -> Ids:
-    pairs = np.sort(group << 32 | values)
-    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32)
+def _stable_order(values: Ids) -> Ids:
+    """As a stable `argsort`, in a fifth of its time."""
+    order = values << 32 | np.arange(len(values))
+    order.sort()
+    return order & 0xFFFFFFFF
+
+
+def _independent(columns: Columns, group: Ids, stories: Ids) -> Mask:
+    """A story counts for its source unless an earlier one of the group has the same original."""
+    originals = columns.original[stories]
+    copied = np.flatnonzero(np.isin(originals, originals[columns.reprint[stories]]))
+    independent = np.ones(len(stories), np.bool_)
+    independent[copied] = False
+    independent[copied[np.unique(group[copied] << 32 | originals[copied], True)[1]]] = True
+    return independent
+
+
+def _count_distinct(group: Ids, values: NDArray[Any]) -> Ids:
+    return np.bincount(distinct(group << 32 | values) >> 32)

@@ -48,9 +48,6 @@ class Tokens(NamedTuple):
     flags: Flags
 
 
-NO_TOKENS = Tokens(np.zeros(0, np.int64), np.zeros(0, np.uint8))
-
-
 class _WordKeys(dict[str, int]):
     """For words in plain form. It is quicker to map over than a function with `lru_cache`."""
 

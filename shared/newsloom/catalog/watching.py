@@ -4,6 +4,7 @@ import numpy as np
 
 from newsloom.catalog.changes import PLACE_BITS, Row
 from newsloom.catalog.filters import Filter, InvalidQueryError
+from newsloom.catalog.numbering import Ids
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Change, ChangeKind
 from newsloom.decisions import Level
@@ -25,7 +26,13 @@ def cursor_after(sequence: int) -> int:
 
 def read_changes(queries: Queries, wanted: Filter, after: int) -> tuple[list[Change], int, bool]:
     """Some changes that follow a cursor and pass a filter, where to go on, and if that is all."""
-    passes = _Judge(queries, wanted)
+    (forgotten,) = queries.connection.execute("SELECT cursor FROM forgotten").fetchone()
+    if 0 < after < forgotten:
+        raise InvalidQueryError(
+            "the cursor is older than the retention period, and deletions that followed it are no"
+            " longer known: discard your copy, and start again from 0"
+        )
+    passes, columns = _Judge(queries, wanted), queries.columns
     chosen: dict[int, Row] = {}
     rows = queries.connection.execute(
         "SELECT * FROM changes WHERE cursor > ? ORDER BY cursor LIMIT ?", (after, _MOST_READ)
@@ -37,8 +44,10 @@ def read_changes(queries: Queries, wanted: Filter, after: int) -> tuple[list[Cha
             chosen[after] = row
             if len(chosen) == _MOST_GIVEN:
                 break
-    live = sorted({row.story for row in chosen.values() if queries.columns.event[row.story]})
-    stories = dict(zip(live, queries.story_results(live), strict=True))
+    numbers = np.array(sorted({row.story for row in chosen.values()}), np.int64)
+    live = numbers[columns.live[columns.rows.codes(numbers)]]
+    results = queries.story_results(columns.rows.codes(live).tolist())
+    stories = dict(zip(live.tolist(), results, strict=True))
     changes = [
         Change(str(cursor), row.kind, *row[2:], stories.get(row.story))
         for cursor, row in chosen.items()
@@ -54,8 +63,8 @@ class _Judge:
         self._columns = queries.columns
         self._wanted = wanted
         self._everything = wanted == Filter()
-        self._stories = queries.match(wanted) > 0
-        self._groups: dict[Level, set[int]] = {}
+        self._stories = queries.passing(wanted)
+        self._groups: dict[Level, Ids] = {}
 
     def __call__(self, row: Row) -> bool:
         # Nothing is left to judge a deleted story by, and whoever holds a copy must hear of it.
@@ -66,17 +75,18 @@ class _Judge:
         if row.kind is ChangeKind.EVENT_MOVED and self._is_watched(Level.TOPIC, row.former):
             return True
         if row.story:
-            return bool(self._stories[row.story])
+            return bool(self._stories[self._columns.rows.code(row.story)])
         level, group = (Level.EVENT, row.event) if row.event else (Level.TOPIC, row.topic)
+        groups = self._columns.groups(level)
         if level not in self._groups:
-            self._groups[level] = set(np.unique(self._columns.groups(level)[self._stories]))
-        return self._columns.resolve(level, group) in self._groups[level]
+            self._groups[level] = groups.count(np.flatnonzero(self._stories))
+        return bool(self._groups[level][groups.numbering.code(groups.resolve(group))])
 
     def _left(self, event: int) -> bool:
-        topic = self._columns.topic_of(event)
+        topic = self._columns.topics_of([self._columns.events.resolve(event)]).item()
         return self._is_watched(Level.EVENT, event) or self._is_watched(Level.TOPIC, topic)
 
     def _is_watched(self, level: Level, group: int) -> bool:
         watched = self._wanted.event if level is Level.EVENT else self._wanted.topic
-        resolve = self._columns.resolve
-        return any(resolve(level, one) == resolve(level, group) for one in watched)
+        resolve = self._columns.groups(level).resolve
+        return any(resolve(one) == resolve(group) for one in watched)

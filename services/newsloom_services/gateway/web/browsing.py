@@ -21,7 +21,7 @@ from newsloom.catalog.filters import (
 )
 from newsloom.catalog.names import names_of
 from newsloom.catalog.pages.evidence import shared_words
-from newsloom.catalog.pages.timeline import MILESTONES, milestones, numbers_of, timeline
+from newsloom.catalog.pages.timeline import MILESTONES, milestones, rows_of, timeline
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import Page, StoryResult
 from newsloom.decisions import Level
@@ -54,8 +54,8 @@ async def overview(site: Site, request: web.Request) -> web.Response:
         return {
             "topics": topics,
             "story_count": len(queries.counted(Level.TOPIC, shown).stories),
-            "folded_count": len(np.unique(queries.columns.topic[unfolded])) - topics.total,
-            "match_count": np.count_nonzero(queries.match(wanted)),
+            "folded_count": np.count_nonzero(queries.columns.topics.count(unfolded)) - topics.total,
+            "match_count": np.count_nonzero(queries.passing(wanted)),
         }
 
     return await _filtered(site, request, "overview.html", ask)
@@ -106,18 +106,18 @@ async def topic(site: Site, request: web.Request) -> web.Response:
     def ask(queries: Queries) -> Values:
         topic = queries.topic(number)
         wanted = replace(filter_of(request), topic=(topic.id,))
-        counted = Counted.whole(queries.columns, np.flatnonzero(queries.match(wanted)))
-        total = len(np.unique(queries.columns.event[counted.stories]))
+        counted = Counted.whole(queries.columns, np.flatnonzero(queries.passing(wanted)))
+        total = int(np.count_nonzero(queries.columns.events.count(counted.stories)))
         order = typed.get("order") or (Order.TOP if total > MILESTONES else Order.OLDEST)
         events = _events(queries, counted, parse_order(order), paging) if total else Page([], 0, "")
         moments = timeline(queries, events.items, counted, _STORIES_A_SIDE)
-        numbers = numbers_of(moments)
+        rows = rows_of(moments)
         return {
             "topic": topic,
             "order": order,
             "events": events,
             "moments": moments,
-            "stories": dict(zip(numbers, queries.story_results(numbers), strict=True)),
+            "stories": dict(zip(rows, queries.story_results(rows), strict=True)),
             "others": queries.reader.topics_by_id([other.id for other in topic.other_topics]),
             "examples": _examples(queries, topic.id),
         }
@@ -143,7 +143,7 @@ async def event(site: Site, request: web.Request) -> web.Response:
 
     def ask(queries: Queries) -> Values:
         event, columns = queries.event(number), queries.columns
-        stories = columns.members(Level.EVENT, [event.id])
+        stories = columns.events.members([event.id])
         stories = stories[columns.time[stories].argsort(kind="stable")]
         _, firsts, counts = np.unique(columns.source[stories], True, return_counts=True)
         earliest = firsts.argsort()[:_OUTLETS]
@@ -207,7 +207,7 @@ def _glossed(queries: Queries, story: StoryResult) -> list[tuple[str, str]]:
 def _examples(queries: Queries, topic: int) -> list[str]:
     """The latest story of each of a topic's largest events, which stand for it in tracking."""
     columns = queries.columns
-    members = columns.members(Level.TOPIC, [topic])[::-1]
-    _, latest, sizes = np.unique(columns.event[members], return_index=True, return_counts=True)
+    members = columns.topics.members([topic])[::-1]
+    _, latest, sizes = np.unique(columns.events.of[members], return_index=True, return_counts=True)
     chosen = members[latest[(-sizes).argsort(kind="stable")[:_EXAMPLES]]]
     return [story.id for story in queries.reader.assignments(chosen)]

@@ -68,7 +68,7 @@ def select(queries: Queries, request: web.Request, usual: str = "") -> Selection
         anchor = parse_number("anchor", typed.get("anchor") or "0") or ceil(whole.end)
         wanted = replace(wanted, since=moment(anchor - _DAYS[period] * DAY), until=moment(anchor))
     start, end = period_of(wanted, whole)
-    timeless = queries.match(replace(wanted, since=None, until=None)) > 0
+    timeless = queries.passing(replace(wanted, since=None, until=None))
     return Selection(
         wanted,
         parse_order(typed.get("order", "")),
@@ -76,6 +76,6 @@ def select(queries: Queries, request: web.Request, usual: str = "") -> Selection
         period,
         anchor,
         (moment(start), moment(end - 1)),
-        bool(queries.columns.event.any()),
+        bool(queries.columns.live.any()),
         int(np.count_nonzero(timeless & ~within(queries.columns.time, wanted))),
     )

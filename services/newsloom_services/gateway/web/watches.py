@@ -40,10 +40,10 @@ async def feed(site: Site, request: web.Request) -> web.Response:
     name, now = request.query.get("name", ""), datetime.now(UTC)
 
     def ask(queries: Queries) -> object:
-        found = np.flatnonzero(queries.match(Filter(watch=(name,))))
+        found = np.flatnonzero(queries.passing(Filter(watch=(name,))))
         latest, times = found[::-1][:_ENTRIES], queries.columns.time
         # An undated story takes the time of the last dated one before it, which does not change
-        # from poll to poll. Number 0 is no story, and has the time 0.
+        # from poll to poll. Row 0 is no story, and has the time 0.
         dated = np.flatnonzero((times >= 0) & (times <= now.timestamp()))
         before = times[dated[np.searchsorted(dated, latest, "right") - 1]]
         return [
@@ -61,7 +61,7 @@ async def save(site: Site, request: web.Request) -> web.Response:
         names = [line for text in form.get("names", ()) for line in text.splitlines()]
         wanted = parse_filter({**form, "entity": [*form.get("entity", ()), *names]})
         # This refuses a filter that names something which does not exist.
-        await site.read(lambda queries: queries.match(wanted))
+        await site.read(lambda queries: queries.passing(wanted))
         return watching(name, wanted)
 
     return await _named(site, request, edit)

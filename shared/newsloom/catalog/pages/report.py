@@ -10,10 +10,9 @@ from newsloom.catalog.briefing import briefing, folded
 from newsloom.catalog.columns import DAY
 from newsloom.catalog.coverage import Counted
 from newsloom.catalog.filters import Filter, Order, Paging
-from newsloom.catalog.pages.timeline import milestones, numbers_of, timeline
+from newsloom.catalog.pages.timeline import milestones, rows_of, timeline
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import moment
-from newsloom.decisions import Level
 
 _TOPICS, _STORIES = 30, 3
 
@@ -30,10 +29,10 @@ def report(queries: Queries, *, summaries: bool = False) -> str:
     topics = queries.topics(folded(Filter()), Order.TOP, Paging(_TOPICS))
     timelines = {}
     for topic in topics.items:
-        stories = columns.members(Level.TOPIC, [topic.id])
+        stories = columns.topics.members([topic.id])
         counted = Counted.whole(columns, stories)
         timelines[topic.id] = timeline(queries, milestones(columns, counted), counted, _STORIES)
-    numbers = numbers_of([one for moments in timelines.values() for one in moments])
+    rows = rows_of([one for moments in timelines.values() for one in moments])
     style = shared_style()
     return (
         environment(Preferences())
@@ -44,11 +43,11 @@ def report(queries: Queries, *, summaries: bool = False) -> str:
             period=[moment(time) for time in whole],
             last_day=whole.end - whole.start > DAY and briefing(queries, Filter(), names=False),
             summaries=summaries,
-            topic_count=np.count_nonzero(columns.sizes(Level.TOPIC)),
+            topic_count=np.count_nonzero(columns.topics.sizes),
             story_count=len(reader.everything()),
-            event_count=np.count_nonzero(columns.sizes(Level.EVENT)),
+            event_count=np.count_nonzero(columns.events.sizes),
             topics=topics,
             timelines=timelines,
-            stories=dict(zip(numbers, reader.assignments(np.array(numbers, int)), strict=True)),
+            stories=dict(zip(rows, reader.assignments(np.array(rows, int)), strict=True)),
         )
     )

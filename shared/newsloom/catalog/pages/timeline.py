@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.catalog.columns import LANGUAGES, Columns, Ids
+from newsloom.catalog.columns import LANGUAGES, Columns
 from newsloom.catalog.coverage import Counted, rank
 from newsloom.catalog.filters import Order
+from newsloom.catalog.numbering import Ids
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.records import EventResult
 from newsloom.catalog.tally import attention
@@ -18,7 +19,7 @@ MILESTONES = 12
 
 class Moment(NamedTuple):
     event: EventResult
-    # Story numbers by language.
+    # Rows, by language.
     stories: dict[str, list[int]]
     # That of its latest story; 0 if that is among the others.
     latest: int
@@ -28,7 +29,8 @@ def milestones(columns: Columns, counted: Counted) -> list[int]:
     """In order of time: the first event, the best of each stretch of time, and the best of all."""
     events, earliness = rank(columns, Level.EVENT, counted, Order.OLDEST)
     starts = np.nan_to_num(-earliness, nan=np.inf)
-    scores = attention(columns, columns.event[counted.stories], counted.stories)[events]
+    stories, codes = counted.stories, columns.events.numbering.codes(events)
+    scores = attention(columns, columns.events.of[stories], stories)[codes]
     by_score = (-scores).argsort(kind="stable")
     stretches = np.searchsorted(np.linspace(*counted.period, MILESTONES // 2), starts[by_score])
     best_of_stretch = by_score[np.unique(stretches, return_index=True)[1]]
@@ -40,11 +42,11 @@ def milestones(columns: Columns, counted: Counted) -> list[int]:
 def timeline(queries: Queries, ids: list[int], counted: Counted, depth: int) -> list[Moment]:
     """Up to `depth` of each event's stories in each language: the earliest, and reprints last."""
     columns, stories = queries.columns, counted.stories
-    stories = stories[np.isin(columns.event[stories], ids)]
+    stories = stories[columns.events.marked(ids)[columns.events.of[stories]]]
     stories = stories[np.nan_to_num(columns.time[stories]).argsort(kind="stable")]
 
     def moment(event: EventResult, own: Ids) -> Moment:
-        ranked = own[(columns.original[own] != own).argsort(kind="stable")]
+        ranked = own[columns.reprint[own].argsort(kind="stable")]
         sides = {
             language: ranked[columns.language[ranked] == code][:depth].tolist()
             for code, language in enumerate(LANGUAGES)
@@ -53,9 +55,10 @@ def timeline(queries: Queries, ids: list[int], counted: Counted, depth: int) -> 
         return Moment(event, sides, 0 if any(latest in side for side in sides.values()) else latest)
 
     events = queries.event_results(ids, counted)
-    return [moment(event, stories[columns.event[stories] == event.id]) for event in events]
+    event_of = columns.events.ids_of(stories)
+    return [moment(event, stories[event_of == event.id]) for event in events]
 
 
-def numbers_of(moments: Sequence[Moment]) -> list[int]:
-    listed = [number for one in moments for side in one.stories.values() for number in side]
+def rows_of(moments: Sequence[Moment]) -> list[int]:
+    listed = [row for one in moments for side in one.stories.values() for row in side]
     return listed + [one.latest for one in moments if one.latest]
