@@ -173,6 +173,20 @@ class Settings:
         return Config.load(self.config, preset=self.preset)
 
     @property
+    def nats_servers(self) -> list[str]:
+        urls = map(str.strip, (self.nats or f"127.0.0.1:{DEFAULT_PORT + NATS_OFFSET}").split(","))
+        return [url if "://" in url else f"nats://{url}" for url in urls]
+
+    @property
+    def token_for_nats(self) -> str:
+        """NEWSLOOM_TOKEN guards `up`'s bus if nothing else does. No other machine is sent it."""
+        if self.nats_token or self.nats_user or self.nats_creds or self.nats_cert:
+            return self.nats_token
+        # What is left of a URL that has credentials of its own is no address.
+        hosts = (url.partition("://")[2].rpartition(":")[0] for url in self.nats_servers)
+        return self.token if all(is_loopback(host.strip("[]")) for host in hosts) else ""
+
+    @property
     def page_port(self) -> int:
         return self.port + PAGE_OFFSET
 

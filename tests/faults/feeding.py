@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from newsloom import Story
 from tests.support.exports import exported, ran
 from tests.support.news import stream, write_stories
 from tests.support.stack import PATIENCE, wait_until
@@ -54,6 +55,10 @@ class Feeding:
             return self.stack.client.wait(target, 1)
 
         wait_until(through)
+
+
+def padded(stories):
+    return [Story(id=s.id, text=s.text, metadata={"padding": "x" * 250_000}) for s in stories]
 
 
 def assert_equals_run(stack, stories, *options):

@@ -3,17 +3,12 @@
 import pytest
 from nats.js.errors import APIError
 
-from newsloom import Story
 from newsloom.client import Client
 from newsloom.wire.status import QueueFullError
-from tests.faults.feeding import assert_equals_run
+from tests.faults.feeding import assert_equals_run, padded
 from tests.support.nats import NatsServer, on_nats, publish
 from tests.support.news import stream, write_stories
 from tests.support.stack import Stack, wait_until
-
-
-def padded(stories):
-    return [Story(id=s.id, text=s.text, metadata={"padding": "x" * 250_000}) for s in stories]
 
 
 def submit_until_refused(client, stories):

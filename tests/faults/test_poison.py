@@ -79,6 +79,20 @@ def test_an_outage_of_the_disk_is_not_the_story_s_fault(stack):
     assert "translation-outage" in assigned(stack)
 
 
+def test_nor_is_a_full_folder_of_temporary_files(stack):
+    stack.sabotage.touch()
+    receipt = stack.client.submit(with_ids("c", ["clustering-cramped"]))
+    wait_until(
+        lambda: (
+            list(stack.client.rejections())
+            or sum("TMPDIR" in one["message"] for one in stack.log("clustering")) > 4
+        )
+    )
+    stack.sabotage.unlink()
+    stack.client.wait(receipt.position)
+    assert "clustering-cramped" in assigned(stack)
+
+
 def test_what_is_lost_between_the_stages_is_made_again(stack):
     wait_until(lambda: not stream_state(stack.nats, VECTORIZED).messages)
     stack.sabotage.touch()

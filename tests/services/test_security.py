@@ -19,7 +19,7 @@ from tests.support.exports import exported, ran
 from tests.support.nats import NatsServer
 from tests.support.news import stream, write_stories
 from tests.support.stack import Stack
-from tests.support.tools import run
+from tests.support.tools import run, self_signed
 
 TOKEN, PASSWORD = "token-7c1d9e", "password-52ab0f"
 STORIES = stream(30, "guarded")
@@ -27,13 +27,7 @@ STORIES = stream(30, "guarded")
 
 @pytest.fixture(scope="module")
 def certificate(tmp_path_factory):
-    path = tmp_path_factory.mktemp("tls") / "cert.pem"
-    run(
-        "openssl",
-        *("req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"),
-        *("-addext", "subjectAltName=IP:127.0.0.1", "-out", path, "-keyout", f"{path}.key"),
-    )
-    return path
+    return self_signed(tmp_path_factory.mktemp("tls") / "cert.pem")
 
 
 @pytest.fixture(scope="module")

@@ -12,24 +12,24 @@ from tests.support.stack import wait_until
 from tests.support.tools import nats_server
 
 
-def on_nats(url, job):
+def on_nats(url, job, **options):
     """Run `job(jetstream)`, a coroutine function, on a connection of its own."""
 
     async def session():
-        async with await nats.connect(url) as connection:
+        async with await nats.connect(url, **options) as connection:
             return await job(connection.jetstream(timeout=60))
 
     return asyncio.run(session())
 
 
-def publish(url, *payloads, collection="default"):
+def publish(url, *payloads, collection="default", **options):
     """Submit payloads, and return the position of the last."""
 
     async def job(jetstream):
         subject = f"newsloom.{collection}.stories.submitted"
         return [await jetstream.publish(subject, payload) for payload in payloads][-1].seq
 
-    return on_nats(url, job)
+    return on_nats(url, job, **options)
 
 
 def consume(url, subject):

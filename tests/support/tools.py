@@ -40,3 +40,13 @@ def run(program, *arguments, status=0, **options):
     assert status in (None, result.returncode), f"{command}\n{result.stdout}\n{result.stderr}"
     assert "Traceback" not in str(result.stderr), result.stderr
     return result
+
+
+def self_signed(path):
+    """Write a certificate for 127.0.0.1, and its key to the same path with ".key" added."""
+    run(
+        "openssl",
+        *("req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={path.stem}"),
+        *("-addext", "subjectAltName=IP:127.0.0.1", "-out", path, "-keyout", f"{path}.key"),
+    )
+    return path

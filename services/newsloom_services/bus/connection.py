@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import ssl
 import time
 from collections.abc import Awaitable, Callable
@@ -12,18 +13,15 @@ from typing import TypeVar
 import nats.errors
 from nats.aio.client import Client
 from nats.js import api
-from nats.js.errors import APIError, NotFoundError
+from nats.js.errors import APIError, NoStreamResponseError, NotFoundError
 
 from newsloom.errors import NewsloomError
 from newsloom.wire.status import QueueFullError, UnavailableError
+from newsloom_services.bus.access import CredentialsFile, tls_context
 from newsloom_services.bus.topology import Stream, Topology
+from newsloom_services.disk import disk_fault
 from newsloom_services.logs import without_credentials
-from newsloom_services.settings import (
-    DEFAULT_PORT,
-    NATS_OFFSET,
-    InvalidSettingError,
-    Settings,
-)
+from newsloom_services.settings import InvalidSettingError, Settings
 
 Result = TypeVar("Result")
 
@@ -33,8 +31,14 @@ WRONG_SEQUENCE = 10071
 _LEAST_PAYLOAD = 1 << 20
 _NO_MESSAGE = 10037
 _OUT_OF_ROOM = (10002, 10023, 10047, 10077)
+# Longer than a cluster takes to elect a leader.
+_FAULT_SECONDS = 10
 
 log = logging.getLogger(__name__)
+
+
+class DiskFullError(nats.errors.Error):
+    """NATS left a write unanswered, and the data folder's disk is full."""
 
 
 class Bus:
@@ -47,7 +51,8 @@ class Bus:
         self.jetstream = self.client.jetstream(timeout=3)
         self._on_error = on_error
         self._name = name
-        self._urls = settings.nats or f"nats://127.0.0.1:{DEFAULT_PORT + NATS_OFFSET}"
+        # The calls that are being repeated: when each was first made, and its latest error.
+        self._failing: dict[object, tuple[float, BaseException]] = {}
         self._last_error: BaseException | None = None
         self._connecting: asyncio.Timeout | None = None
         self._last_warning = -float("inf")
@@ -55,11 +60,11 @@ class Bus:
     async def connect(self, patience: float | None = None) -> None:
         """Wait for a server, for ever unless `patience` gives the seconds."""
         settings = self.settings
-        urls = ",".join(map(without_credentials, self._servers()))
+        urls = ",".join(map(without_credentials, settings.nats_servers))
         try:
             async with asyncio.timeout(patience) as self._connecting:
                 await self.client.connect(
-                    self._servers(),
+                    settings.nats_servers,
                     name=self._name,
                     error_cb=self._report,
                     max_reconnect_attempts=-1,
@@ -68,14 +73,18 @@ class Bus:
                     max_outstanding_pings=3,
                     # A message kept while disconnected would arrive after its own retry.
                     pending_size=0,
-                    tls=self._tls(),
-                    token=settings.nats_token or None,
+                    tls=tls_context(settings),
+                    token=settings.token_for_nats or None,
                     user=settings.nats_user or None,
                     password=settings.nats_password or None,
-                    user_credentials=settings.nats_creds and str(settings.nats_creds),
+                    user_credentials=settings.nats_creds and CredentialsFile(settings.nats_creds),
                 )
         except OUTAGES as error:
             cause = self._last_error or error
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                raise InvalidSettingError(
+                    f"NATS at {urls} is not trusted ({cause.verify_message}): see --nats-ca"
+                ) from None
             if _is_refusal(cause):
                 raise InvalidSettingError(f"NATS at {urls} refuses the credentials") from None
             raise UnavailableError(f"cannot reach NATS at {urls}: {cause}") from None
@@ -85,18 +94,16 @@ class Bus:
         if self.client.max_payload < _LEAST_PAYLOAD:
             raise InvalidSettingError(f"NATS at {urls} needs a max_payload of 1MB or more")
 
-    def _servers(self) -> list[str]:
-        urls = (url.strip() for url in self._urls.split(","))
-        return [url if "://" in url else f"nats://{url}" for url in urls]
-
-    def _tls(self) -> ssl.SSLContext | None:
-        settings = self.settings
-        if not (settings.nats_ca or settings.nats_cert):
-            return None
-        context = ssl.create_default_context(cafile=settings.nats_ca)
-        if settings.nats_cert:
-            context.load_cert_chain(settings.nats_cert, settings.nats_key)
-        return context
+    @property
+    def fault(self) -> str:
+        """Why the bus is of no use just now, if it is not."""
+        if not self.client.is_connected:
+            return "it cannot reach NATS"
+        # A copy, since the thread of /readyz asks too.
+        for since, error in list(self._failing.values()):
+            if time.monotonic() - since > _FAULT_SECONDS:
+                return str(explain_outage(error))
+        return ""
 
     async def close(self) -> None:
         with suppress(*OUTAGES):
@@ -117,11 +124,16 @@ class Bus:
 
     async def persist(self, call: Callable[[], Awaitable[Result]]) -> Result:
         """Repeat an idempotent call until the bus carries it out."""
-        while True:
-            try:
-                return await call()
-            except OUTAGES as error:
-                await self.recover_from(error)
+        start, key = time.monotonic(), object()
+        try:
+            while True:
+                try:
+                    return await call()
+                except OUTAGES as error:
+                    self._failing[key] = (start, error)
+                    await self.recover_from(error)
+        finally:
+            self._failing.pop(key, None)
 
     async def recover_from(self, error: BaseException) -> None:
         if self.client.is_closed:
@@ -138,7 +150,12 @@ class Bus:
     ) -> int:
         """Store a message, and return its sequence number."""
         subject = self.topology.subject(stream, last_token)
-        return (await self.jetstream.publish(subject, payload, headers=headers)).seq
+        try:
+            return (await self.jetstream.publish(subject, payload, headers=headers)).seq
+        except (nats.errors.TimeoutError, NoStreamResponseError):
+            if fault := disk_fault(self.settings.data):
+                raise DiskFullError(fault) from None
+            raise
 
     async def state(self, stream: Stream) -> api.StreamState:
         return (await self.jetstream.stream_info(self.topology.name(stream))).state
@@ -193,7 +210,8 @@ class Bus:
 
 
 def _is_refusal(error: BaseException | None) -> bool:
-    return "authorization" in str(error).lower()
+    """Of the credentials, or of either side's certificate."""
+    return bool(re.search("authorization|certificate|unknown ca", str(error).lower()))
 
 
 async def _or_none(read: Awaitable[api.RawStreamMsg]) -> api.RawStreamMsg | None:
@@ -211,4 +229,8 @@ def explain_outage(error: BaseException) -> NewsloomError:
         return QueueFullError(
             f"the queue or the disk is full ({error.description}), and nothing was lost: try later"
         )
-    return UnavailableError(f"the bus is not answering ({error or 'time-out'}): try again")
+    if isinstance(error, DiskFullError):
+        return QueueFullError(f"{error}. Nothing was lost")
+    if isinstance(error, nats.errors.TimeoutError):
+        return UnavailableError("NATS does not answer: try again, and see whether its disk is full")
+    return UnavailableError(f"the bus is not answering ({error}): try again")

@@ -8,7 +8,7 @@ from newsloom.catalog.records import Change, ChangeKind
 from newsloom_services.cli.listing import headline
 from newsloom_services.cli.options import add_server_arguments, add_summaries_argument, connect
 from newsloom_services.cli.querying import add_filter_arguments, filters, offer_sources, print_json
-from newsloom_services.cli.terminal import printable
+from newsloom_services.cli.terminal import printable, warn
 from newsloom_services.cli.webhook import Webhook
 
 _FIELDS = ("service", "pid", "grpc", "metrics", "ready", "pending", "leader")
@@ -32,6 +32,8 @@ def status_command(arguments: argparse.Namespace) -> int:
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         for line in table:
             print("  ".join(map(str.ljust, line, widths)).rstrip())
+    for fault in sorted({process.fault for process in processes if process.fault}):
+        warn(f"not ready: {fault}")
     return 0 if all(process.ready for process in processes) else 1
 
 

@@ -21,6 +21,7 @@ from newsloom.errors import InvalidConfigError, NewsloomError
 from newsloom.formats.feed_lists import read_feed_list
 from newsloom.formats.reading import read_stories
 from newsloom_services.cli.terminal import warn
+from newsloom_services.launcher.disk_watch import DiskWatch
 from newsloom_services.launcher.local_stack import LocalStack, compiled_stamp, lock_folder
 from newsloom_services.launcher.supervisor import REFUSED, require_unix, stop
 from newsloom_services.logs import start_logging, without_credentials
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 
 _TICK_SECONDS = 0.1
 _MAX_START_FAILURES = 4
+# The services' share of the 20 seconds that a stop may take, and then nats-server's.
+_SERVICES_STOP_SECONDS, _BUS_STOP_SECONDS = 15, 4
 
 
 def up_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,6 +86,7 @@ class _Launcher:
     def __init__(self, stack: LocalStack) -> None:
         self._stack = stack
         self._bus, self._services = stack.bus(), stack.services()
+        self._disk_watches = [DiskWatch(stack.settings.data, server) for server in self._bus]
         self._stopping = False
 
     def until_signalled(self, when_ready: Callable[[], None]) -> None:
@@ -98,8 +102,8 @@ class _Launcher:
             while not self._stopping:
                 self._supervise()
         finally:
-            stop(self._services)
-            stop(self._bus)
+            stop(self._services, _SERVICES_STOP_SECONDS)
+            stop(self._bus, _BUS_STOP_SECONDS)
 
     def _stop(self, *signalled: object) -> None:
         self._stopping = True
@@ -136,7 +140,9 @@ class _Launcher:
         return None
 
     def _supervise(self) -> None:
-        for child in (*self._bus, *self._services):
+        for watch in self._disk_watches:
+            watch.supervise()
+        for child in self._services:
             child.supervise()
         time.sleep(_TICK_SECONDS)
 

@@ -16,7 +16,8 @@ import filelock
 
 import newsloom
 from newsloom.errors import NewsloomError
-from newsloom_services.launcher.nats_server import nats_command
+from newsloom_services.disk import disk_fault
+from newsloom_services.launcher.nats_server import credentials_in, nats_command
 from newsloom_services.launcher.supervisor import Child, require_unix, stop
 from newsloom_services.settings import (
     METRICS_OFFSET,
@@ -106,6 +107,8 @@ def lock_folder(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise InvalidSettingError(f"cannot keep data in {folder}: {error.strerror}") from None
     with lock:
+        if fault := disk_fault(folder):
+            raise InvalidSettingError(fault)
         yield
 
 
@@ -131,7 +134,7 @@ def reach_bus(settings: Settings) -> Iterator[Settings]:
             url = (settings.data / "nats" / "url").read_text()
         except FileNotFoundError:
             raise InUseError(f"{settings.data} is kept on another server: give --nats") from None
-        yield replace(settings, nats=url)
+        yield replace(credentials_in(settings), nats=url)
 
 
 def compiled_stamp() -> Path:

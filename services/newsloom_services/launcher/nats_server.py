@@ -6,12 +6,16 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from newsloom.errors import NewsloomError
 from newsloom_services.settings import Settings
 
 _SYNC = {"sync_interval": "always"}
+# The default is a share of the space that is free at the start. With little free, the server would
+# leave out whole streams, and refuse writes even after more was freed.
+_NO_LIMIT = {"max_file_store": 1 << 50}
 
 log = logging.getLogger(__name__)
 
@@ -37,16 +41,25 @@ def nats_command(settings: Settings, port: int) -> list[str]:
     program = str(settings.nats_server or find_nats_server())
     command = [program, "--config", str(path), "--store_dir", str(folder)]
     config: dict[str, object] = {"listen": f"127.0.0.1:{port}"}
-    if settings.nats_token:
-        config["authorization"] = {"token": settings.nats_token}
+    if token := settings.token_for_nats:
+        config["authorization"] = {"token": token}
     elif settings.nats_user:
         config["authorization"] = {"user": settings.nats_user, "password": settings.nats_password}
     path.touch(0o600)
     # Without it JetStream acknowledges before it syncs, but version 2.9 refuses the key.
-    for jetstream in (_SYNC, {}):
-        path.write_text(json.dumps(config | {"jetstream": jetstream}, ensure_ascii=False), "utf-8")
+    for sync in (_SYNC, {}):
+        config["jetstream"] = _NO_LIMIT | sync
+        path.write_text(json.dumps(config, ensure_ascii=False), "utf-8")
         if subprocess.run([*command, "-t"], capture_output=True, check=False).returncode == 0:
             break
-    if not jetstream:
+    if not sync:
         log.warning(f"{program} cannot sync, so a power cut can lose stories: get 2.10 or later")
     return command
+
+
+def credentials_in(settings: Settings) -> Settings:
+    """The settings with the credentials of their data folder's server, which its owner may read."""
+    config = json.loads((settings.data / "nats" / "nats.conf").read_bytes())
+    given = config.get("authorization", {})
+    token, user, password = (given.get(key, "") for key in ("token", "user", "password"))
+    return replace(settings, nats_token=token, nats_user=user, nats_password=password)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from newsloom.errors import NewsloomError
 
 # The exit status by which a child says that a restart would not help.
 REFUSED = 78
-_STOP_SECONDS = 20
 _MAX_LOG_BYTES = 20 << 20
 _SET_PARENT_DEATH_SIGNAL = 1
 
@@ -66,7 +66,9 @@ class Child:
         elif (status := self.process.poll()) is not None:
             self._schedule_restart(status)
         elif self.log_file.exists() and self.log_file.stat().st_size > _MAX_LOG_BYTES:
-            self.log_file.with_suffix(".old").write_bytes(self.log_file.read_bytes())
+            # On a full disk the old lines are given up.
+            with suppress(OSError):
+                self.log_file.with_suffix(".old").write_bytes(self.log_file.read_bytes())
             os.truncate(self.log_file, 0)
 
     def _schedule_restart(self, status: int) -> None:
@@ -91,13 +93,13 @@ class Child:
             return line
 
 
-def stop(children: Sequence[Child]) -> None:
+def stop(children: Sequence[Child], seconds: float = 20) -> None:
     """Let them drain, and kill any that takes too long."""
     running = [child.process for child in children if child.process]
     for process in running:
         process.terminate()
         process.send_signal(signal.SIGCONT)
-    end = time.monotonic() + _STOP_SECONDS
+    end = time.monotonic() + seconds
     for process in running:
         try:
             process.wait(max(end - time.monotonic(), 0))

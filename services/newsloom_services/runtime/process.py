@@ -20,6 +20,7 @@ from nats.aio.msg import Msg
 from newsloom.v1 import gateway_pb2
 from newsloom_services.bus.collection import Collection, open_collection
 from newsloom_services.bus.connection import OUTAGES, Bus
+from newsloom_services.disk import disk_fault
 from newsloom_services.runtime.metrics import Metrics, serve_metrics
 from newsloom_services.runtime.server import Server
 from newsloom_services.settings import InvalidSettingError, Settings, address
@@ -97,7 +98,12 @@ class Process:
     @property
     def ready(self) -> bool:
         running = self.started.is_set() and not self.stopping.is_set()
-        return running and self.bus.client.is_connected
+        return running and not self.fault
+
+    @property
+    def fault(self) -> str:
+        """What keeps it from working, if anything does."""
+        return disk_fault(self.settings.data) or self.bus.fault
 
     @cached_property
     def config(self) -> "Config":
@@ -191,7 +197,8 @@ class Process:
                 if self.ready != was_ready:
                     was_ready = self.ready
                     await self.server.set_serving(was_ready)
-                    log.info("ready" if was_ready else "not ready", extra={"grpc": self.address})
+                    about = {"grpc": self.address} | ({"error": self.fault} if self.fault else {})
+                    log.info("ready" if was_ready else "not ready", extra=about)
                 await self._report()
                 with suppress(TimeoutError):
                     change = self.stopping if was_ready else self.started
@@ -206,7 +213,7 @@ class Process:
     async def _give_up_draining(self) -> None:
         await self.stopping.wait()
         # With the bus down there is no finishing, and nothing unacknowledged is lost.
-        await asyncio.sleep(_DRAIN_SECONDS if self.bus.client.is_connected else 0)
+        await asyncio.sleep(0 if self.fault else _DRAIN_SECONDS)
 
     async def _report(self, call: Msg | None = None, *, leaving: bool = False) -> None:
         report = gateway_pb2.Process(
@@ -216,6 +223,7 @@ class Process:
             grpc=self.address,
             metrics=address(self._host, self.settings.metrics_port),
             ready=self.ready,
+            fault=self.fault,
             pending=self._pending,
             leader=self.leader,
             as_of=self.progress.position,

@@ -43,7 +43,13 @@ class Quarantine:
         if deaths >= TRIES:
             return fail(item, process.name, "crash", f"the process died on it {deaths} times")
         await persist(lambda: tries.put(key, b"%d" % (deaths + 1)))
-        await self._try(item, work)
+        try:
+            await self._try(item, work)
+        except (StateLostError, TemporaryFileError) as error:
+            # The process ends, but a full disk is not the story's doing.
+            if any(isinstance(one, TemporaryFileError) for one in (error, error.__cause__)):
+                await persist(lambda: tries.put(key, b"%d" % deaths))
+            raise
         await persist(lambda: tries.delete(key))
         return None
 

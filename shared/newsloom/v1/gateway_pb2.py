@@ -27,7 +27,7 @@ from newsloom.v1 import decision_pb2 as newsloom_dot_v1_dot_decision__pb2
 from newsloom.v1 import story_pb2 as newsloom_dot_v1_dot_story__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19newsloom/v1/gateway.proto\x12\x0bnewsloom.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1anewsloom/v1/decision.proto\x1a\x17newsloom/v1/story.proto\"K\n\rSubmitRequest\x12#\n\x07stories\x18\x01 \x03(\x0b\x32\x12.newsloom.v1.Story\x12\x15\n\rlist_refusals\x18\x02 \x01(\x08\"4\n\x07Refusal\x12\r\n\x05index\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"W\n\x0eSubmitResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x10\n\x08position\x18\x02 \x01(\x04\x12&\n\x08refusals\x18\x03 \x03(\x0b\x32\x14.newsloom.v1.Refusal\"4\n\x11SubmitEditRequest\x12\x1f\n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x11.newsloom.v1.Edit\":\n\x12SubmitEditResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x12\n\ncorrection\x18\x02 \x01(\r\"4\n\x0bWaitRequest\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x13\n\x0bmax_seconds\x18\x02 \x01(\x01\"@\n\x0cWaitResponse\x12\x0f\n\x07reached\x18\x01 \x01(\x08\x12\r\n\x05\x61s_of\x18\x02 \x01(\x04\x12\x10\n\x08position\x18\x03 \x01(\x04\"\x0f\n\rStatusRequest\"\xb9\x01\n\x07Process\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\r\x12\x0c\n\x04grpc\x18\x03 \x01(\t\x12\x0f\n\x07metrics\x18\x04 \x01(\t\x12\r\n\x05ready\x18\x05 \x01(\x08\x12\x0f\n\x07pending\x18\x06 \x01(\x04\x12\x0e\n\x06leader\x18\x07 \x01(\x08\x12\r\n\x05\x61s_of\x18\x08 \x01(\x04\x12\x0f\n\x07handled\x18\t \x01(\x04\x12\x10\n\x08rejected\x18\n \x01(\x04\x12\x0f\n\x07machine\x18\x0b \x01(\t\"M\n\x0eStatusResponse\x12\'\n\tprocesses\x18\x01 \x03(\x0b\x32\x14.newsloom.v1.Process\x12\x12\n\ncollection\x18\x02 \x01(\t\"\xbf\x01\n\tRejection\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x10\n\x08position\x18\x02 \x01(\x04\x12\r\n\x05index\x18\x03 \x01(\r\x12\n\n\x02id\x18\x04 \x01(\t\x12\r\n\x05stage\x18\x05 \x01(\t\x12\r\n\x05\x63\x61use\x18\x06 \x01(\t\x12\x0f\n\x07message\x18\x07 \x01(\t\x12/\n\x0breject_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rresubmittable\x18\t \x01(\x08\">\n\x15ListRejectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"]\n\x16ListRejectionsResponse\x12*\n\nrejections\x18\x01 \x03(\x0b\x32\x16.newsloom.v1.Rejection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x0fResubmitRequest\x12\x0f\n\x07numbers\x18\x01 \x03(\x04\"1\n\x10ResubmitResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x10\n\x08position\x18\x02 \x01(\x04\x32\xc6\x03\n\x0eGatewayService\x12\x41\n\x06Submit\x12\x1a.newsloom.v1.SubmitRequest\x1a\x1b.newsloom.v1.SubmitResponse\x12M\n\nSubmitEdit\x12\x1e.newsloom.v1.SubmitEditRequest\x1a\x1f.newsloom.v1.SubmitEditResponse\x12;\n\x04Wait\x12\x18.newsloom.v1.WaitRequest\x1a\x19.newsloom.v1.WaitResponse\x12\x41\n\x06Status\x12\x1a.newsloom.v1.StatusRequest\x1a\x1b.newsloom.v1.StatusResponse\x12Y\n\x0eListRejections\x12\".newsloom.v1.ListRejectionsRequest\x1a#.newsloom.v1.ListRejectionsResponse\x12G\n\x08Resubmit\x12\x1c.newsloom.v1.ResubmitRequest\x1a\x1d.newsloom.v1.ResubmitResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19newsloom/v1/gateway.proto\x12\x0bnewsloom.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1anewsloom/v1/decision.proto\x1a\x17newsloom/v1/story.proto\"K\n\rSubmitRequest\x12#\n\x07stories\x18\x01 \x03(\x0b\x32\x12.newsloom.v1.Story\x12\x15\n\rlist_refusals\x18\x02 \x01(\x08\"4\n\x07Refusal\x12\r\n\x05index\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"W\n\x0eSubmitResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x10\n\x08position\x18\x02 \x01(\x04\x12&\n\x08refusals\x18\x03 \x03(\x0b\x32\x14.newsloom.v1.Refusal\"4\n\x11SubmitEditRequest\x12\x1f\n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x11.newsloom.v1.Edit\":\n\x12SubmitEditResponse\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x12\n\ncorrection\x18\x02 \x01(\r\"4\n\x0bWaitRequest\x12\x10\n\x08position\x18\x01 \x01(\x04\x12\x13\n\x0bmax_seconds\x18\x02 \x01(\x01\"@\n\x0cWaitResponse\x12\x0f\n\x07reached\x18\x01 \x01(\x08\x12\r\n\x05\x61s_of\x18\x02 \x01(\x04\x12\x10\n\x08position\x18\x03 \x01(\x04\"\x0f\n\rStatusRequest\"\xc8\x01\n\x07Process\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\r\x12\x0c\n\x04grpc\x18\x03 \x01(\t\x12\x0f\n\x07metrics\x18\x04 \x01(\t\x12\r\n\x05ready\x18\x05 \x01(\x08\x12\x0f\n\x07pending\x18\x06 \x01(\x04\x12\x0e\n\x06leader\x18\x07 \x01(\x08\x12\r\n\x05\x61s_of\x18\x08 \x01(\x04\x12\x0f\n\x07handled\x18\t \x01(\x04\x12\x10\n\x08rejected\x18\n \x01(\x04\x12\x0f\n\x07machine\x18\x0b \x01(\t\x12\r\n\x05\x66\x61ult\x18\x0c \x01(\t\"M\n\x0eStatusResponse\x12\'\n\tprocesses\x18\x01 \x03(\x0b\x32\x14.newsloom.v1.Process\x12\x12\n\ncollection\x18\x02 \x01(\t\"\xbf\x01\n\tRejection\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x10\n\x08position\x18\x02 \x01(\x04\x12\r\n\x05index\x18\x03 \x01(\r\x12\n\n\x02id\x18\x04 \x01(\t\x12\r\n\x05stage\x18\x05 \x01(\t\x12\r\n\x05\x63\x61use\x18\x06 \x01(\t\x12\x0f\n\x07message\x18\x07 \x01(\t\x12/\n\x0breject_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rresubmittable\x18\t \x01(\x08\">\n\x15ListRejectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"]\n\x16ListRejectionsResponse\x12*\n\nrejections\x18\x01 \x03(\x0b\x32\x16.newsloom.v1.Rejection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x0fResubmitRequest\x12\x0f\n\x07numbers\x18\x01 \x03(\x04\"1\n\x10ResubmitResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x10\n\x08position\x18\x02 \x01(\x04\x32\xc6\x03\n\x0eGatewayService\x12\x41\n\x06Submit\x12\x1a.newsloom.v1.SubmitRequest\x1a\x1b.newsloom.v1.SubmitResponse\x12M\n\nSubmitEdit\x12\x1e.newsloom.v1.SubmitEditRequest\x1a\x1f.newsloom.v1.SubmitEditResponse\x12;\n\x04Wait\x12\x18.newsloom.v1.WaitRequest\x1a\x19.newsloom.v1.WaitResponse\x12\x41\n\x06Status\x12\x1a.newsloom.v1.StatusRequest\x1a\x1b.newsloom.v1.StatusResponse\x12Y\n\x0eListRejections\x12\".newsloom.v1.ListRejectionsRequest\x1a#.newsloom.v1.ListRejectionsResponse\x12G\n\x08Resubmit\x12\x1c.newsloom.v1.ResubmitRequest\x1a\x1d.newsloom.v1.ResubmitResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -51,19 +51,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STATUSREQUEST']._serialized_start=582
   _globals['_STATUSREQUEST']._serialized_end=597
   _globals['_PROCESS']._serialized_start=600
-  _globals['_PROCESS']._serialized_end=785
-  _globals['_STATUSRESPONSE']._serialized_start=787
-  _globals['_STATUSRESPONSE']._serialized_end=864
-  _globals['_REJECTION']._serialized_start=867
-  _globals['_REJECTION']._serialized_end=1058
-  _globals['_LISTREJECTIONSREQUEST']._serialized_start=1060
-  _globals['_LISTREJECTIONSREQUEST']._serialized_end=1122
-  _globals['_LISTREJECTIONSRESPONSE']._serialized_start=1124
-  _globals['_LISTREJECTIONSRESPONSE']._serialized_end=1217
-  _globals['_RESUBMITREQUEST']._serialized_start=1219
-  _globals['_RESUBMITREQUEST']._serialized_end=1253
-  _globals['_RESUBMITRESPONSE']._serialized_start=1255
-  _globals['_RESUBMITRESPONSE']._serialized_end=1304
-  _globals['_GATEWAYSERVICE']._serialized_start=1307
-  _globals['_GATEWAYSERVICE']._serialized_end=1761
+  _globals['_PROCESS']._serialized_end=800
+  _globals['_STATUSRESPONSE']._serialized_start=802
+  _globals['_STATUSRESPONSE']._serialized_end=879
+  _globals['_REJECTION']._serialized_start=882
+  _globals['_REJECTION']._serialized_end=1073
+  _globals['_LISTREJECTIONSREQUEST']._serialized_start=1075
+  _globals['_LISTREJECTIONSREQUEST']._serialized_end=1137
+  _globals['_LISTREJECTIONSRESPONSE']._serialized_start=1139
+  _globals['_LISTREJECTIONSRESPONSE']._serialized_end=1232
+  _globals['_RESUBMITREQUEST']._serialized_start=1234
+  _globals['_RESUBMITREQUEST']._serialized_end=1268
+  _globals['_RESUBMITRESPONSE']._serialized_start=1270
+  _globals['_RESUBMITRESPONSE']._serialized_end=1319
+  _globals['_GATEWAYSERVICE']._serialized_start=1322
+  _globals['_GATEWAYSERVICE']._serialized_end=1776
 # @@protoc_insertion_point(module_scope)

@@ -253,6 +253,7 @@ class Process(_message.Message):
     HANDLED_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
     MACHINE_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     """Its service, such as "linking"."""
     pid: _builtins.int
@@ -275,6 +276,8 @@ class Process(_message.Message):
     """How many of them it rejected."""
     machine: _builtins.str
     """The name of the machine that it runs on."""
+    fault: _builtins.str
+    """Why it is not ready, where it can tell: a full disk, say."""
     def __init__(
         self,
         *,
@@ -289,10 +292,11 @@ class Process(_message.Message):
         handled: _builtins.int = ...,
         rejected: _builtins.int = ...,
         machine: _builtins.str = ...,
+        fault: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "grpc", b"grpc", "handled", b"handled", "leader", b"leader", "machine", b"machine", "metrics", b"metrics", "pending", b"pending", "pid", b"pid", "ready", b"ready", "rejected", b"rejected", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of", b"as_of", "fault", b"fault", "grpc", b"grpc", "handled", b"handled", "leader", b"leader", "machine", b"machine", "metrics", b"metrics", "pending", b"pending", "pid", b"pid", "ready", b"ready", "rejected", b"rejected", "service", b"service"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

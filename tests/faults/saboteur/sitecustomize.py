@@ -30,6 +30,8 @@ def plant(service, module, name, method, id_of):
         if target == service and Path(os.environ["SABOTAGE"]).exists():
             if how == "dies":
                 os.kill(os.getpid(), signal.SIGKILL)
+            if how == "cramped":
+                raise import_module("newsloom.errors").TemporaryFileError("TMPDIR", "it is full")
             raise OSError("No space left on device") if how == "outage" else ZeroDivisionError(how)
         return sound(self, subject)
 
