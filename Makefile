@@ -18,10 +18,12 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 CONDA_TOOLS := buf docker-compose grpcurl kustomize
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):/usr/sbin
+# The tests start hundreds of processes, each of which would translate the same sources again.
+unexport PYTHONDONTWRITEBYTECODE
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
-.PHONY: help install demo test lint format stubs check-deploy secrets monitor bench train clean \
-	nats-server nats-server-oldest prometheus chromium nginx
-.NOTPARALLEL:
+.PHONY: help install demo test test-oldest lint format stubs check-deploy secrets monitor bench \
+	train clean compile-analysis compile-trackers test-tools nats-server nats-server-oldest prometheus
 .DELETE_ON_ERROR:
 
 help:
@@ -33,8 +35,11 @@ install: .venv/installed .venv/compiled nats-server ## install Newsloom into .ve
 demo: install ## start everything, feed the invented sample and show its topics, until Ctrl-C
 	@exec $(BIN)/newsloom demo --port $(PORT)
 
-test: lint .venv/compiled nats-server prometheus chromium nginx ## lint, check types and run the tests
-	$(BIN)/pytest $(ARGS)
+test: test-tools compile-analysis compile-trackers lint ## lint, check types and run the tests
+	$(PYTEST) $(ARGS)
+
+test-oldest: .venv/installed-dev .venv/compiled nats-server-oldest ## some of the tests again, on nats-server 2.9
+	NEWSLOOM_NATS_SERVER=nats-server-oldest $(PYTEST) -m oldest $(ARGS)
 
 lint: .venv/installed-dev ## check style, types, import direction and that the stubs are current
 	$(BIN)/ruff check
@@ -72,7 +77,15 @@ train: .venv/installed-dev .venv/compiled ## retrain every shipped weight from C
 clean: ## remove what make installed, and the caches; data and .env stay
 	rm -rf .venv .tools dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
 
-nats-server nats-server-oldest prometheus chromium nginx:
+# Before the tests, whose processes would otherwise each compile the same code at once.
+compile-analysis compile-trackers: .venv/installed-dev .venv/compiled
+	$(BIN)/python -m newsloom_services.runtime.warm_up $(@:compile-%=%)
+
+# One after another, since they share apt's folders.
+test-tools:
+	@for tool in nats-server prometheus chromium nginx; do scripts/install-tool $$tool || exit; done
+
+nats-server nats-server-oldest prometheus:
 	@scripts/install-tool $@
 
 $(BIN)/pip:
@@ -87,7 +100,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(PIP) --editable '.[dev]'
+	$(PIP) --no-compile --editable '.[dev]'
 	@touch $@ .venv/installed
 
 # numba's cache does not notice a change to a function that compiled code calls in another file.

@@ -3,6 +3,8 @@
 import os
 import signal
 
+import pytest
+
 from newsloom_services.settings import SERVICES
 from tests.faults.feeding import Feeding, assert_equals_run
 from tests.support.nats import NatsServer, on_nats
@@ -17,6 +19,7 @@ def is_gone(pid):
     return False
 
 
+@pytest.mark.oldest
 def test_killing_each_process_and_then_all_of_them(tmp_path):
     with Stack(tmp_path) as stack:
         with Feeding(stack) as feeding:

@@ -102,6 +102,7 @@ def test_a_start_reads_the_snapshot_or_else_the_whole_log(stack, config):
     assert ([entry["after"] for entry in log if "after" in entry], links) == ([0], expected)
 
 
+@pytest.mark.oldest
 def test_a_deleted_story_leaves_the_disk(stack, config):
     first = Story(id="secret", title="Zebulon Quarrington", text="Zebulon sold xylographs.")
     second = Story(id="other", title="Ignatius Wolfenden", text="Mr Wolfenden bought them.")

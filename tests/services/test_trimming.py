@@ -4,9 +4,12 @@ import asyncio
 import json
 
 import psutil
+import pytest
 
 from tests.support.nats import consume, on_nats, publish, stream_state
 from tests.support.stack import PATIENCE, wait_until
+
+pytestmark = pytest.mark.oldest
 
 SUBJECT = "newsloom.default.stories.submitted"
 BEFORE_CLUSTERING = ("SUBMITTED", "SEGMENTED", "TRANSLATED", "VECTORIZED")
