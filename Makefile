@@ -82,7 +82,7 @@ compile-analysis compile-trackers: .venv/installed-dev .venv/compiled
 	$(BIN)/python -m newsloom_services.runtime.warm_up $(@:compile-%=%)
 
 # One after another, since they share apt's folders.
-test-tools:
+test-tools: | $(BIN)/pip
 	@for tool in nats-server prometheus chromium nginx; do scripts/install-tool $$tool || exit; done
 
 nats-server nats-server-oldest prometheus:

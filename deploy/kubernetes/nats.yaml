@@ -58,9 +58,11 @@ spec:
             failureThreshold: 90
           readinessProbe:
             httpGet: {path: "/healthz?js-server-only=true", port: monitor}
+          # After a failed write, as on a full disk, a stream takes nothing more until a restart.
           livenessProbe:
-            httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}
+            httpGet: {path: /healthz, port: monitor}
             timeoutSeconds: 5
+            failureThreshold: 18
           resources:
             requests: {cpu: 250m, memory: 1Gi}
           securityContext:

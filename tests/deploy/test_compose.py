@@ -122,3 +122,10 @@ def test_the_services_work_with_their_commands_and_environments(services, tmp_pa
             assert client.link("en-01", "en-03").linked
         with Client(gateway, token="") as client, pytest.raises(NewsloomError, match=r"(?i)token"):
             client.status()
+
+
+def test_the_deployments_name_the_nats_release_that_the_tests_run_on(services):
+    (series,) = re.findall(r"v(\d+\.\d+\.)", run("nats-server", "--version").stdout)
+    image = services["nats"]["image"]
+    assert image.startswith(f"nats:{series}")
+    assert f"image: {image}\n" in (ROOT / "deploy/kubernetes/nats.yaml").read_text()
