@@ -3,13 +3,18 @@ from itertools import pairwise
 
 import jieba
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from newsloom import sample
 from newsloom.analysed import Kind
 from newsloom.arrays.lines import encode
+from newsloom.config import Config
 from newsloom.formats.reading import read_stories
+from newsloom.story import Excerpt
 from newsloom.text.character_table import plain_text
 from newsloom.text.chinese_words import load_dictionary, word_starts
+from newsloom.text.segmenter import Segmenter
 from tests.support.terms import analyser, keys, names, segmented, words
 
 
@@ -100,3 +105,10 @@ def test_an_own_word_wins_over_the_words_that_overlap_it():
     assert cut("渡轮停航") == ["渡轮", "停航"]
     assert cut("渡轮停航", "轮停航") == ["渡", "轮停航"]
     assert cut("") == []
+
+
+@given(st.lists(st.sampled_from(["Hong Kong", "US", "Quillports", "of", "3", "Tsai Ing-wen"])))
+def test_the_quick_keys_of_an_english_text_are_its_keys(pieces):
+    segment, text = Segmenter(Config()), " ".join(pieces)
+    whole = segment(Excerpt("", text, lang="en"))
+    assert segment.english_keys(text).tolist() == whole.keys.tolist()

@@ -21,8 +21,8 @@ from newsloom.analyser import Analyser
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
 
-_BATCH = 512
-_BATCHES_AHEAD = 3
+_BATCH = 128
+_BATCHES_AHEAD = 12
 
 
 def _array_to_bytes(array: NDArray[Any]) -> tuple[str, bytes]:

@@ -19,7 +19,6 @@ from numba.extending import (
     register_model,
     unbox,
 )
-from numba.np.arrayobj import populate_array
 
 # A member is described by its address, then by its shape and its strides.
 _WORDS = 7
@@ -114,7 +113,7 @@ def _member(context: Any, builder: Any, bundle: _BundleType, pointer: Any, name:
         return builder.inttoptr(word(0), context.get_value_type(kind))
     array = context.make_array(kind)(context, builder)
     sizes = [word(place) for place in range(1, 1 + 2 * kind.ndim)]
-    populate_array(
+    context.populate_array(
         array,
         data=builder.inttoptr(word(0), array.data.type),
         shape=sizes[: kind.ndim],

@@ -46,9 +46,7 @@ class Describer:
 
     def term_ids(self, english: str) -> tuple[int, ...]:
         """The terms that an English story would have for a name."""
-        return tuple(
-            [key % TERM_IDS for key in self._segment(Excerpt("", english, lang="en")).keys.tolist()]
-        )
+        return tuple([key % TERM_IDS for key in self._segment.english_keys(english).tolist()])
 
     def _terms(self, text: Segmented, occurrences: NDArray[np.bool_]) -> Description:
         counts = np.bincount(text.order[occurrences], minlength=len(text.keys)).astype(float)

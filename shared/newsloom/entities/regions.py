@@ -43,7 +43,9 @@ class Regions:
     def addressed(self, places: Sequence[Candidate], text: str) -> Candidate | None:
         """The place whose region the story names straight after it, as in "Paris, Texas"."""
         words = self._story.words if self._story else ""
-        after = words.partition(f"{text.rpartition(' ')[2]}\n")[2][:30].replace("\n", " ")
+        last = f"{text.rpartition(' ')[2]}\n"
+        start = words.find(last) + len(last)
+        after = words[start : start + 30].replace("\n", " ") if start >= len(last) else ""
         for place in places:
             if place.within and after.startswith(f"{place.within[0]} "):
                 return place

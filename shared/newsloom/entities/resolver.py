@@ -1,7 +1,7 @@
 """From names as written to entities, by form, kind and description (Štajner 2.1), and by place."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import msgspec
 import numpy as np
@@ -23,7 +23,7 @@ from newsloom.gloss.readings import CHINA, HONG_KONG, has_chinese
 from newsloom.text.character_table import plain_text
 from newsloom.text.segmented import Segmented
 
-_REMEMBERED = 30_000
+_REMEMBERED = 20_000
 
 
 class _Reading(msgspec.Struct, frozen=True, gc=False):
@@ -41,6 +41,18 @@ class _Reading(msgspec.Struct, frozen=True, gc=False):
     described: tuple[tuple[Candidate, Description], ...] = ()
 
 
+class _Readings(dict[str, _Reading]):
+    """Those of one kind of name. Keeping them in order of use would cost more than it saves."""
+
+    def __init__(self, read: Callable[[str], _Reading]) -> None:
+        self._read = read
+
+    def __missing__(self, text: str) -> _Reading:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        return self.setdefault(text, self._read(text))
+
+
 class Resolver:
     """`rarity` weighs English terms, by id, when a story is compared with a description."""
 
@@ -50,9 +62,8 @@ class Resolver:
         self._max_characters = config.text.max_characters
         self.directory = Directory(config.entities)
         self.describer = Describer(config, rarity)
-        remember = lru_cache(_REMEMBERED)
-        self._read = remember(self._read_anew)
-        self._compose = remember(Composer(self._surely))
+        self._readings = {kind: _Readings(partial(self._read, kind=kind)) for kind in (*Kind, None)}
+        self._compose = lru_cache(_REMEMBERED)(Composer(self._surely))
 
     def __call__(
         self, names: Sequence[Name], terms: Table, story: Segmented | None = None
@@ -61,7 +72,7 @@ class Resolver:
         kept, readings, subjects = names[: self._settings.max_names], [], []
         every_name = "\n".join([name.text for name in names])
         for name in kept:
-            reading = self._read(name.text, name.kind)
+            reading = self._readings[name.kind][name.text]
             if reading.may_be_short and (name.text.isupper() or every_name.count(name.text) > 1):
                 reading = self._in_full(reading, names)
             readings.append(reading)
@@ -79,7 +90,7 @@ class Resolver:
 
     def lookup(self, text: str) -> Name | None:
         """The entity that a name usually means, with no story to go by."""
-        usual = self._read(text, None).usual
+        usual = self._readings[None][text].usual
         return usual if usual.entity else None
 
     def forms(self, text: str) -> tuple[str, ...]:
@@ -97,7 +108,7 @@ class Resolver:
     def _surely(self, form: str) -> Candidate | None:
         """Most pieces of a name are nothing, and are not worth remembering."""
         unknown = plainer_form(form, None) == form and not self.directory.may_have(form)
-        return None if unknown else self._read(form, None).entity
+        return None if unknown else self._readings[None][form].entity
 
     def _in_full(self, short: _Reading, names: Sequence[Name]) -> _Reading:
         """A surname goes with its full name: its usual bearer's, else the most prominent."""
@@ -107,7 +118,7 @@ class Resolver:
             last_initial = f" {text[-1]}"
             longer += [name for name in names if last_initial in name.text]
         readings = [
-            self._read(name.text, name.kind)
+            self._readings[name.kind][name.text]
             for name in longer
             if text in short_forms(name.text, name.kind)
         ]
@@ -147,7 +158,7 @@ class Resolver:
 
     def _as_original(self, name: Name, original: str) -> Name:
         """The story knows best which 盖茨 it means, but a body's usual name beats its initials."""
-        given = self._read(original, name.kind).entity
+        given = self._readings[name.kind][original].entity
         if name.entity and (name.kind != Kind.PERSON or self.directory.own_ids(name.text)):
             return name
         if name.entity and form_key(original).split()[-1] in form_key(name.label) and not given:
@@ -174,7 +185,7 @@ class Resolver:
             english, base = self._compose(plain, name.kind, home)
         if base and base.label == english:
             return _named(name, base)
-        known = self._read(english, name.kind).entity if english else None
+        known = self._readings[name.kind][english].entity if english else None
         # A surname or a syllable or two is too little to tell an entity by.
         if known and known.kind == name.kind and (" " in english or len(plain) > 3):
             return _named(name, known)
@@ -182,7 +193,7 @@ class Resolver:
         within = (base.label, *base.within) if base and inside else ()
         return replace(name, label=english, within=within)
 
-    def _read_anew(self, text: str, kind: Kind | None) -> _Reading:
+    def _read(self, text: str, kind: Kind | None) -> _Reading:
         candidates = self.directory.candidates(text)
         if not candidates and (plainer := plainer_form(text, kind)) != text:
             # 中国公司 is not China.

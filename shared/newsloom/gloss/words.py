@@ -1,11 +1,13 @@
-"""Chinese put into English word for word, for people to read. It needs no compiled code."""
+"""Chinese put into English word for word, for people to read."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
+
+from numpy.typing import ArrayLike
 
 from newsloom.analysed import Kind, Name
 from newsloom.arrays.tables import load_table
@@ -23,7 +25,7 @@ AFTER_NOUN, _CLOSING = "-", "$"
 # A rarity is minus the logarithm of a word's frequency, to base 2.
 RAREST = 24
 
-_LONGEST_WORD, _LONGEST_LEAD, _LONGEST_TITLE = 6, 60, 200
+_LONGEST_LEAD, _LONGEST_TITLE = 60, 200
 _SENTENCE_END = re.compile("(?<=[。！？\n])")
 _HAN = "\u3400-\u9fff"
 _PIECE = re.compile(
@@ -57,10 +59,9 @@ class Glosser:
         self,
         phrases: Mapping[str, str],
         non_nouns: Container[str] = (),
-        rarities: Iterable[int] | None = None,
+        rarities: ArrayLike = RAREST,
     ) -> None:
-        self.phrases, self._non_nouns = phrases, non_nouns
-        self._rarities = dict(zip(phrases, rarities or [RAREST] * len(phrases), strict=True))
+        self.phrases, self._non_nouns, self._rarities = phrases, non_nouns, rarities
 
     def story(self, story: Excerpt, names: Iterable[Name]) -> str:
         """Its title or, with none, the start of its first sentence."""
@@ -85,7 +86,7 @@ class Glosser:
 
     def pieces(self, text: str, names: Iterable[Name]) -> Iterator[tuple[str, str]]:
         """All of a text, in order, each piece with its English."""
-        labels = {name.text: self._label(name) for name in names if name.text in text}
+        labels = {name.text: name.label or self._sound(name) for name in names if name.text in text}
         plain, start = plain_text(text), 0
         for at, name in _names_in(text, filter(labels.get, labels)):
             yield from self._between_names(text, plain, start, at)
@@ -93,10 +94,10 @@ class Glosser:
             start = at + len(name)
         yield from self._between_names(text, plain, start, len(text))
 
-    def _label(self, name: Name) -> str:
+    def _sound(self, name: Name) -> str:
         """An unknown person goes by the sound, since the characters' meanings say nothing."""
-        if name.label or name.kind != Kind.PERSON:
-            return name.label
+        if name.kind != Kind.PERSON:
+            return ""
         plain = plain_text(name.text)
         sounds = [readings().place(part, CHINA) for part in plain.split("·")]
         return " ".join(sounds) if all(sounds) and plain not in self.phrases else ""
@@ -133,28 +134,19 @@ class Glosser:
         entries = left + character + right, left + character, character + right
         return next((self.phrases[one] for one in entries if one in self.phrases), None)
 
-    def _cut(self, run: str) -> list[str]:
-        """The likeliest words: those whose rarities have the least sum."""
-        rarities, totals, starts = self._rarities, [0], [0]
-        for end in range(1, len(run) + 1):
-            best, least = end - 1, totals[-1] + rarities.get(run[end - 1], RAREST)
-            for start in reversed(range(max(end - _LONGEST_WORD, 0), end - 1)):
-                if (rarity := rarities.get(run[start:end])) and totals[start] + rarity <= least:
-                    best, least = start, totals[start] + rarity
-            totals.append(least)
-            starts.append(best)
-        words, end = [], len(run)
-        while end:
-            words.append(run[starts[end] : end])
-            end = starts[end]
-        return words[::-1]
+    @cached_property
+    def _cut(self) -> Callable[[str], list[str]]:
+        # Imported late: the gateway glosses key terms without compiled code, and so stays small.
+        from newsloom.gloss.cutting import Cutter
+
+        return Cutter(self.phrases, self._rarities, RAREST)
 
 
 @cache
 def shipped_glosser() -> Glosser:
     table = load_table(WORDS_FILE)
     phrases = dict(zip(table["chinese"].split("\n"), table["english"].split("\n"), strict=True))
-    return Glosser(phrases, frozenset(table["non_nouns"].split("\n")), table["rarities"].tolist())
+    return Glosser(phrases, frozenset(table["non_nouns"].split("\n")), table["rarities"])
 
 
 def _names_in(text: str, names: Iterable[str]) -> Iterator[tuple[int, str]]:

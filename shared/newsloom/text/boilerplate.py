@@ -141,7 +141,8 @@ def _is_heading(line: str) -> bool:
         return True
     if len(line) > 4 * _SHORT_LINE:
         return False
-    credited = line[-1] not in '.。”"' and _CAPTION_END.search(line, max(0, len(line) - 70))
+    may_be_credited = line[-1] == ")" or "/" in line
+    credited = may_be_credited and _CAPTION_END.search(line, max(0, len(line) - 70))
     return bool(credited or _CAPTION_START.match(line))
 
 

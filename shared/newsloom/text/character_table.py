@@ -19,20 +19,15 @@ def character_table() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     return np.arange(CODE_POINTS, dtype=np.uint32) ^ table["changes"], table["classes"]
 
 
+@cache
+def _plain_forms() -> str:
+    return character_table()[0].tobytes().decode("utf-32-le", "surrogatepass")
+
+
 def plain_form(character: str) -> str:
-    return chr(character_table()[0][min(ord(character), CODE_POINTS - 1)])
-
-
-class _PlainForms(dict[int, str]):
-    """A table for `str.translate`, filled as characters are met."""
-
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, plain_form(chr(code)))
-
-
-_PLAIN_FORMS = _PlainForms()
+    return _plain_forms()[min(ord(character), CODE_POINTS - 1)]
 
 
 def plain_text(text: str) -> str:
     """The text in plain form, character for character."""
-    return text.translate(_PLAIN_FORMS)
+    return text.translate(_plain_forms())

@@ -169,7 +169,9 @@ def _look_up(units: Units, tokens: Tokens, text: Text, gazetteer: Gazetteer) -> 
                 if classes[place] >= Char.HAN:
                     key = extend(key, plain[place])
             if unit.part >= Part.LAST:
-                if may_be(listed, key) and entry_of(entries, key).listing:
+                # A date is no name, though some list has it.
+                is_date = unit.end == token.end and key != token.spelling
+                if may_be(listed, key) and not is_date and entry_of(entries, key).listing:
                     end, listing = at + 1, entry_of(entries, key).listing
                 if not may_continue(listed, key):
                     break

@@ -10,7 +10,7 @@ from newsloom.analysed import Kind, Language, Name
 from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import compiled
 from newsloom.arrays.gloss_table import GlossTable
-from newsloom.arrays.keys import EMPTY, extend, number_distinct
+from newsloom.arrays.keys import EMPTY, Keys, extend, number_distinct
 from newsloom.arrays.lines import NEWLINE, Codes, decode, encode, spans_as_lines, split_lines
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
@@ -91,21 +91,26 @@ class Segmenter:
         words, keys, native, order, sentences, kinds, capitals = _without_stop_words(
             tokens, codes, _stems(unknown)
         )
-        name_kinds, credits, _ = traits.tolist()
-        found = zip(split_lines(decode(names)), name_kinds, credits, strict=True)
         return Segmented(
-            Excerpt.of(story, self._settings.max_characters),
-            LANGUAGES[language],
-            decode(words),
-            keys,
-            native,
-            order,
-            sentences,
-            kinds,
-            capitals,
-            tuple([Name(text, _KINDS[kind], "", "", (), c > 0) for text, kind, c in found]),
-            traits[2],
+            excerpt=Excerpt.of(story, self._settings.max_characters),
+            language=LANGUAGES[language],
+            words=decode(words),
+            keys=keys,
+            native=native,
+            order=order,
+            sentences=sentences,
+            kinds=kinds,
+            capitals=capitals,
+            names=_names(names, traits),
+            name_counts=traits[2],
         )
+
+    def english_keys(self, text: str) -> Keys:
+        """The `keys` of a few English words, sooner: names change only how Chinese is cut."""
+        codes = encode(f"\n{text}")
+        tokens, unknown = _read_words(codes, self._tables)
+        keys: Keys = _without_stop_words(tokens, codes, _stems(unknown))[1]
+        return keys
 
     def tokenise(self, story: Story | Excerpt) -> Tokenised:
         """The story as the tagger is given it."""
@@ -124,6 +129,12 @@ def _opening(text: str, limit: int) -> str:
     opening, half = text[:limit], (limit + 1) // 2
     long_chinese = len(opening) > half and len(opening.encode()) > 2 * len(opening)
     return opening[:half] if long_chinese else opening
+
+
+def _names(texts: Codes, traits: NDArray[np.uint16]) -> tuple[Name, ...]:
+    kinds, credits, _ = traits.tolist()
+    found = zip(split_lines(decode(texts)), kinds, credits, strict=True)
+    return tuple([Name(text, _KINDS[kind], credit=credit > 0) for text, kind, credit in found])
 
 
 def _stems(words: Codes) -> Codes:
@@ -147,6 +158,12 @@ def _read_tokens(codes: Codes, title_length: int, tables: Tables) -> tuple[Text,
 
 
 @compiled
+def _read_words(codes: Codes, tables: Tables) -> tuple[Tokens, Codes]:
+    text, tokens, _ = _read_tokens(codes, np.int64(0), tables)
+    return tokens, _unstemmed(tokens, text)
+
+
+@compiled
 def _read(
     codes: Codes, title_length: int, story_length: int, language: int, tables: Tables
 ) -> tuple[Any, ...]:
@@ -160,9 +177,8 @@ def _read(
     if len(cuts):
         tokens = cut_at_names(tokens, mentions, plain, tables.lexicon, tagger.characters)
     mark_kinds(tokens, mentions)
-    language = (
-        detect_language(classes[:story_length], tokens) if language == UNDECLARED else language
-    )
+    if language == UNDECLARED:
+        language = detect_language(classes[:story_length], tokens)
     if language == OTHER:
         mark_function_words(tokens, plain)
     return (tokens, language, _unstemmed(tokens, text), *_name_columns(names, codes))

@@ -71,29 +71,34 @@ def tag(tokens: Tokens, styles: Styles, text: Text, tagger: Tagger) -> Indices:
     """A row for each name, in reading order: its start and end in the text, and its kind."""
     units = read_units(tokens, text, tagger.gazetteer, tagger.characters)
     features = unit_features(units, tokens, styles, text.plain, tagger.characters)
-    scores = _scores(features, tagger)
+    scores = _scores(_rows(features.ravel(), tagger), tagger.weights)
     _obey_own_words(scores, units, tokens)
     return _best_names(scores, units)
 
 
 @compiled
-def _scores(features: Keys, tagger: Tagger) -> Scores:
+def _rows(features: Keys, tagger: Tagger) -> NDArray[np.uint32]:
+    rows = np.empty(len(features), np.uint32)
+    for at, feature in enumerate(features):
+        expect(tagger.features, features[min(at + _AHEAD, len(features) - 1)])
+        rows[at] = entry_of(tagger.features, feature).row
+        prefetch(tagger.weights, rows[at])
+    return rows
+
+
+@compiled
+def _scores(rows: NDArray[np.uint32], weights: NDArray[np.int8]) -> Scores:
     """A row for each unit, and a column for each tag."""
-    table, weights, keys = tagger.features, tagger.weights, features.ravel()
-    rows = np.empty(len(keys), np.uint32)
-    for at, key in enumerate(keys):
-        expect(table, keys[min(at + _AHEAD, len(keys) - 1)])
-        rows[at] = entry_of(table, key).row
-        prefetch(weights, rows[at])
-    scores = np.zeros((len(features) + 2 * REACH + 1) * TAGS, np.int16)
-    for at in range(len(features)):
+    units = len(rows) // FEATURES
+    scores = np.zeros((units + 2 * REACH + 1) * TAGS, np.int16)
+    for at in range(units):
         # Three rows at a time, since each sum has to wait until the last is stored.
         for column in range(at * FEATURES, (at + 1) * FEATURES, 3):
             one, two, three = rows[column], rows[column + 1], rows[column + 2]
             for cell in range(weights.shape[1]):
                 total = np.int16(weights[one, cell]) + weights[two, cell] + weights[three, cell]
                 scores[np.uint64(at * TAGS + cell)] += total
-    return scores.reshape((-1, TAGS))[REACH : REACH + len(features)]
+    return scores.reshape((-1, TAGS))[REACH : REACH + units]
 
 
 @compiled

@@ -90,6 +90,7 @@ def scan(text: Text, lexicon: Lexicon) -> Tokens:
         else:
             at = _read_word(token, plain, classes)
         expect(entries, token.spelling)
+        expect(lexicon.compounds, token.spelling)
         count, gap, gap_start = count + 1, Char.NONE.value, at
     for token in tokens[:count]:
         describe(token, entry_of(entries, token.spelling))
