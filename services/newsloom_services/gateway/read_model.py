@@ -22,6 +22,7 @@ from newsloom.catalog.files import Chunk
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.server_catalog import ServerCatalog
+from newsloom.catalog.tokens import tokenize
 from newsloom.config import Config
 from newsloom_services.bus.follower import Entry
 
@@ -115,6 +116,8 @@ class ReadModel:
             raise
 
     def _open(self, config: Config) -> None:
+        # The first story should not wait for compiled code to load.
+        tokenize(["news"])
         with ExitStack() as on_failure:
             self._catalog = ServerCatalog(self._path)
             on_failure.callback(self._catalog.connection.close)

@@ -89,12 +89,14 @@ def warm_up_trackers(config: Config, *, links: bool = False) -> None:
 
 def _compile_analysis() -> None:
     from newsloom.analyser import Analyser
+    from newsloom.catalog.tokens import tokenize
     from newsloom.formats.reading import read_stories
     from newsloom.sample import STORIES as SAMPLE
 
     analyser = Analyser(Config())
     for story in (*STORIES, *read_stories(SAMPLE)):
         analyser(story)
+    tokenize([STORIES[0].title])
 
 
 if __name__ == "__main__":

@@ -5,9 +5,10 @@ written can be found. Many texts at once cost least.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b, shake_128
 from itertools import pairwise
+from threading import Lock
 from typing import NamedTuple
 from zlib import crc32
 
@@ -16,6 +17,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Kind, Language, Vector
+from newsloom.catalog.numbering import Ids, spans
 from newsloom.text.character_table import CODE_POINTS, character_table
 
 Keys = NDArray[np.int64]
@@ -30,16 +32,10 @@ FLAG_BITS = 3
 ALL_FLAGS = (1 << FLAG_BITS) - 1
 CAPITALISED, CAPITALS, AFTER_BREAK = 1, 2, 4
 
-# The classes of `text.characters.Char`, by example: importing it would load numba.
-_NONE, _COMMA, _LINE, _PERIOD, _STOP, _HAN, _DIGIT, _LOWER, _UPPER, _JAPANESE, _LETTER = (
-    character_table()[1].item(ord(example)) for example in "\u0301,\n.!字1aAの한"
-)
 # The stop within "U.S." and the comma in "1,000".
 _WITHIN_A_WORD = re.compile(r"\.(?<=[A-Za-z]\.)(?<![A-Za-z]{2}\.)(?=[A-Za-z](?![A-Za-z]))")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
-# A full stop after a word this short may end an abbreviation, as in "St. Louis".
-_ABBREVIATION = 3
-_REMEMBERED = 60_000
+_REMEMBERED = 1 << 19
 _MULTIPLIERS = np.frombuffer(shake_128(b"").digest(8 * 64), "<i8")
 
 
@@ -48,17 +44,30 @@ class Tokens(NamedTuple):
     flags: Flags
 
 
-class _WordKeys(dict[str, int]):
-    """For words in plain form. It is quicker to map over than a function with `lru_cache`."""
+class _WordKeys:
+    """Remembers the keys of words, each in the one place that the hash of its letters gives."""
 
-    def __missing__(self, word: str) -> int:
-        if len(self) >= _REMEMBERED:
-            self.clear()
-        stem = Stemmer.Stemmer("english", 0).stemWord(word)
+    def __init__(self) -> None:
+        self._known = np.zeros((_REMEMBERED, 2), np.int64)
+        self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._lock = Lock()
+
+    def find(self, hashes: Keys, spell: Callable[[Ids], Iterable[str]]) -> Keys:
+        """`spell` gives some of the words in plain form, by their places among the hashes."""
+        with self._lock:
+            known, keys = self._known.take(hashes & _REMEMBERED - 1, axis=0).T
+            if len(unknown := np.flatnonzero(known != hashes)):
+                new, firsts, places = np.unique(hashes[unknown], True, True)
+                learned = np.array(list(map(self._key, spell(unknown[firsts]))))
+                keys[unknown] = learned[places]
+                self._known[new & _REMEMBERED - 1] = np.column_stack([new, learned])
+        return np.asarray(keys)
+
+    def _key(self, word: str) -> int:
+        stem = self._stem(word)
         digest = int.from_bytes(blake2b(stem.encode(), digest_size=8).digest(), signed=True)
         ending = 0 if stem == word else 1 + crc32(word.removeprefix(stem).encode()) % ENDINGS
-        key = self[word] = digest & ~ENDINGS | ending
-        return key
+        return digest & ~ENDINGS | ending
 
 
 _word_keys = _WordKeys()
@@ -100,34 +109,32 @@ def chinese_word_keys(lines: list[str], chosen: NDArray[np.intp] | slice = slice
     breaks = np.flatnonzero(codes == ord("\n"))
     starts, sizes = breaks[:-1][chosen] + 1, np.diff(breaks)[chosen]
     firsts = sizes.cumsum() - sizes
-    places = np.arange(sizes.sum()) - firsts.repeat(sizes)
+    places = spans(np.zeros_like(sizes), sizes)
     plain = character_table()[0].take(codes[starts.repeat(sizes) + places])
     return np.add.reduceat(plain * _MULTIPLIERS.take(places, mode="wrap"), firsts) & ~ENDINGS
 
 
 def tokenize(texts: Sequence[str]) -> list[Tokens]:
+    from newsloom.arrays.lines import decode, encode
+    from newsloom.catalog.token_scanner import scan
+    from newsloom.text.characters import read_characters
+
     texts = [_THOUSANDS.sub("", _WITHIN_A_WORD.sub("", text)) for text in texts]
-    codes = _code_points("!".join(["", *texts, ""]))
+    plain, classes = read_characters(encode("!".join(["", *texts, ""])))
     bounds = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    forms, kinds = character_table()
-    plain, classes = forms.take(codes), kinds.take(codes)
     if not classes.all():
         # Accents and other characters that take no room.
-        bounds -= np.flatnonzero(classes == _NONE).searchsorted(bounds)
+        bounds -= np.flatnonzero(classes == 0).searchsorted(bounds)
         plain, classes = plain[classes > 0], classes[classes > 0]
+    keys, flags, starts, lengths = scan(plain, classes)
+    words = np.flatnonzero(lengths > 0)
 
-    alone = _written_without_spaces(plain, classes)
-    in_word = (classes >= _DIGIT) & ~alone
-    starts = np.flatnonzero(alone[1:] | (in_word[1:] > in_word[:-1])) + 1
-    is_word = in_word[starts]
-    keys = plain[starts].astype(np.int64) << ENDING_BITS
-    words = np.where(in_word, plain, np.uint32(ord(" "))).tobytes().decode("utf-32-le").split()
-    keys[is_word] = np.fromiter(map(_word_keys.__getitem__, words), np.int64, len(words))
+    def spell(chosen: Ids) -> list[str]:
+        sizes = lengths[words[chosen]]
+        letters = decode(plain[spans(starts[words[chosen]], sizes)])
+        return [letters[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
 
-    capitalised = classes[starts] == _UPPER
-    capitals = capitalised & (classes[starts + 1] != _LOWER)
-    flags = capitalised * np.uint8(CAPITALISED) | capitals * np.uint8(CAPITALS)
-    flags[_after_breaks(classes, starts, is_word)] |= AFTER_BREAK
+    keys[words] = _word_keys.find(keys[words], spell)
     return _cut(keys, flags, starts.searchsorted(bounds))
 
 
@@ -138,27 +145,3 @@ def _code_points(text: str) -> NDArray[np.intp]:
 
 def _cut(keys: Keys, flags: Flags, bounds: NDArray[np.intp]) -> list[Tokens]:
     return [Tokens(keys[start:end], flags[start:end]) for start, end in pairwise(bounds.tolist())]
-
-
-def _written_without_spaces(
-    plain: NDArray[np.uint32], classes: NDArray[np.uint8]
-) -> NDArray[np.bool_]:
-    alone: NDArray[np.bool_] = (classes == _HAN) | (classes == _JAPANESE)
-    # The scripts from Thai to Khmer, and Korean, whose words carry their particles.
-    letters = np.flatnonzero(classes == _LETTER)
-    alone[letters[plain[letters] >= 0xE00]] = True
-    return alone
-
-
-def _after_breaks(
-    classes: NDArray[np.uint8], starts: NDArray[np.intp], is_word: NDArray[np.bool_]
-) -> NDArray[np.intp]:
-    """The tokens that start a sentence or, between characters, follow any punctuation."""
-    punctuation = (classes >= _COMMA) & (classes <= _STOP)
-    marks = np.flatnonzero(punctuation & (classes != _LINE))
-    marks = marks[marks < starts.max(initial=0)]
-    after, kind = starts.searchsorted(marks), classes[marks]
-    abbreviated = is_word[after - 1] & (marks - starts[after - 1] <= _ABBREVIATION)
-    ends_sentence = (kind == _STOP) | ((kind == _PERIOD) & ~abbreviated)
-    breaks: NDArray[np.intp] = after[ends_sentence | ~(is_word[after] | is_word[after - 1])]
-    return breaks
