@@ -50,7 +50,7 @@ class Linkers:
     def start(self) -> None:
         """The replica has been loaded."""
         self._loop = asyncio.get_running_loop()
-        self._linkers[""] = self._build(self._process.config)
+        self._linkers = {"": self._build(self._process.config)}
 
     async def ask(
         self, question: Question[Answer], min_position: int, preset: str = "", *, fetch: bool = True
