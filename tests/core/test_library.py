@@ -57,10 +57,8 @@ def test_dicts_give_what_their_stories_do(stories, pipeline):
     assert extended(map(to_record, stories.values())).records() == pipeline.records()
 
 
-def test_the_records_and_the_report_are_those_of_run(pipeline, tmp_path, monkeypatch):
-    monkeypatch.setattr("newsloom.analyser.parallel.collect_seldom", lambda: None)
-    monkeypatch.setattr(sys, "argv", ["newsloom", "run", str(sample.STORIES), f"--out={tmp_path}"])
-    assert main() == 0
+def test_the_records_and_the_report_are_those_of_run(pipeline, tmp_path):
+    assert main(["run", str(sample.STORIES), f"--out={tmp_path}"]) == 0
     for name, records in zip(("assignments", "events", "topics"), pipeline.records(), strict=True):
         written = (tmp_path / f"{name}.jsonl").read_bytes()
         assert msgspec.json.Encoder().encode_lines(records) == written

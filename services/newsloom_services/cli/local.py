@@ -49,9 +49,6 @@ def run_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(arguments: argparse.Namespace) -> int:
-    from newsloom.analyser.parallel import collect_seldom
-
-    collect_seldom()
     inputs = Inputs(arguments.files, arguments, summarise=True)
     config = load_config(arguments)
     _check_writable(arguments.out)
@@ -88,12 +85,14 @@ def _decide(
     from newsloom.catalog.catalog import Catalog
     from newsloom.pipeline import Pipeline
     from newsloom_services.cli.compiling import announce_compiling
-    from newsloom_services.saved_run import SavedRun
 
     announce_compiling()
     outcomes: Counter[Outcome] = Counter()
     with ExitStack() as stack:
-        state = arguments.state and stack.enter_context(SavedRun.open(arguments.state))
+        if state := arguments.state:
+            from newsloom_services.saved_run import SavedRun
+
+            state = stack.enter_context(SavedRun.open(arguments.state))
         earlier = state and state.load(config, reconfigure=arguments.reconfigure)
         pipeline, catalog = earlier or (
             Pipeline(config, keep_text=False, keep_labels=bool(state)),

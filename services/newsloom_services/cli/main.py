@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from newsloom.arrays.startup import collect_seldom, do_without_blas
 from newsloom.errors import NewsloomError
 from newsloom_services.cli.terminal import warn
 
@@ -79,7 +80,9 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        argv = sys.argv[1:]
+        _prepare_process(argv[0] if argv else "")
     # The work is sparse, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(
@@ -121,3 +124,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except NewsloomError as error:
         warn(error)
     return 1
+
+
+def _prepare_process(command: str) -> None:
+    if command not in COMMANDS["system"]:
+        collect_seldom()
+    # scikit-learn needs it.
+    if command != "train-types":
+        do_without_blas()

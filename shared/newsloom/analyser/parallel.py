@@ -1,7 +1,5 @@
 """The stateless stages in a second process, ahead of the stateful ones in this."""
 
-import atexit
-import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +16,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import Analysed, Analysis
 from newsloom.analyser import Analyser
+from newsloom.arrays.startup import collect_seldom, do_without_blas
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
 
@@ -66,6 +65,7 @@ def _start(config: Config) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     collect_seldom()
+    do_without_blas()
     _analyser = Analyser(config)
 
 
@@ -77,13 +77,3 @@ def _end_with_parent() -> None:
 
 def _analyse(excerpts: bytes) -> bytes:
     return _encode(_analyser.batch(_decode_excerpts(excerpts)))
-
-
-def collect_seldom() -> None:
-    """The work makes few cycles, and each search for them walks all of numba's objects.
-
-    That includes the searches at exit. Without this, `run` takes a sixth more CPU time on 5,000
-    articles, and 0.3 seconds more on a handful.
-    """
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
