@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any, Self
 
 import msgspec
@@ -22,6 +23,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\ufeff]")
 _UNFIT_FOR_ID = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
+_texts_of, _annotations_of = attrgetter(*_TEXTS), attrgetter(*_ANNOTATIONS)
 _write_json = json.JSONEncoder(ensure_ascii=False, default=msgspec.to_builtins).encode
 # NaN is how pandas writes an empty cell, and JSON has no such number.
 _read_json = json.JSONDecoder(parse_constant=lambda _: None).decode
@@ -75,7 +77,9 @@ class Story:
         parts = self._settle_texts()
         if not (_VISIBLE.search(self.title) or _VISIBLE.search(self.text)):
             raise InvalidStoryError("empty: it has no title and no text")
-        parts += *map(self._settle_annotation, _ANNOTATIONS), self._settle_metadata()
+        is_bare = _annotations_of(self) == ((), (), ())
+        parts += (b"", b"", b"") if is_bare else map(self._settle_annotation, _ANNOTATIONS)
+        parts.append(self._settle_metadata())
         size = sum(map(len, parts)) + len(self.id.encode())
         # A derived id counts too, or the story would be refused when it is next rebuilt.
         if size + (0 if self.id else 24) > MAX_STORY_BYTES:
@@ -88,26 +92,23 @@ class Story:
         self._set("digest", hashed.digest()[:12])
 
     def _settle_texts(self) -> list[bytes]:
-        parts = []
+        try:
+            parts = [text.encode() for text in _texts_of(self) if type(text) is str]
+            if len(parts) == len(_TEXTS) and 0 not in b"".join(parts):
+                return parts
+        except UnicodeEncodeError:
+            pass
         for name in _TEXTS:
-            text = getattr(self, name)
-            if type(text) is not str:
-                if not isinstance(text, str):
-                    raise wrong_type(name, "text", text)
-                self._set(name, text := _plain(text))
-            storable, encoded = _storable(text)
-            if storable is not text:
-                self._set(name, storable)
-            parts.append(encoded)
-        return parts
+            if not isinstance(text := getattr(self, name), str):
+                raise wrong_type(name, "text", text)
+            self._set(name, _storable(_plain(text)))
+        return list(map(str.encode, _texts_of(self)))
 
     def _settle_annotation(self, name: str) -> bytes:
         items = getattr(self, name)
-        if items == ():
-            return b""
         if not (isinstance(items, list | tuple) and all(isinstance(item, str) for item in items)):
             raise wrong_type(name, "a list of texts", items)
-        self._set(name, tuple(_storable(_plain(item))[0] for item in items))
+        self._set(name, tuple(_storable(_plain(item)) for item in items))
         return "\n".join(getattr(self, name)).encode()
 
     def _settle_metadata(self) -> bytes:
@@ -116,7 +117,7 @@ class Story:
         if not isinstance(self.metadata, Mapping):
             raise wrong_type("metadata", "an object", self.metadata)
         try:
-            written = _storable(_write_json(dict(self.metadata)))[0]
+            written = _storable(_write_json(dict(self.metadata)))
             self._set("metadata", values := _read_json(written))
             encoded = msgspec.json.encode(values, order="sorted")
         except (TypeError, ValueError, RecursionError) as error:
@@ -131,6 +132,8 @@ class Story:
         date = self.published
         if date is None:
             return b""
+        if type(date) is datetime and date.tzinfo is UTC:
+            return date.isoformat().encode()
         if not isinstance(date, datetime):
             raise wrong_type("published", "a datetime", date)
         if date != date:  # pandas' NaT
@@ -181,7 +184,7 @@ def _check_id(story_id: object) -> None:
         raise wrong_type("id", "text", story_id)
     if len(story_id) > MAX_ID_LENGTH:
         raise InvalidStoryError(f"the id is over {MAX_ID_LENGTH:,} characters")
-    if _UNFIT_FOR_ID.search(story_id):
+    if not story_id.isprintable() and _UNFIT_FOR_ID.search(story_id):
         raise InvalidStoryError("the id holds a control character or half of a surrogate pair")
 
 
@@ -198,9 +201,5 @@ def _plain(text: str) -> str:
     return str.__str__(text)
 
 
-def _storable(text: str) -> tuple[str, bytes]:
-    try:
-        encoded = text.encode()
-    except UnicodeEncodeError:
-        return _storable(_SURROGATE.sub("\ufffd", text))
-    return _storable(text.replace("\0", " ")) if 0 in encoded else (text, encoded)
+def _storable(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text).replace("\0", " ")

@@ -1,5 +1,6 @@
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+from email.utils import format_datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -115,3 +116,17 @@ def test_an_ambiguous_zone_names_the_option_that_settles_it():
 def test_any_value_is_a_moment_or_refused(written):
     with suppress(InvalidStoryError):
         assert DateReader()(written).utcoffset() is not None
+
+
+@given(st.datetimes(datetime(1900, 1, 2), datetime(2099, 12, 30)), st.integers(-48, 56))
+def test_a_feeds_date_is_the_same_however_it_is_spaced(moment, quarters):
+    moment = moment.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarters)))
+    written = format_datetime(moment, usegmt=not quarters)
+    read = DateReader(ZoneInfo("Asia/Taipei"))
+    assert read(written) == read(written.replace(" ", "  ", 2)) == moment
+
+
+@pytest.mark.parametrize("written", ["May 2020", "Friday May 2020", "18 May", "the 18th, 2020"])
+def test_no_part_of_a_date_is_made_up(written):
+    with pytest.raises(InvalidStoryError, match="cannot read"):
+        DateReader()(written)

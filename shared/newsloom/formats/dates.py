@@ -14,21 +14,18 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?(e\+?\d+)?", re.IGNORECASE)
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
 _THREE_NUMBERS = re.compile(r"(?<![\d:/.-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"(\d{4}) ?年 ?(\d+) ?月 ?(\d+) ?[日号號]?", r"\1-\2-\3 "),
-        (r"\(?(星期|周|週)[一二三四五六日天]\)?,?", " "),
-        # The day of the week, in any language.
-        (r"^[^\W\d]+\.?, ?(?=\d\d? [^\W\d])", " "),
-        (r"(\d+) ?[时時点點] ?(\d+) ?分? ?(\d+) ?秒", r"\1:\2:\3"),
-        (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
-        (r"(\d+) ?[时時点點]半", r"\1:30"),
-        (r"(\d+) ?[时時点點]", r"\1:00"),
-        (r"\(?(北京|香港|台北)(时间|時間)\)?(.*)", r"\3 +0800"),
-        # dateutil reads GMT+8 as POSIX does, eight hours behind, which no writer of news means.
-        (r"(?:GMT|UTC) ?([-+]\d[\d:]*)( \(.*\))?", r" \1"),
-        (r"([-+]\d{4}) [A-Z]+$", r"\1"),
-    )
+    (r"(\d{4}) ?年 ?(\d+) ?月 ?(\d+) ?[日号號]?", r"\1-\2-\3 "),
+    (r"\(?(星期|周|週)[一二三四五六日天]\)?,?", " "),
+    # The day of the week, in any language.
+    (r"^[^\W\d]+\.?, ?(?=\d\d? [^\W\d])", " "),
+    (r"(\d+) ?[时時点點] ?(\d+) ?分? ?(\d+) ?秒", r"\1:\2:\3"),
+    (r"(\d+) ?[时時点點] ?(\d+) ?分?", r"\1:\2"),
+    (r"(\d+) ?[时時点點]半", r"\1:30"),
+    (r"(\d+) ?[时時点點]", r"\1:00"),
+    (r"\(?(北京|香港|台北)(时间|時間)\)?(.*)", r"\3 +0800"),
+    # dateutil reads GMT+8 as POSIX does, eight hours behind, which no writer of news means.
+    (r"(?:GMT|UTC) ?([-+]\d[\d:]*)( \(.*\))?", r" \1"),
+    (r"([-+]\d{4}) [A-Z]+$", r"\1"),
 ]
 _MONTHS = dict(
     zip(
@@ -38,6 +35,13 @@ _MONTHS = dict(
     )
 )
 _MONTHS |= {str(number): name for number, name in enumerate(_MONTHS.values(), 1)}
+_MONTH_NUMBERS = {_MONTHS[str(number)]: number for number in range(1, 13)}
+# RFC 822 as most feeds write it, for which dateutil is slow.
+_FEED_DATE = re.compile(
+    rf"[A-Z][a-z][a-z], (\d\d) ({'|'.join(_MONTH_NUMBERS)}) ((?:19|20)\d\d) "
+    r"(\d\d:\d\d:\d\d) (?:GMT|([-+]\d\d[0-5]\d))",
+    re.ASCII,
+)
 # RFC 822 as a server in a Chinese locale writes it: 15 九月 2025.
 _MONTH_BETWEEN = re.compile(rf"(?<=\d )0?({'|'.join(_MONTHS)}) ?月(?= \d{{4}})")
 # Taiwan counts years from 1912. Three figures can mean nothing else in news.
@@ -121,8 +125,11 @@ class DateReader:
         text = str(value).strip()
         if len(text) > 100:
             raise ValueError
-        if _NUMBER.fullmatch(text):
+        if ":" not in text and _NUMBER.fullmatch(text):
             return _from_number(text)
+        if text[3:4] == "," and (match := _FEED_DATE.fullmatch(text)):
+            day, month, year, time, offset = match.groups("Z")
+            text = f"{year}-{_MONTH_NUMBERS[month]:02}-{day}T{time}{offset}"
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -135,7 +142,7 @@ class DateReader:
         text = _MONTH_BETWEEN.sub(lambda match: _MONTHS[match[1]], text)
         text = _MINGUO_YEAR.sub(lambda match: str(1911 + int(match[1])), text)
         for pattern, replacement in _REWRITES:
-            text = pattern.sub(replacement, text)
+            text = re.sub(pattern, replacement, text)
         text = _HOUR_IN_DAY_PART.sub(_hour_of_24, text)
         text = _THREE_NUMBERS.sub(self._in_iso_order, text)
         abbreviations = []
@@ -148,11 +155,12 @@ class DateReader:
             return seconds
 
         # A missing year, month or day is filled in from the default, so two defaults expose it.
-        first, second = (
-            parser.parse(text, default=default, tzinfos=offset)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
-        if first != second:
+        first = parser.parse(text, default=datetime(2000, 1, 1), tzinfos=offset)
+        # A weekday alone moves the default day by up to six.
+        may_be_default = first.year == 2000 or first.month == 1 or first.day <= 7
+        if may_be_default and first != parser.parse(
+            text, default=datetime(2004, 3, 3), tzinfos=offset
+        ):
             raise ValueError
         return self._in_zone(first, abbreviations[0], in_chinese) if abbreviations else first
 

@@ -24,7 +24,7 @@ _EDITED_WITHIN_SECONDS = 2 * 86400
 _ROW_NUMBER = re.compile(r"\d{1,7}")
 _OPENING_CHARACTERS = 300
 _REMEMBERED_IN_A_STREAM = 100_000
-_WORD_OR_HAN_PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))|([^\W\u3400-\u9fff]+)")
+_WORD_OR_HAN_PAIR = r"(?=([\u3400-\u9fff]{2}))|([^\W\u3400-\u9fff]+)"
 _HOST = re.compile(r"\w+://(?:www\.)?([^/?#]+)")
 
 
@@ -205,5 +205,5 @@ def _outlets_differ(old: Version, new: Version) -> bool:
 
 def _overlap(one: str, other: str) -> bool:
     """Whether two texts have over half of the shorter one's words in common."""
-    a, b = (set(_WORD_OR_HAN_PAIR.findall(text.casefold())) for text in (one, other))
+    a, b = (set(re.findall(_WORD_OR_HAN_PAIR, text.casefold())) for text in (one, other))
     return one == other != "" or 2 * len(a & b) > min(len(a), len(b))

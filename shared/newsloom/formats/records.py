@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -25,7 +26,8 @@ _ROUNDED = re.compile(r"\d\.\d+E\+\d\d")
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?( ?[AaPp][Mm])?")
 # What NewsData.io gives in place of a body.
 _WITHHELD = "ONLY AVAILABLE IN "
-_HAN = re.compile("[\u4e00-\u9fff]")
+# Compiled when it is first needed, as a range this wide takes milliseconds.
+_HAN = "[\u4e00-\u9fff]"
 _LANGUAGES = {
     **dict.fromkeys(("english", "eng", "英文", "英语", "英語"), "en"),
     **dict.fromkeys(("chinese", "zho", "chi", "cmn", "cn", "中文", "汉语", "漢語"), "zh"),
@@ -76,19 +78,19 @@ class StoryParser:
         rest, names = dict(record), tuple(record)
         values, taken = {}, {}
         for field, keys in find_fields(names, self._chosen).items():
-            key = keys[0]
-            # Feeds leave the body empty and give a summary; joined exports fill either column.
-            if len(keys) > 1 and field != "id":
-                usable = (key for key in keys if not _is_foreign(field, key, record[key]))
-                key = next((key for key in usable if _is_filled(record[key])), key)
-            is_usual = key == field and type(record[key]) is str
-            if not is_usual and _is_foreign(field, key, record[key]):
+            key = keys[0] if len(keys) == 1 else _fullest(field, keys, record)
+            value = record[key]
+            is_text = isinstance(value, str)
+            if not (is_text and key == field) and _is_foreign(field, key, value):
                 continue
-            value, taken[field] = rest.pop(key), key
-            if field == "published" and len(keys) > 1:
+            del rest[key]
+            taken[field] = key
+            if len(keys) > 1 and field == "published":
                 value = _with_time_of_day(value, [record[other] for other in keys if other != key])
-            if value is not None and value == value:  # NaN is pandas' empty cell
-                values[field] = _converted(field, value)
+            if is_text:
+                values[field] = _FROM_TEXT[field](value)
+            elif value is not None and value == value:  # NaN is pandas' empty cell
+                values[field] = _source_name(value) if field == "source" else value
         if self._summary:
             self._summary.layout(names, taken)
         if "id" in values:
@@ -98,7 +100,7 @@ class StoryParser:
                 values["published"] = self._date(values, taken["published"], file, is_entry)
             except InvalidStoryError as error:
                 raise type(error)(about_story(values.get("id"), error)) from None
-        return Story(**values, metadata=_metadata(rest))
+        return Story(**values, metadata=rest and _metadata(rest))
 
     def _date(self, values: dict[str, Any], key: str, file: str, is_entry: bool) -> datetime | None:
         written = values["published"]
@@ -106,7 +108,7 @@ class StoryParser:
             isinstance(written, str)
             and "CST" in written
             and any(
-                _HAN.search(str(values.get(name))[:200]) for name in ("title", "text", "source")
+                re.search(_HAN, str(values.get(name))[:200]) for name in ("title", "text", "source")
             )
         )
         try:
@@ -128,41 +130,66 @@ class StoryParser:
             return likeliest
 
 
-def _converted(field: str, value: Any) -> Any:
-    """Convert what has a known other form. `Story` refuses what is left of a wrong type."""
-    if not isinstance(value, str):
-        match field, value:
-            case "source", {"name": str(name)} | {"title": str(name)}:
-                return name
-            case "source", int():
-                return str(value)
-        return value
-    text = value.strip()
-    match field:
-        case "title":
-            return " ".join(unescaped(text).split())
-        case "text":
-            return plain_text(
-                text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-            )
-        case "published" if text.lower() in _NO_VALUE:
-            return None
-        case "lang":
-            return "" if text.lower() in _NO_VALUE else _LANGUAGES.get(text.lower(), text)
-        case "entities" | "keywords" | "topics":
-            items = (item.strip(" '\"") for item in _LIST_SEPARATOR.split(text.strip("[]")))
-            return tuple(filter(None, items))
-    return text
+def _fullest(field: str, keys: list[str], record: dict[str, Any]) -> str:
+    """Feeds leave the body empty and give a summary; joined exports fill either column."""
+    if field != "id":
+        for key in keys:
+            if not _is_foreign(field, key, record[key]) and _is_filled(record[key]):
+                return key
+    return keys[0]
+
+
+def _source_name(value: object) -> object:
+    """`Story` refuses what is left of a wrong type."""
+    match value:
+        case {"name": str(name)} | {"title": str(name)}:
+            return name
+        case int():
+            return str(value)
+    return value
+
+
+def _title(text: str) -> str:
+    text = unescaped(text).strip()
+    # Of all white space, only the plain space is printable.
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def _body(text: str) -> str:
+    text = text.strip()
+    return plain_text(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
+
+
+def _written_date(text: str) -> str | None:
+    text = text.strip()
+    return None if text.lower() in _NO_VALUE else text
+
+
+def _language(text: str) -> str:
+    text = text.strip()
+    return "" if text.lower() in _NO_VALUE else _LANGUAGES.get(text.lower(), text)
+
+
+def _items(text: str) -> tuple[str, ...]:
+    items = (item.strip(" '\"") for item in _LIST_SEPARATOR.split(text.strip().strip("[]")))
+    return tuple(filter(None, items))
+
+
+_FROM_TEXT: dict[str, Callable[[str], object]] = {
+    **dict.fromkeys(("id", "source", "url"), str.strip),
+    **dict.fromkeys(("entities", "keywords", "topics"), _items),
+    **{"title": _title, "text": _body, "published": _written_date, "lang": _language},
+}
 
 
 def identifier(value: object) -> str:
     """A story's id as text: 17, 17.0 and "17" are the same."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
         raise wrong_type("id", "text or a number", value)
     text = str(value).strip()
-    if _ROUNDED.fullmatch(text):
+    if "E+" in text and _ROUNDED.fullmatch(text):
         # Many stories would share it, and each would replace the one before.
         raise InvalidStoryError(f"a spreadsheet rounded the id to {text}; save that column as text")
     return text

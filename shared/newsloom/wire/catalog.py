@@ -1,11 +1,12 @@
 """The catalog's records and filters. A record's fields have the names of its message's."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
 from google.protobuf.message import Message
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from newsloom.catalog.filters import Filter, InvalidQueryError, Order
 from newsloom.catalog.records import Record
@@ -26,6 +27,11 @@ _REPEATED = {
     "topic": "topics",
 }
 _KIND_PREFIX = "CHANGE_KIND_"
+# The messages that are not read as records.
+_SPECIAL: dict[str, Callable[[Any], Any]] = {
+    "Timestamp": lambda time: time.ToDatetime(UTC),
+    "KeyTerms": lambda message: message.terms[:],
+}
 
 
 def write_record(record: Record) -> Any:
@@ -54,27 +60,34 @@ def read_record(message: Message, kind: type[AnyRecord]) -> AnyRecord:
     return msgspec.convert(_plain(message), kind)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Timestamp):
-        return value.ToDatetime(UTC)
-    if isinstance(value, catalog_pb2.KeyTerms):
-        return list(value.terms)
-    if not isinstance(value, Message):
-        if hasattr(value, "keys"):
-            return {key: _plain(value[key]) for key in sorted(value)}
-        return [_plain(item) for item in value]
-    fields: dict[str, Any] = {}
-    for field in value.DESCRIPTOR.fields:
-        absent = field.has_presence and not value.HasField(field.name)
-        fields[field.name] = None if absent else _plain(getattr(value, field.name))
+def _plain(message: Message) -> dict[str, Any]:
+    fields = {
+        name: None if optional and not message.HasField(name) else read(getattr(message, name))
+        for name, optional, read in _readers(message.DESCRIPTOR)
+    }
     if "metadata_json" in fields:
         fields["metadata"] = msgspec.json.decode(fields.pop("metadata_json"))
     if "cursor" in fields:
         name = catalog_pb2.ChangeKind.Name(fields["kind"])
         fields["kind"] = name.removeprefix(_KIND_PREFIX).lower()
     return fields
+
+
+@cache
+def _readers(descriptor: Any) -> list[tuple[str, bool, Callable[[Any], Any]]]:
+    """For each field of a message: its name, whether it may be absent, and what makes it plain."""
+    return [(field.name, field.has_presence, _reader(field)) for field in descriptor.fields]
+
+
+def _reader(field: Any) -> Callable[[Any], Any]:
+    kind = field.message_type
+    if kind and kind.GetOptions().map_entry:
+        read = _reader(kind.fields_by_name["value"])
+        return lambda values: {key: read(values[key]) for key in sorted(values)}
+    if not kind:
+        return (lambda values: values[:]) if field.is_repeated else lambda value: value
+    read = _SPECIAL.get(kind.name, _plain)
+    return (lambda values: list(map(read, values[:]))) if field.is_repeated else read
 
 
 def write_filter(wanted: Filter) -> query_pb2.Filter:
