@@ -3,7 +3,11 @@
 from benchmarks import speed
 from benchmarks.parts import run_parts
 
-PARTS = speed.PARTS | {"services": "benchmarks.services:report", "bus": "benchmarks.bus:report"}
+PARTS = speed.PARTS | {
+    "services": "benchmarks.services:report",
+    "features": "benchmarks.features:report",
+    "bus": "benchmarks.bus:report",
+}
 
 if __name__ == "__main__":
     run_parts("python -m benchmarks", PARTS)

@@ -1,17 +1,16 @@
-"""Each query and page, as a user calls it, on a system that holds the grown workload."""
+"""Each query and page, as a user calls it, on a system that holds the workload."""
 
 import time
 from collections.abc import Callable, Iterator
 from random import Random
 from statistics import quantiles
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.report import Figure
 from benchmarks.system import System
 from benchmarks.workload import SPAN, START
 
 _CALLS = 40
+_WATCHES = 10
 
 
 def figures(system: System) -> Iterator[Figure]:
@@ -35,14 +34,15 @@ def _calls(system: System) -> dict[str, Callable[[], object]]:
     stories = client.stories().page(100).items
     names = [name for topic in topics for name in topic.people[:1] + topic.places[:1]]
     searches = [" ".join(terms[:2]) for topic in topics for terms in topic.terms.values()]
+    texts = [client.story(story.id).text or story.title for story in stories[:20]]
     kinds = [topic.type for topic in topics]
     times = [START + SPAN * share for share in (0, 0.5, 0.9, 0.99)]
     orders = ["top", "coverage", "growth", "newest"]
-    opener = build_opener(ProxyHandler({}))
-
-    def page(path: str, **query: object) -> object:
-        with opener.open(f"{system.page}{path}?{urlencode(query)}") as response:
-            return response.read()
+    watches = [f"watch {number}" for number in range(_WATCHES)]
+    for watch in watches:
+        client.save_watch(watch, entity=[pick(names) for _ in range(3)])
+    client.track("tracked", [client.stories(topic=topics[0].id).page(1).items[0].id])
+    page = system.get
 
     return {
         "Get a story": lambda: client.story(pick(stories).id),
@@ -57,6 +57,24 @@ def _calls(system: System) -> dict[str, Callable[[], object]]:
         "Search topics": lambda: client.topics(query=pick(searches)).page(),
         "Linked stories": lambda: client.linked(pick(stories).id),
         "Start watching an entity": lambda: client.watch(entity=pick(names)),
+        "Search with a phrase, OR and NOT": lambda: client.stories(
+            query=f'"{pick(searches)}" OR {pick(names)} NOT {pick(names)}'
+        ).page(),
+        "Search entities": lambda: client.entities(pick(names)[:3]).page(),
+        "List sources": lambda: client.sources(since=pick(times)).page(),
+        "List corrections": lambda: client.corrections().page(),
+        "List a tracked topic's stories": lambda: client.stories(tracked="tracked").page(),
+        f"List {_WATCHES} watches": lambda: client.watches().page(),
+        "Briefing": lambda: client.briefing(since=pick(times[2:])),
+        "JSON: topics": lambda: page("/api/topics", order=pick(orders)),
+        "JSON: a search": lambda: page("/api/stories", query=pick(searches)),
+        "JSON: entities": lambda: page("/api/entities"),
+        "JSON: the briefing": lambda: page("/api/briefing"),
+        "JSON: a link": lambda: page("/api/link", a=pick(stories).id, b=pick(stories).id),
+        "JSON: linked stories": lambda: page("/api/linked", id=pick(stories).id),
+        "JSON: the first changes": lambda: page("/api/changes", cursor=0),
+        "JSON: the API's description": lambda: page("/api/openapi.json"),
+        "A watch's Atom feed": lambda: page("/watches/feed", name=pick(watches)),
         "Page: what happened": lambda: page("/", period=pick(["1d", "7d", "all"])),
         "Page: the briefing": lambda: page("/briefing", period=pick(["1d", "7d"])),
         "Page: an event": lambda: page(f"/events/{pick(events).id}"),
@@ -65,5 +83,13 @@ def _calls(system: System) -> dict[str, Callable[[], object]]:
         "Page: a topic": lambda: page(f"/topics/{pick(topics).id}"),
         "Page: a story": lambda: page("/story", id=pick(stories).id),
         "Page: compare": lambda: page("/compare", a=pick(stories).id, b=pick(stories).id),
+        "Page: compare pasted texts": lambda: system.post(
+            "/compare", a_text=pick(texts), b_text=pick(texts)
+        ),
+        "Page: a source": lambda: page("/source", name=pick(stories).source),
+        "Page: stories": lambda: page("/stories", query=pick(searches)),
+        "Page: watches": lambda: page("/watches"),
+        "Page: correct a topic": lambda: page("/correct", level="topic", id=pick(topics).id),
+        "Page: corrections": lambda: page("/corrections"),
         "Page: system": lambda: page("/system"),
     }

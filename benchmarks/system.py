@@ -7,12 +7,16 @@ import sys
 import time
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
 from newsloom.client import Client
 
 NEWSLOOM = (sys.executable, "-m", "newsloom_services")
+
+_open = build_opener(ProxyHandler({})).open
 
 
 class System:
@@ -41,6 +45,17 @@ class System:
 
     def feed_command(self, path: Path) -> list[str]:
         return [*NEWSLOOM, "feed", str(path), "--wait", "--server", self.server]
+
+    def get(self, path: str, /, **query: object) -> None:
+        with _open(f"{self.page}{path}?{urlencode(query)}") as response:
+            # The stream of changes never ends.
+            response.readline() if path == "/api/changes" else response.read()
+
+    def post(self, path: str, /, **form: object) -> str:
+        """Send a form, load the page that it leads to, and give that one's address."""
+        with _open(self.page + path, urlencode(form).encode()) as response:
+            response.read()
+            return str(response.url)
 
     def children(self) -> list[int]:
         return [child.pid for child in psutil.Process(self._up.pid).children()]

@@ -7,6 +7,7 @@ PARTS = {
     "startup": "benchmarks.speed.commands:startup",
     "commands": "benchmarks.speed.commands:features",
     "links": "benchmarks.speed.library:links",
+    "notebook": "benchmarks.speed.library:notebook",
     "extremes": "benchmarks.speed.library:extremes",
     "growth": "benchmarks.speed.growth:tenfold",
     "window": "benchmarks.speed.growth:full_window",

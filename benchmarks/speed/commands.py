@@ -15,6 +15,7 @@ from benchmarks.speed.usage import Usage, newsloom, run, warm_start
 from benchmarks.workload import scaled
 from newsloom import sample
 from newsloom.config import PRESETS
+from newsloom.gloss.files import read_parallel
 
 Records = list[dict[str, Any]]
 _REPEATS = 5
@@ -48,6 +49,13 @@ def features(corpora: Path, scale: float) -> None:
     }
     large = _shrunk(corpora / "bilingual" / "dev", scale)
     large["entities"] = entities[: scaled(len(entities), scale)]
+    texts = read_parallel(corpora / "parallel" / "news-commentary-10k.tsv.gz")
+    for kind, records in (
+        ("typed stories", _read(corpora / "categories" / "en-bbc.jsonl.gz")),
+        ("translations", [{"zh": chinese, "en": english} for chinese, english in texts]),
+    ):
+        small[kind] = Random(0).sample(records, 100)
+        large[kind] = Random(0).sample(records, scaled(len(records), scale))
     # This first pass leaves every preset's compiled code on disk.
     list(_commands(small))
     print_table(
@@ -63,9 +71,9 @@ def features(corpora: Path, scale: float) -> None:
 def _commands(inputs: dict[str, Records]) -> Iterator[tuple[str, Usage]]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        stories, labels, pairs, entities = (
+        stories, labels, pairs, entities, typed, parallel = (
             _write(folder / f"{kind}.jsonl", inputs[kind])
-            for kind in ("stories", "labels", "pairs", "entities")
+            for kind in ("stories", "labels", "pairs", "entities", "typed stories", "translations")
         )
         out, links = folder / "out", folder / "links.jsonl"
         running = ("run", stories, "--out", out)
@@ -80,6 +88,14 @@ def _commands(inputs: dict[str, Records]) -> Iterator[tuple[str, Usage]]:
         yield "`evaluate`, links", newsloom(*scoring)
         yield "`evaluate --det`", newsloom(*scoring, "--det", folder / "det.png")
         yield "`import-entities`", newsloom("import-entities", entities, "--out", folder / "a.kb")
+        yield "`run --state`, all repeats", newsloom(*running, "--state", folder / "state")
+        yield "`run --summaries`", newsloom(*running, "--summaries")
+        yield "`brief` of a run", newsloom("brief", out, "--format", "html")
+        tuning = ("tune", "--stories", stories, "--out", folder / "tuned.toml")
+        yield "`tune --pairs`", newsloom(*tuning, "--pairs", pairs)
+        yield "`tune --labels`", newsloom(*tuning, "--labels", labels)
+        yield "`train-types`", newsloom("train-types", typed, "--out", folder / "types.npz")
+        yield "`train-gloss`", newsloom("train-gloss", parallel, "--out", folder / "gloss.npz")
 
 
 def _shrunk(split: Path, scale: float) -> dict[str, Records]:
@@ -96,7 +112,7 @@ def _shrunk(split: Path, scale: float) -> dict[str, Records]:
 
 
 def _sizes(inputs: dict[str, Records]) -> str:
-    return ", ".join(f"{len(inputs[kind]):,} {kind}" for kind in ("stories", "pairs", "entities"))
+    return ", ".join(f"{len(inputs[kind]):,} {kind}" for kind in inputs if kind != "labels")
 
 
 def _read(path: Path) -> Records:

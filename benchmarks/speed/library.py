@@ -1,21 +1,27 @@
 """The library's calls, on ordinary stories and on the worst that it accepts."""
 
+import operator
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 from statistics import median
+from tempfile import TemporaryDirectory
 from time import process_time
 from typing import TypeVar
 
-from benchmarks.report import Figure, print_figures
+import pandas
+
+from benchmarks.report import Figure, number, print_figures, print_table
 from benchmarks.workload import STORIES, scaled, workload
-from newsloom.decisions import Level
+from newsloom.decisions import Delete, Level, Merge, Track, Undo
+from newsloom.formats.records import to_record
 from newsloom.pipeline import Pipeline
 from newsloom.story import MAX_STORY_BYTES, Story
 
 Item = TypeVar("Item")
+_FEW, _FRAME_ROWS = 100, 10_000
 _CALLS, _BATCH, _ORDINARY = 200, 20_000, 2_000
 # What the id and the other fields take of a story's limit.
 _SPARE_BYTES = 256
@@ -47,6 +53,45 @@ def links(corpora: Path, scale: float) -> None:
         f"Links in the library: median CPU time, among {len(stories):,} stories",
         (figure for level in Level for figure in figures(level)),
     )
+
+
+def notebook(corpora: Path, scale: float) -> None:
+    small, large = (list(workload(corpora, size)) for size in (_FEW, scaled(_FRAME_ROWS, scale)))
+    # This first pass loads the dictionaries and the compiled code.
+    _notebook_calls(small)
+    few, many = _notebook_calls(small), _notebook_calls(large)
+    print_table(
+        "The library in a notebook: CPU time",
+        ["Call", f"{len(small):,} stories, ms", f"{len(large):,} stories, ms"],
+        ([name, number(few[name]), number(many[name])] for name in few),
+    )
+
+
+def _notebook_calls(stories: list[Story]) -> dict[str, float]:
+    records = list(map(to_record, stories))
+    pipeline, frame, a, b = Pipeline(), pandas.DataFrame(records), stories[0].id, stories[1].id
+
+    def merge_and_undo() -> None:
+        events = pipeline.assignment(a).event, pipeline.assignment(b).event
+        pipeline.edit(Undo(pipeline.edit(Merge(Level.EVENT, *events)).events.correction))
+
+    with TemporaryDirectory() as folder:
+        saved = Path(folder, "pipeline")
+        calls: dict[str, Callable[[], object]] = {
+            "`stream`, without the text": lambda: deque(Pipeline(keep_text=False).stream(stories)),
+            "`extend` with dicts": lambda: Pipeline().extend(records),
+            "`extend` with a data frame": lambda: pipeline.extend(frame).topics,
+            "`records`": pipeline.records,
+            "`tables`": pipeline.tables,
+            "`report`": pipeline.report,
+            "`linked_table`": lambda: pipeline.linked_table(a),
+            "A merge and its undo": merge_and_undo,
+            "Tracking a topic": lambda: pipeline.edit(Track("tracked", (a,))),
+            "A deletion": lambda: pipeline.edit(Delete(b)),
+            "`save`": lambda: pipeline.save(saved),
+            "`load`": lambda: Pipeline.load(saved),
+        }
+        return {name: _median_ms(operator.call, [call]) for name, call in calls.items()}
 
 
 def extremes(corpora: Path, scale: float) -> None:

@@ -7,7 +7,10 @@ import json
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from datetime import datetime
+from email.utils import format_datetime
 from html import escape
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,19 +25,21 @@ from newsloom.formats.reading import read_stories
 _SMALL, _LARGE = 10, 5000
 # Finding a page's text is slow, so a crawl has fewer.
 _LARGE_CRAWL = 500
+_FIELDS = ("id", "title", "text", "published", "source")
 
 Rows = list[dict[str, str]]
 
 
 def formats(corpora: Path, scale: float) -> None:
-    stories = workload(corpora, scaled(_LARGE, scale))
-    fields = ("id", "title", "text", "published", "source")
-    rows = [
-        {name: " ".join(str(getattr(story, name) or "").split()) for name in fields}
-        for story in stories
-    ]
+    count = scaled(_LARGE, scale)
+    items = islice(read_stories(corpora / "dense" / "dev" / "stories.jsonl"), count)
     header = ["File", f"{_SMALL} stories, ms", "Large file, stories", "MB", "Stories a second"]
-    print_table("Readers: CPU time, imports left out", header, _measured(rows))
+    for kind, stories in (("articles", workload(corpora, count)), ("feed items", items)):
+        rows = [
+            {name: " ".join(str(getattr(story, name) or "").split()) for name in _FIELDS}
+            for story in stories
+        ]
+        print_table(f"Readers, on {kind}: CPU time, imports left out", header, _measured(rows))
 
 
 def _measured(rows: Rows) -> Iterator[list[str]]:
@@ -101,7 +106,28 @@ def _rss(rows: Rows) -> bytes:
         "<item><guid>{id}</guid><title>{title}</title><description>{text}</description>"
         "<pubDate>{published}</pubDate></item>\n"
     )
-    return f'<rss version="2.0"><channel>{_filled(item, rows)}</channel></rss>'.encode()
+    items = _filled(item, _with_mail_dates(rows))
+    return f'<rss version="2.0"><channel>{items}</channel></rss>'.encode()
+
+
+def _atom(rows: Rows) -> bytes:
+    entry = (
+        "<entry><id>{id}</id><title>{title}</title><summary>{text}</summary>"
+        "<published>{published}</published></entry>\n"
+    )
+    return f'<feed xmlns="http://www.w3.org/2005/Atom">{_filled(entry, rows)}</feed>'.encode()
+
+
+def _json_feed(rows: Rows) -> bytes:
+    names = {"text": "content_text", "published": "date_published"}
+    items = [{names.get(name, name): value for name, value in row.items()} for row in rows]
+    return json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items}).encode()
+
+
+def _with_mail_dates(rows: Rows) -> Rows:
+    """As RSS has them, and so do the exports of feed readers."""
+    dates = (format_datetime(datetime.fromisoformat(row["published"])) for row in rows)
+    return [row | {"published": date} for row, date in zip(rows, dates, strict=True)]
 
 
 def _sgml(rows: Rows) -> bytes:
@@ -125,10 +151,13 @@ _WRITERS: dict[str, Callable[[Rows], bytes]] = {
     "jsonl.gz": lambda rows: gzip.compress(_json_lines(rows), 6),
     "json": lambda rows: json.dumps(rows, ensure_ascii=False).encode(),
     "csv": _csv,
+    "rfc822-dates.csv": lambda rows: _csv(_with_mail_dates(rows)),
     "zip": _zip,
     "xlsx": _xlsx,
     "parquet": _parquet,
     "rss": _rss,
+    "atom": _atom,
+    "feed.json": _json_feed,
     "sgml": _sgml,
     "warc.gz": _warc,
 }
