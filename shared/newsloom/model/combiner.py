@@ -17,8 +17,9 @@ from newsloom.model.signals import Signals
 FOLDER = Path(__file__).with_name("weights")
 DEPTH = 5
 FORKS = 2**DEPTH - 1
-# An unsigned index spares numba the test for a negative one.
-_ONE = np.uint64(1)
+_A_PASS = 8
+
+Floats = NDArray[np.float32]
 
 # A complete binary tree, level by level: a signal above a fork's cut goes to its second child.
 TREE = record_type(
@@ -60,27 +61,50 @@ class Combiner(Bundle):
         return combine(signals, self)
 
 
-# Not a matrix product, whose rounding would depend on the size of the batch.
 @compiled
 def combine(signals: NDArray[np.float32], combiner: Combiner) -> NDArray[np.float32]:
-    columns, hidden, output = combiner.columns, combiner.hidden, combiner.output
-    count, units = hidden.shape[0] - 1, hidden.shape[1]
+    columns, output = combiner.columns, combiner.output
     probabilities = np.empty(len(signals), np.float32)
-    values, sums = np.empty(count, np.float32), np.empty(units, np.float32)
+    values, sums = np.empty(len(columns), np.float32), np.empty(len(output) - 1, np.float32)
     for row in range(len(signals)):
-        for unit in range(units):
-            sums[unit] = hidden[count, unit]
-        for signal in range(count):
-            value = values[signal] = signals[row, columns[signal]]
-            for unit in range(units):
-                sums[unit] += value * hidden[signal, unit]
-        logit = output[units]
-        for unit in range(units):
+        for place, column in enumerate(columns):
+            values[place] = signals[row, np.uint64(column)]
+        _sum_units(values, combiner.hidden, sums)
+        logit = output[-1] + _sum_leaves(values, combiner.trees)
+        for unit in range(len(sums)):
             logit += max(sums[unit], np.float32(0)) * output[unit]
-        for tree in combiner.trees:
-            fork = np.uint64(0)
-            for _ in range(DEPTH):
-                fork += fork + _ONE + np.uint64(values[tree.signals[fork]] > tree.cuts[fork])
-            logit += tree.leaves[fork - np.uint64(FORKS)]
         probabilities[row] = 1 / (1 + np.exp(-logit))
     return probabilities
+
+
+@compiled
+def _sum_units(values: Floats, hidden: Floats, sums: Floats) -> None:
+    """Not a matrix product, whose rounding would depend on the size of the batch."""
+    for unit in range(len(sums)):
+        sums[unit] = hidden[-1, unit]
+    # Several signals a pass, so that a sum is seldom read and written.
+    passes = len(values) // _A_PASS
+    for first in range(passes):
+        some, weights = values[first * _A_PASS :], hidden[first * _A_PASS :]
+        for unit in range(len(sums)):
+            total = sums[unit]
+            for signal in range(_A_PASS):
+                total += some[signal] * weights[signal, unit]
+            sums[unit] = total
+    for signal in range(passes * _A_PASS, len(values)):
+        value, of_units = values[signal], hidden[signal]
+        for unit in range(len(sums)):
+            sums[unit] += value * of_units[unit]
+
+
+@compiled
+def _sum_leaves(values: Floats, trees: Table) -> np.float32:
+    """All trees go down a level together, so that no step waits for the one before."""
+    forks, total = np.zeros(len(trees), np.uint8), np.float32(0)
+    for _ in range(DEPTH):
+        for index, fork in enumerate(forks):
+            tree = trees[index]
+            forks[index] = 2 * fork + 1 + (values[tree.signals[fork]] > tree.cuts[fork])
+    for index, fork in enumerate(forks):
+        total += trees[index].leaves[np.uint8(fork - FORKS)]
+    return total
