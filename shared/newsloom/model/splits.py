@@ -1,5 +1,7 @@
 """Looking again at a cluster that has grown, in case an early join was wrong."""
 
+from functools import cache, partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,7 @@ from newsloom.store.window import Window
 
 Rows = NDArray[np.intp]
 
-_SAMPLE = 8
+_SAMPLE = 6
 # A story goes to the part whose first so many it is likelier to be linked with.
 _REPRESENTATIVES = 3
 
@@ -24,7 +26,11 @@ def stray_part(window: Window, rows: Rows, threshold: float) -> Rows:
     """The smaller part of an event whose two parts are linked less than `threshold`; else none."""
     rows = rows[np.argsort(window.stories["time"][rows], kind="stable")]
     sample = spread(rows, _SAMPLE)
-    one, other, between = _halves(_matrix(window, sample))
+    later, earlier = _pairs_among(len(sample))
+    matrix = np.zeros((len(sample), len(sample)))
+    pairs = np.array([sample[earlier], sample[later]]).T.copy()
+    matrix[later, earlier] = matrix[earlier, later] = chances(window, pairs, Level.EVENT)
+    one, other, between = _halves(matrix)
     if between >= threshold:
         return rows[:0]
     pulls = [
@@ -37,22 +43,20 @@ def stray_part(window: Window, rows: Rows, threshold: float) -> Rows:
 
 def spread(rows: Rows, count: int) -> Rows:
     """At most `count`, evenly spaced."""
-    return (
-        rows if len(rows) <= count else rows[(2 * np.arange(count) + 1) * len(rows) // (2 * count)]
-    )
+    if len(rows) <= count:
+        return rows
+    return rows[[odd * len(rows) // (2 * count) for odd in range(1, 2 * count, 2)]]
 
 
 def mean_chances(window: Window, rows: Rows, others: Rows, level: Level) -> NDArray[np.float32]:
     """For each of `rows`, its mean chance of a link with the `others`."""
-    pairs = np.column_stack([rows.repeat(len(others)), np.tile(others, len(rows))])
-    return np.asarray(chances(window, pairs, level).reshape(len(rows), -1).mean(1))
+    pairs = np.empty((len(rows), len(others), 2), np.int64)
+    pairs[..., 0], pairs[..., 1] = rows[:, None], others
+    found = chances(window, pairs.reshape(-1, 2), level).reshape(len(rows), -1)
+    return np.asarray(np.add.reduce(found, 1) / len(others))
 
 
-def _matrix(window: Window, rows: Rows) -> NDArray[np.float64]:
-    above = np.triu_indices(len(rows), 1)
-    matrix = np.zeros((len(rows), len(rows)))
-    matrix[above] = chances(window, rows[np.column_stack(above)], Level.EVENT)
-    return matrix + matrix.T
+_pairs_among = cache(partial(np.tril_indices, k=-1))
 
 
 @compiled

@@ -4,6 +4,7 @@ import weakref
 from array import array
 from collections.abc import Iterable
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 from msgspec.structs import replace
@@ -160,9 +161,8 @@ class TopicTracker:
         others = latest[events.slot_of_row[latest] != events.slot_of(event)]
         if not len(others):
             return 1.0
-        return float(
-            mean_chances(self.events.window, spread(others, 4), spread(rows, 2), Level.TOPIC).mean()
-        )
+        means = mean_chances(self.events.window, spread(others, 4), spread(rows, 2), Level.TOPIC)
+        return fmean(means.tolist())
 
     def _after_merge(self, merge: Merge, home: Fit, *, by_user: bool) -> Choice:
         """Two events became one. A topic that was only one of them is then part of the other."""

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.arrays.keys import term_id
-from newsloom.store.heap import Heap
+from newsloom.store.heap import Heap, prefetch_profile
 from newsloom.store.index import InvertedIndex, key_terms, rank_among, search
 from newsloom.store.meaning import DIMENSIONS, MEANINGS, TermVectors
 from newsloom.store.profile import CHANNELS, similarity
@@ -127,7 +127,9 @@ def nearest(window: WindowArrays, profile: Record, limit: int) -> Table:
     found = np.empty(count, NEIGHBOUR)
     # In a loop of its own, so that the processor can overlap the cache misses.
     for place in range(count):
-        found[place].number = window.stories[rows[place]].number
+        story = window.stories[rows[place]]
+        found[place].number = story.number
+        prefetch_profile(window.heap, story.profile)
     for place in range(count):
         other = profile_of(window, rows[place])
         found[place].similarity = similarity(profile, other, window.matches, place > 0)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import MAX_TERMS
 from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Record, Table, compiled, record_type
+from newsloom.arrays.prefetch import prefetch
 from newsloom.store.profile import PROFILE, TERM
 from newsloom.store.snapshot import State, pack_rows, unpack_rows
 
@@ -22,6 +23,8 @@ _FIRST_SIZE, _GROWTH = 1 << 18, 4
 _GAP_SHARE, _LEAST_GAPS = 0.1, 1 << 16
 # What one step may allocate, and a last profile's unused tail.
 _MARGIN = 4 * FULL
+
+_PREFETCHED, _WORDS_A_LINE = 64, 8
 
 _USAGE = record_type([("end", np.int64), ("gaps", np.int64)])
 
@@ -71,6 +74,13 @@ def profile_bytes(profile: Record) -> bytes:
 
 def _as_profiles(words: NDArray[np.uint64]) -> Table:
     return np.ndarray(len(words) - FULL, PROFILE, words, strides=words.strides)
+
+
+@compiled
+def prefetch_profile(heap: Heap, address: int) -> None:
+    """Its start, after which the processor follows by itself."""
+    for word in range(0, _PREFETCHED, _WORDS_A_LINE):
+        prefetch(heap.words, address + word)
 
 
 @compiled

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from newsloom.analysed import TERM_IDS, Kind
 from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Record, compiled
+from newsloom.arrays.prefetch import prefetch
 from newsloom.arrays.tables import load_table
 from newsloom.store.profile import TITLE, ZONES
 from newsloom.store.rarity import FREQUENCIES
@@ -20,6 +21,7 @@ DIMENSIONS = 128
 OF_TITLE, OF_ACTION, OF_STORY = range(MEANINGS := 3)
 # Vectors are kept as whole numbers, at this length.
 _LENGTH = 360.0
+_CACHE_LINE = 64
 
 
 class TermVectors(Bundle):
@@ -50,6 +52,8 @@ def set_meaning(story: Record, profile: Record, table: TermVectors) -> None:
     for place in range(profile.length):
         rows[count], places[count] = table.rows[terms[place].id], place
         count += (rows[count] != 0) & (terms[place].cell // ZONES != Kind.PAIR)
+    for row in rows[:count]:
+        prefetch_vector(table, row)
     for at in range(count):
         term = terms[places[at]]
         kind, zone = divmod(term.cell, ZONES)
@@ -61,6 +65,12 @@ def set_meaning(story: Record, profile: Record, table: TermVectors) -> None:
                 add_vector(sums[OF_ACTION], vector, weight)
     for meaning in range(MEANINGS):
         normalise(sums[meaning], story.meanings[meaning])
+
+
+@compiled
+def prefetch_vector(table: TermVectors, row: int) -> None:
+    for start in range(0, DIMENSIONS + 1, _CACHE_LINE):
+        prefetch(table.vectors[row], start)
 
 
 @compiled

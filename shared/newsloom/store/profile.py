@@ -29,6 +29,8 @@ _MAX_SUPPORT = 24.0
 WEIGHT_UNIT = np.float32(1 / 65535)
 # How many consecutive ids share an entry in the table of `match`.
 _BUCKET = np.uint32(256)
+# An entry there is a multiple of this, which tells the round, plus a place.
+_ROUND = np.uint16(512)
 
 TERM = record_type(
     [
@@ -82,28 +84,34 @@ def set_weights(profile: Record, weights: NDArray[np.float32]) -> None:
 
 
 def new_matches() -> NDArray[np.uint16]:
-    """Two rows for the result of `match`, and one for it to work in."""
-    return np.empty((3, TERM_IDS // _BUCKET), np.uint16)
+    """Two rows for the result of `match`, the first ending in its round; then its table."""
+    return np.zeros((3, TERM_IDS // _BUCKET), np.uint16)
 
 
 @compiled
 def match(a: Record, b: Record, matches: NDArray[np.uint16], again: bool = False) -> int:
     """Put the positions in `a` and `b` of their shared terms in `matches`, and count them.
 
-    Each term of `b` looks up where its range of ids starts in `a`. Unlike the steps of a merge,
-    those look-ups do not wait for each other. The table is never cleared: a stale start leads to
-    some other id. It is not even written if `a` is `again` that of the last call.
+    A table says where each range of ids starts in `a`. Most terms of `b` find no entry of this
+    round there, and unlike the steps of a merge those look-ups do not wait for each other. The
+    table is never cleared: a stale entry leads to some other id. It is not even written if `a` is
+    `again` that of the last call.
     """
-    of_a, of_b, starts = a.terms, b.terms, matches[2]
+    of_a, of_b, in_a, in_b, starts = a.terms, b.terms, matches[0], matches[1], matches[2]
     if a.length == 0:
         return 0
-    for place in range(-1 if again else a.length - 1, -1, -1):
-        starts[of_a[np.uint64(place)].id // _BUCKET] = place
-    in_a, in_b = matches[0], matches[1]
-    last, count, one = np.uint64(a.length - 1), np.uint64(0), np.uint64(1)
+    if not again:
+        in_a[-1] += _ROUND
+        for place in range(a.length - 1, -1, -1):
+            starts[of_a[np.uint64(place)].id // _BUCKET] = in_a[-1] + place
+    this_round, likely, count, one = in_a[-1], np.uint64(0), np.uint64(0), np.uint64(1)
     for j in range(np.uint64(b.length)):
+        in_b[likely] = j
+        likely += np.uint64((starts[of_b[j].id // _BUCKET] ^ this_round) < _ROUND)
+    last = np.uint64(a.length - 1)
+    for j in in_b[:likely]:
         term = of_b[j].id
-        i = min(np.uint64(starts[term // _BUCKET]), last)
+        i = min(np.uint64(starts[term // _BUCKET] % _ROUND), last)
         while np.uint32(term - of_a[i].id - one) < term % _BUCKET and i < last:
             i += one
         in_a[count], in_b[count] = i, j

@@ -16,7 +16,7 @@ from newsloom.store.meaning import set_meaning, term_vectors
 from newsloom.store.profile import CHANNELS, PROFILE, cell_of
 from newsloom.store.rarity import LANGUAGES, frequency_step, tally, weigh
 
-_CHINESE = LANGUAGES[Language.CHINESE]
+_CHINESE, _PLACE = LANGUAGES[Language.CHINESE], Kind.PLACE
 
 # What is worked out, as a decision carries it to the followers. Each term's weight comes after it.
 _WORKED_OUT = record_type(
@@ -58,12 +58,8 @@ def _stamp() -> int:
 
 
 def _places_of(names: Iterable[Name]) -> bytes:
-    known = [
-        _place_keys(name.label, name.within)
-        for name in names
-        if name.kind is Kind.PLACE and name.label and not name.credit
-    ]
-    return b"".join(known[:PLACES])
+    known = [name for name in names if name.kind is _PLACE and name.label and not name.credit]
+    return b"".join([_place_keys(name.label, name.within) for name in known[:PLACES]])
 
 
 @lru_cache(1 << 12)

@@ -67,14 +67,18 @@ class History(NamedTuple):
     event: int
 
 
+_UNKNOWN = History([], 0)
+
+
 class Ledger(ScratchDatabase):
     def __init__(self) -> None:
         super().__init__(_SCHEMA)
 
     def history(self, story_id: str) -> History:
         query = "SELECT digest, event FROM versions WHERE id = ?"
-        versions = self._execute(query, (story_id,))
-        return History([digest for digest, _ in versions], max((e for _, e in versions), default=0))
+        if not (versions := self._execute(query, (story_id,))):
+            return _UNKNOWN
+        return History([digest for digest, _ in versions], max(event for _, event in versions))
 
     def stories_in(self, events: list[int]) -> list[str]:
         """Those that were put in any of these events. It reads the whole ledger."""

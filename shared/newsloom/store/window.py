@@ -38,8 +38,9 @@ from newsloom.store.snapshot import (
 
 # How many stories in each language a search compares in full.
 _CANDIDATES = 12
-# Each arrival brings this many older stories' weights up to date with the stream's counts.
-_REWEIGHED = 3
+# Until the stream has so many stories, its counts change fast, and each arrival brings a few older
+# stories' weights up to date.
+_YOUNG, _REWEIGHED = 3000, 3
 # After this many copies within so many days, another is neither indexed nor anyone's neighbour.
 _COPIES_INDEXED, _COPY_DAYS = 5, 2.0
 # A revision less similar than this to the text before it is another story under the same id.
@@ -274,8 +275,8 @@ def _settle(window: WindowArrays, expiry: Expiry, row: int, neighbours: bytes) -
         story.tenure = PASSING
     expiry.tally.bytes += bytes_of(window, row)
     # A story is reweighed whenever the stream has grown by a half, a third and so on since.
-    for step in range(1, _REWEIGHED + 1):
-        older = find(window, story.number - min(story.number, expiry.capacity) // (step + 1))
+    for step in range(1, _REWEIGHED + 1 if story.number < _YOUNG else 1):
+        older = find(window, max(1, story.number * step // (step + 1)))
         if older >= 0:
             weigh(window.rarity, window.stories[older], profile_of(window, older))
 

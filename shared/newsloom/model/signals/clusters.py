@@ -12,6 +12,7 @@ from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
 from newsloom.model.signals.overlap import OVERLAP, measure_overlap
 from newsloom.model.signals.time import GAP, log_days, measure_gap
 from newsloom.store.graph import DAY, NEIGHBOURS, WindowArrays, days_apart, find
+from newsloom.store.meaning import OF_STORY, cosine
 from newsloom.store.members import ClusterArrays, member_rows, profile_in
 from newsloom.store.profile import COMMON, cohesion
 
@@ -35,10 +36,14 @@ AFFINITY = Signals(
     best_other_similarity=AGAINST,
 )
 _ROW, _COLUMNS = AFFINITY.row, len(AFFINITY.names)
-# Most candidates have not even this chance by their closest pair, and are measured no further.
+# A third of candidates are told at a glance from their closest pair: by the root of its closeness,
+# some of the cosine of its meanings, and less across languages. In training, about one in a
+# thousand of the clusters that were chosen was below this.
+_FAINT, _OF_MEANING, _OF_MEANING_FOR_TOPICS, _ACROSS = 0.4, 0.1, 0.3, 0.11
+# Many more have not even this chance by that pair, and are measured no further.
 _HOPELESS = 0.12
-# So many pairs are drawn from the two sides' samples.
-_SAMPLED = 4
+# From this chance, so many more pairs are drawn from the two sides' samples.
+_UNLIKELY, _SAMPLED = 0.25, 4
 
 Rows = NDArray[np.int32]
 Pair = tuple[np.int64, np.int64]
@@ -60,7 +65,9 @@ def measure_affinity(
     for index, slot in enumerate(candidates):
         out, candidate = outs[index], clusters.table[slot]
         rows = member_rows(candidate)
-        closest = _closest_pair(clusters, subject_rows, rows, slot)
+        closest, closeness = _closest_pair(clusters, subject_rows, rows, slot)
+        if closeness and _is_faint(stories[closest[0]], stories[closest[1]], closeness, model):
+            continue
         _measure_chances(window, model, closest, subject_rows, rows, out.chances)
         if out.chances.closest < _HOPELESS:
             continue
@@ -85,8 +92,13 @@ def measure_affinity(
 
 
 @compiled
-def _closest_pair(clusters: ClusterArrays, own_rows: Rows, rows: Rows, slot: int) -> Pair:
-    """One of the subject's stories and its neighbour in the candidate; failing that, any pair."""
+def _closest_pair(
+    clusters: ClusterArrays, own_rows: Rows, rows: Rows, slot: int
+) -> tuple[Pair, float]:
+    """One of the subject's stories and its neighbour in the candidate, with their closeness.
+
+    Failing that, any pair and 0.
+    """
     pair, greatest = (np.int64(own_rows[0]), np.int64(rows[0])), 0.0
     for row in own_rows:
         story = clusters.window.stories[row]
@@ -97,7 +109,14 @@ def _closest_pair(clusters: ClusterArrays, own_rows: Rows, rows: Rows, slot: int
                 other = find(clusters.window, story.neighbours[side, rank])
                 if other >= 0 and clusters.slot_of_row[other] == slot:
                     pair, greatest = (np.int64(row), np.int64(other)), story.closeness[side, rank]
-    return pair
+    return pair, greatest
+
+
+@compiled
+def _is_faint(a: Record, b: Record, closeness: float, model: PairModel) -> bool:
+    meaning = cosine(a.meanings[OF_STORY], b.meanings[OF_STORY])
+    weight = _OF_MEANING_FOR_TOPICS if model.of_topics else _OF_MEANING
+    return bool(np.sqrt(closeness) + weight * meaning - _ACROSS * (a.side != b.side) < _FAINT)
 
 
 @compiled
@@ -110,7 +129,7 @@ def _measure_chances(
     out: Record,
 ) -> None:
     out.closest = out.mean = out.least = _chance(window, model, closest)
-    if out.closest >= _HOPELESS:
+    if out.closest >= _UNLIKELY:
         # Each story of the larger sample once, which says more than all pairs of a few would.
         count, total, least = min(max(len(rows_a), len(rows_b)), _SAMPLED), 0.0, 1.0
         for at in range(count):

@@ -10,7 +10,7 @@ from newsloom.analysed import MAX_TERMS, Kind
 from newsloom.arrays.compiled import Record, compiled
 from newsloom.model.signals import AGAINST, EITHER, FOR, Signals
 from newsloom.store.graph import WindowArrays, profile_of
-from newsloom.store.meaning import TermVectors, dot
+from newsloom.store.meaning import TermVectors, dot, prefetch_vector
 from newsloom.store.profile import BODY, LEAD, TITLE, ZONES
 from newsloom.store.rarity import FREQUENCIES, rarity_of
 
@@ -99,6 +99,7 @@ def _opening(
         words += np.uint64((groups[term.cell] == _WORDS) & (term.cell % ZONES == TITLE))
     for word in range(words):
         rows[word] = vectors.rows[profile.terms[rows[word]].id]
+        prefetch_vector(vectors, rows[word])
     return places[:count], rows[:words]
 
 

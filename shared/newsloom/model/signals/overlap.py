@@ -37,7 +37,7 @@ _FACETS = {
     "lead": _WORDS & (_ZONE != BODY),
 }
 _FACET_COUNT = len(_FACETS)
-_IN_FACET = np.stack(list(_FACETS.values()), axis=1)
+_IN_FACET = np.stack(list(_FACETS.values()), axis=1).astype(np.float32)
 # The cell in which a shared term counts: as a name if either side says so, in the later zone.
 _MEETING = (np.minimum.outer(_KIND, _KIND) * ZONES + np.maximum.outer(_ZONE, _ZONE)).astype(
     np.uint8
@@ -83,16 +83,15 @@ def measure_overlap(window: WindowArrays, a: Record, b: Record, out: Record) -> 
         greatest = max(greatest, shares[CHANNEL[cell_a]] * weight_a * weight_b)
         roots += np.sqrt(weight_a * weight_b) * (CHANNEL[cell_a] == COMMON)
 
-    sums = np.zeros((_FACET_COUNT, 5), np.float32)
+    sums = np.zeros((5, _FACET_COUNT), np.float32)
     for cell in range(CELLS):
         share = np.float32(shares[CHANNEL[cell]])
         total += share * cells[0, cell]
         in_english += cells[0, cell] * (CHANNEL[cell] == COMMON)
         values = cells[0, cell], cells[1, cell], cells[2, cell], a.mass[cell], b.mass[cell]
-        for facet in range(_FACET_COUNT):
-            if _IN_FACET[cell, facet]:
-                for column in range(5):
-                    sums[facet, column] += share * values[column]
+        for column in range(5):
+            for facet in range(_FACET_COUNT):
+                sums[column, facet] += share * values[column] * _IN_FACET[cell, facet]
 
     out.similarity, out.similarity_in_english = np.sqrt(total), np.sqrt(in_english)
     out.weightiest_shared_term = np.sqrt(greatest)
@@ -113,7 +112,7 @@ def measure_overlap(window: WindowArrays, a: Record, b: Record, out: Record) -> 
         out.lead,
     )
     for facet in range(_FACET_COUNT):
-        _measure_facet(sums[facet], facets[facet])
+        _measure_facet(sums[:, facet], facets[facet])
     return total, count
 
 
