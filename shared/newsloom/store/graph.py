@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from newsloom.arrays.bundles import Bundle
 from newsloom.arrays.compiled import Record, Table, compiled, record_type
 from newsloom.arrays.keys import term_id
+from newsloom.arrays.prefetch import prefetch
 from newsloom.store.heap import Heap, prefetch_profile
 from newsloom.store.index import InvertedIndex, key_terms, rank_among, search
 from newsloom.store.meaning import DIMENSIONS, MEANINGS, TermVectors
@@ -129,8 +130,9 @@ def nearest(window: WindowArrays, profile: Record, limit: int) -> Table:
     for place in range(count):
         story = window.stories[rows[place]]
         found[place].number = story.number
-        prefetch_profile(window.heap, story.profile)
+        prefetch(window.heap.words, story.profile)
     for place in range(count):
+        prefetch_profile(window.heap, window.stories[rows[min(place + 1, count - 1)]].profile)
         other = profile_of(window, rows[place])
         found[place].similarity = similarity(profile, other, window.matches, place > 0)
     return found

@@ -24,7 +24,7 @@ _GAP_SHARE, _LEAST_GAPS = 0.1, 1 << 16
 # What one step may allocate, and a last profile's unused tail.
 _MARGIN = 4 * FULL
 
-_PREFETCHED, _WORDS_A_LINE = 64, 8
+_WORDS_A_LINE = 8
 
 _USAGE = record_type([("end", np.int64), ("gaps", np.int64)])
 
@@ -78,8 +78,7 @@ def _as_profiles(words: NDArray[np.uint64]) -> Table:
 
 @compiled
 def prefetch_profile(heap: Heap, address: int) -> None:
-    """Its start, after which the processor follows by itself."""
-    for word in range(0, _PREFETCHED, _WORDS_A_LINE):
+    for word in range(0, HEAD + heap.profiles[address].length, _WORDS_A_LINE):
         prefetch(heap.words, address + word)
 
 
