@@ -7,6 +7,8 @@ PARTS = speed.PARTS | {
     "services": "benchmarks.services:report",
     "features": "benchmarks.features:report",
     "bus": "benchmarks.bus:report",
+    "memory": "benchmarks.million:bytes_an_item",
+    "million": "benchmarks.million:report",
 }
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from random import Random
 from statistics import quantiles
 
@@ -13,8 +14,8 @@ _CALLS = 40
 _WATCHES = 10
 
 
-def figures(system: System) -> Iterator[Figure]:
-    for name, call in _calls(system).items():
+def figures(system: System, span: timedelta = SPAN, at_most: float = 100) -> Iterator[Figure]:
+    for name, call in _calls(system, span).items():
         # The first search loads the dictionaries, and the first view compiles its template.
         call()
         times = []
@@ -23,10 +24,10 @@ def figures(system: System) -> Iterator[Figure]:
             call()
             times.append((time.perf_counter() - start) * 1e3)
         slow = quantiles(times, n=20, method="inclusive")[-1]
-        yield Figure(f"{name}, 95th percentile", slow, "ms", at_most=100)
+        yield Figure(f"{name}, 95th percentile", slow, "ms", at_most=at_most)
 
 
-def _calls(system: System) -> dict[str, Callable[[], object]]:
+def _calls(system: System, span: timedelta) -> dict[str, Callable[[], object]]:
     """Arguments vary from call to call, and come from the largest groups, which cost the most."""
     client, pick = system.client, Random(0).choice
     topics = client.topics(order="coverage").page().items
@@ -36,7 +37,7 @@ def _calls(system: System) -> dict[str, Callable[[], object]]:
     searches = [" ".join(terms[:2]) for topic in topics for terms in topic.terms.values()]
     texts = [client.story(story.id).text or story.title for story in stories[:20]]
     kinds = [topic.type for topic in topics]
-    times = [START + SPAN * share for share in (0, 0.5, 0.9, 0.99)]
+    times = [START + span * share for share in (0, 0.5, 0.9, 0.99)]
     orders = ["top", "coverage", "growth", "newest"]
     watches = [f"watch {number}" for number in range(_WATCHES)]
     for watch in watches:

@@ -50,7 +50,7 @@ def _figures(corpora: Path, scale: float, folder: Path) -> Iterator[Figure]:
     run_seconds, seconds, costs = sorted(rounds, key=lambda one: one[0] / one[1])[_ROUNDS // 2]
     yield Figure(f"`run`, {count:,} stories", count / run_seconds, "stories/s")
     yield Figure("`feed --wait`", count / seconds, "stories/s")
-    yield Figure("`feed --wait` against `run`", run_seconds / seconds, "times", at_least=0.5)
+    yield Figure("`feed --wait` against `run`", run_seconds / seconds, "times", at_least=0.55)
     for name, cost in (*costs.items(), ("all", sum(costs.values()))):
         yield Figure(f"CPU in {name}", cost / count * 1e3, "ms/story")
 

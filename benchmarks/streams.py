@@ -6,15 +6,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
+from itertools import product
+from operator import itemgetter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from sklearn.metrics import precision_recall_fscore_support
+from numpy.typing import NDArray
+from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from benchmarks.report import print_table
-from newsloom import Level, Pipeline, Story
+from newsloom import Config, Level, Pipeline, Story
+from newsloom.analyser import Analyser
 from newsloom.decisions import Update
 from newsloom.evaluation import bcubed
+from newsloom.store import expiry
+from newsloom.store.expiry import LEAST_BYTES
 from training.corpora import Split
 
 _HOUR = 3600
@@ -40,6 +47,8 @@ def main() -> None:
         "Calibration", ["Level", "Scores", "Pairs", "Linked"], _calibration(dense, pipeline)
     )
     print_table("Steadiness", ["Figure", "Measured"], _steadiness(dense, pipeline, updates))
+    header = ["Stream", "Window", "Stories in memory", "Event F1", "Topic F1"]
+    print_table("Clusters in a crowd", header, _in_a_crowd(dense))
     twins = corpora / "twins" / f"{name}.jsonl"
     print_table("Twins", ["System", "Dates", "False links", "Misses"], _twins(twins, bilingual))
     headlines = map(_by_headlines, (Split(corpora, "headlines", name), bilingual))
@@ -51,13 +60,12 @@ def _near_misses(dense: Split, pipeline: Pipeline, with_peer: bool) -> Iterator[
     pairs = [(one.a, one.b) for one in judged]
     languages = {story.id: story.lang for story in dense.stories}
     across = np.array([languages[a] != languages[b] for a, b in pairs])
-    same = np.array([np.equal(pipeline.assignment(a), pipeline.assignment(b)) for a, b in pairs])
     decisions = {
         "`linked`": {
             level: np.array([link.linked for link in pipeline.linker.link(pairs, level)])
             for level in Level
         },
-        "clusters": dict(zip(Level, same.T, strict=True)),
+        "clusters": _share_a_cluster(pipeline, pairs),
     }
     if with_peer:
         from benchmarks.peers.trained import trained_links
@@ -71,6 +79,38 @@ def _near_misses(dense: Split, pipeline: Pipeline, with_peer: bool) -> Iterator[
                 for part in (slice(None), across)
             )
             yield [name, level, *map(float, whole), float(mixed[2])]
+
+
+def _share_a_cluster(
+    pipeline: Pipeline, pairs: list[tuple[str, str]]
+) -> dict[Level, NDArray[np.bool_]]:
+    same = np.array([np.equal(pipeline.assignment(a), pipeline.assignment(b)) for a, b in pairs])
+    return dict(zip(Level, same.T, strict=True))
+
+
+def _in_a_crowd(dense: Split) -> Iterator[list[object]]:
+    """The noise is `train`, spread through the split under its dates."""
+    judged, own, noise = dense.judgements(), dense.stories, replace(dense, split="train").stories
+    places = [number * len(own) // len(noise) for number in range(len(noise))]
+    restamped = [
+        (at, replace(story, published=own[at].published))
+        for at, story in zip(places, noise, strict=True)
+    ]
+    mixed = [story for _, story in sorted([*enumerate(own), *restamped], key=itemgetter(0))]
+    for name, stories in (("alone", own), ("with noise", mixed)):
+        analysed = list(map(Analyser(Config()), stories))
+        # A small window has more than its share of bytes, which one of 250,000 has not.
+        for window, least in ((len(stories), 0), *product([len(stories) // 10], (LEAST_BYTES, 0))):
+            with patch.object(expiry, "LEAST_BYTES", least):
+                config = Config().changed({"stream": {"window": window}})
+                pipeline = Pipeline(config, keep_text=False, keep_labels=False)
+            for story in analysed:
+                pipeline.process(story)
+            said = _share_a_cluster(pipeline, [(one.a, one.b) for one in judged])
+            scores = (
+                f1_score([one.linked(level) for one in judged], said[level]) for level in Level
+            )
+            yield [name, window, len(pipeline.events.window.rows), *map(float, scores)]
 
 
 def _calibration(dense: Split, pipeline: Pipeline) -> Iterator[list[object]]:

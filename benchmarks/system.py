@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlencode
@@ -15,6 +16,8 @@ import psutil
 from newsloom.client import Client
 
 NEWSLOOM = (sys.executable, "-m", "newsloom_services")
+# Measuring proportional memory walks every page.
+_SAMPLE_SECONDS = 10
 
 _open = build_opener(ProxyHandler({})).open
 
@@ -56,6 +59,18 @@ class System:
         with _open(self.page + path, urlencode(form).encode()) as response:
             response.read()
             return str(response.url)
+
+    def feed(self, path: Path) -> tuple[float, float]:
+        """The seconds until the last story is decided, and the most `megabytes` on the way."""
+        start, peak = time.perf_counter(), 0.0
+        with subprocess.Popen(self.feed_command(path), stdout=subprocess.DEVNULL) as feeder:
+            while feeder.returncode is None:
+                with suppress(subprocess.TimeoutExpired):
+                    feeder.wait(_SAMPLE_SECONDS)
+                seconds, peak = time.perf_counter() - start, max(peak, self.megabytes())
+        if feeder.returncode:
+            raise SystemExit("`newsloom feed` failed")
+        return seconds, peak
 
     def children(self) -> list[int]:
         return [child.pid for child in psutil.Process(self._up.pid).children()]

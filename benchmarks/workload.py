@@ -1,4 +1,4 @@
-"""The streams that speed is measured on: the bulk corpus, shuffled and spread over 14 days."""
+"""The streams that speed is measured on: articles over 14 days, and feed items over one."""
 
 import gzip
 import re
@@ -16,7 +16,8 @@ from newsloom.story import Story
 
 STORIES = 21_000
 GROWN = 10 * STORIES
-START, SPAN = datetime(2024, 1, 1, tzinfo=UTC), timedelta(days=14)
+MILLION = 1_000_000
+START, SPAN, DAY = datetime(2024, 1, 1, tzinfo=UTC), timedelta(days=14), timedelta(days=1)
 
 Record = dict[str, Any]
 _SENTENCE_END = re.compile(r"(?<=[。！？\n])|(?<=[.!?] )")
@@ -33,13 +34,21 @@ def workload_file(corpora: Path, count: int = STORIES) -> Path:
     sources = sorted((corpora / "bulk").glob("*.jsonl.gz"))
     if not sources:
         raise SystemExit(f"{corpora / 'bulk'} holds no .jsonl.gz files")
+    return _file("workload", sources, count, SPAN)
 
+
+def feed_items_file(corpora: Path, count: int) -> Path:
+    """The same of `dense`: titles and summaries, with a fifth of Chinese articles."""
+    return _file("feed-items", sorted(corpora.glob("dense/*/stories.jsonl")), count, DAY)
+
+
+def _file(name: str, sources: list[Path], count: int, span: timedelta) -> Path:
     def write(path: Path) -> None:
         with path.open("wb") as file:
-            for record in _stream(sources, count):
+            for record in _stream(sources, count, span):
                 file.write(msgspec.json.encode(record) + b"\n")
 
-    return cached(f"workload-{count}.jsonl", [Path(__file__), *sources], write)
+    return cached(f"{name}-{count}.jsonl", [Path(__file__), *sources], write)
 
 
 def workload(corpora: Path, count: int = STORIES) -> Iterator[Story]:
@@ -48,16 +57,14 @@ def workload(corpora: Path, count: int = STORIES) -> Iterator[Story]:
         yield from map(parse_json, file)
 
 
-def _stream(sources: list[Path], count: int) -> Iterator[Record]:
+def _stream(sources: list[Path], count: int, span: timedelta) -> Iterator[Record]:
     random = Random(0)
     originals: list[Record] = [
-        msgspec.json.decode(line)
-        for source in sources
-        for line in gzip.decompress(source.read_bytes()).splitlines()
+        msgspec.json.decode(line) for source in sources for line in _unpacked(source).splitlines()
     ]
     texts: dict[str, list[str]] = {}
     for record in originals:
-        texts.setdefault(record["lang"], []).append(record["text"])
+        texts.setdefault(record["lang"], []).append(record.setdefault("text", ""))
     for number in range(count):
         copy, place = divmod(number, len(originals))
         if place == 0:
@@ -66,7 +73,11 @@ def _stream(sources: list[Path], count: int) -> Iterator[Record]:
         if copy:
             record = _varied(record, random.choice(texts[record["lang"]]), random)
             record["id"] += f"-{copy}"
-        yield record | {"published": (START + SPAN * number / count).replace(microsecond=0)}
+        yield record | {"published": (START + span * number / count).replace(microsecond=0)}
+
+
+def _unpacked(source: Path) -> bytes:
+    return gzip.decompress(source.read_bytes()) if source.suffix == ".gz" else source.read_bytes()
 
 
 def _varied(record: Record, other: str, random: Random) -> Record:

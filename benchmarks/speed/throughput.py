@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
+from benchmarks.cache import cached
 from benchmarks.report import Figure, print_figures, print_table
 from benchmarks.speed.usage import measure, run, warm_start
 from benchmarks.workload import STORIES, scaled, workload_file
@@ -27,39 +28,58 @@ _ROUNDS = 3
 
 
 def beside_peer(corpora: Path, scale: float) -> None:
-    count = scaled(STORIES, scale)
-    stories = workload_file(corpora, count)
     peer_command = (sys.executable, "-m", "benchmarks.peers.tfidf")
     # Each side starts warm: jieba, too, keeps a cache on disk.
     measure(*peer_command, sample.STORIES)
     warm_start()
-    rounds = [(measure(*peer_command, stories), run(stories)) for _ in range(_ROUNDS)]
-    peer, ours = sorted(rounds, key=lambda both: both[0].cpu / both[1].cpu)[_ROUNDS // 2]
-    print_figures(
-        f"`newsloom run` beside jieba and TfidfVectorizer: {count:,} stories, start-up included",
-        [
-            Figure("Peer, vectorising only", count / peer.cpu, "stories a CPU second"),
-            Figure("`run`, all processes", count / ours.cpu, "stories a CPU second"),
-            Figure("`run` against the peer, by CPU time", peer.cpu / ours.cpu, "times", at_least=2),
-            Figure("Peer, by the clock", count / peer.wall, "stories a second"),
-            Figure("`run`, by the clock", count / ours.wall, "stories a second"),
-            Figure("`run` against the peer, by the clock", peer.wall / ours.wall, "times"),
-            Figure("Cores that `run` keeps busy", ours.cpu / ours.wall),
-            Figure("Peer's peak memory", peer.memory / 1e6, "MB"),
-            Figure("`run`'s peak memory", ours.memory / 1e6, "MB"),
-        ],
-    )
+    for kind, path, count in _inputs(corpora, scale):
+        rounds = [
+            (measure(*peer_command, path), measure(*peer_command, path, "rjieba"), run(path))
+            for _ in range(_ROUNDS)
+        ]
+        peer, limit, ours = sorted(rounds, key=lambda one: one[0].cpu / one[2].cpu)[_ROUNDS // 2]
+        print_figures(
+            f"`newsloom run` beside TfidfVectorizer: {count:,} {kind}, start-up included",
+            [
+                Figure("With jieba, vectorising only", count / peer.cpu, "stories a CPU second"),
+                Figure("With rjieba", count / limit.cpu, "stories a CPU second"),
+                Figure("`run`, all processes", count / ours.cpu, "stories a CPU second"),
+                Figure("`run` against jieba, by CPU", peer.cpu / ours.cpu, "times", at_least=2),
+                Figure("`run` against rjieba, by CPU", limit.cpu / ours.cpu, "times"),
+                Figure("`run`, by the clock", count / ours.wall, "stories a second"),
+                Figure("`run` against jieba, by the clock", peer.wall / ours.wall, "times"),
+                Figure("Peak memory with jieba", peer.memory / 1e6, "MB"),
+                Figure("`run`'s peak memory", ours.memory / 1e6, "MB"),
+            ],
+        )
 
 
 def stages(corpora: Path, scale: float) -> None:
-    count = scaled(STORIES, scale)
     _stage_seconds(sample.STORIES)
-    seconds = _stage_seconds(workload_file(corpora, count))
-    total = seconds["all"] = sum(seconds.values())
+    costs: dict[str, list[float]] = defaultdict(list)
+    inputs = list(_inputs(corpora, scale))
+    for _, path, count in inputs:
+        seconds = _stage_seconds(path)
+        for stage, spent in (seconds | {"all": sum(seconds.values())}).items():
+            costs[stage].append(1000 * spent / count)
     print_table(
-        f"Each stage's CPU time: {count:,} stories, in one warm process",
-        ["Stage", "ms a story", "Share"],
-        ([stage, 1000 * spent / count, f"{spent / total:.0%}"] for stage, spent in seconds.items()),
+        "Each stage's CPU time in one warm process, ms a story",
+        ["Stage", *(f"{count:,} {kind}" for kind, _, count in inputs)],
+        ([stage, *row] for stage, row in costs.items()),
+    )
+
+
+def _inputs(corpora: Path, scale: float) -> Iterator[tuple[str, Path, int]]:
+    count = scaled(STORIES, scale)
+    yield "articles", workload_file(corpora, count), count
+    dense = corpora / "dense" / "dev" / "stories.jsonl"
+    lines = dense.read_bytes().splitlines(keepends=True)
+    count = min(scaled(len(lines), scale), len(lines))
+    first = b"".join(lines[:count])
+    yield (
+        "feed items",
+        cached(f"dense-{count}.jsonl", [dense], lambda path: path.write_bytes(first)),
+        count,
     )
 
 

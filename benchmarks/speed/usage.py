@@ -39,7 +39,8 @@ def measure(*command: object, output: Path = Path(os.devnull)) -> Usage:
     ):
         root = psutil.Process(process.pid)
         ending = waiter.submit(lambda: (process.communicate()[1], time.perf_counter()))
-        while not wait([ending], _SAMPLE_SECONDS).done:
+        # Measuring memory walks every page, so a long command is looked at less often.
+        while not wait([ending], max(_SAMPLE_SECONDS, (time.perf_counter() - start) / 100)).done:
             memory = max(memory, _sample(root, sampled))
     complaint, end = ending.result()
     if process.returncode:

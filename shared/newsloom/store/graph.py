@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.arrays.bundles import Bundle
-from newsloom.arrays.compiled import Record, Table, compiled, record_type
+from newsloom.arrays.compiled import Record, Table, compiled, prefetch, record_type
 from newsloom.arrays.keys import term_id
-from newsloom.arrays.prefetch import prefetch
 from newsloom.store.heap import Heap, prefetch_profile
 from newsloom.store.index import InvertedIndex, key_terms, rank_among, search
 from newsloom.store.meaning import DIMENSIONS, MEANINGS, TermVectors

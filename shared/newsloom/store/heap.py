@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import MAX_TERMS
 from newsloom.arrays.bundles import Bundle
-from newsloom.arrays.compiled import Record, Table, compiled, record_type
-from newsloom.arrays.prefetch import prefetch
+from newsloom.arrays.compiled import Record, Table, compiled, prefetch, record_type
 from newsloom.store.profile import PROFILE, TERM
 from newsloom.store.snapshot import State, pack_rows, unpack_rows
 

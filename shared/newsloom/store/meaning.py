@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from newsloom.analysed import TERM_IDS, Kind
 from newsloom.arrays.bundles import Bundle
-from newsloom.arrays.compiled import Record, compiled
-from newsloom.arrays.prefetch import prefetch
+from newsloom.arrays.compiled import Record, compiled, prefetch
 from newsloom.arrays.tables import load_table
 from newsloom.store.profile import TITLE, ZONES
 from newsloom.store.rarity import FREQUENCIES
