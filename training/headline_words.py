@@ -30,7 +30,7 @@ from newsloom.entities.store import known_names
 from newsloom.gloss.dictionary import Dictionary, cedict_entries, read_dictionary
 from newsloom.gloss.readings import has_chinese
 from newsloom.gloss.translator import shipped_table
-from newsloom.gloss.words import AFTER_NOUN, OPENING, RAREST, WORDS_FILE, Glosser
+from newsloom.gloss.words import AFTER_NOUN, AFTER_NUMBER, OPENING, RAREST, WORDS_FILE, Glosser
 from newsloom.text.character_table import plain_text
 from training.chinese_words import jieba_dictionary
 from training.corpora import Split
@@ -39,8 +39,9 @@ from training.corpora import Split
 Senses = dict[str, dict[str, float]]
 
 _LISTS = tomllib.loads((Path(__file__).parent / "word_lists/common-words.toml").read_text("utf-8"))
-_PLAIN, _AMBIGUOUS, _SUFFIXES = (
-    dict(re.findall(r"(\S+)=(.*?),", _LISTS[name])) for name in ("plain", "ambiguous", "suffixes")
+_PLAIN, _AMBIGUOUS, _SUFFIXES, _MEASURES = (
+    dict(re.findall(r"(\S+)=(.*?),", _LISTS[name]))
+    for name in ("plain", "ambiguous", "suffixes", "measures")
 )
 _COMMON = _PLAIN | _AMBIGUOUS
 
@@ -281,6 +282,7 @@ def main(corpora: Path) -> None:
     headlines = list(translated_headlines(Split(corpora, "dense", "train")))
     names = {form: label for form, (_, label) in known_names().items()}
     phrases = choose_phrases(headlines, table_senses(), read_dictionary(cedict_entries()), names)
+    phrases |= {AFTER_NUMBER + character: english for character, english in _MEASURES.items()}
     tags = {word: tag for word, (_, tag) in jieba_dictionary().items()}
     save_table(
         WORDS_FILE,

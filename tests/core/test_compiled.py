@@ -1,4 +1,4 @@
-"""Compiled code also runs as plain Python, where a debugger can follow it."""
+"""Compiled code loads without the compiler, and runs as plain Python for a debugger."""
 
 import json
 import os
@@ -40,3 +40,18 @@ def test_the_core_gives_the_same_results_without_the_compiler():
     )
     assert plain.pop("scores") == pytest.approx(compiled.pop("scores"), abs=1e-4)
     assert plain == compiled
+
+
+def test_cached_code_loads_without_the_compiler():
+    program = """
+import sys
+from newsloom import Pipeline
+from tests.support.news import SAMPLE
+
+list(map(Pipeline().analyser, SAMPLE))
+print("numba.np.arraymath" in sys.modules)
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "0"}
+    # The first run fills the cache.
+    outputs = [run(sys.executable, "-c", program, env=environment, cwd=ROOT).stdout for _ in "12"]
+    assert outputs[1].strip() == "False"

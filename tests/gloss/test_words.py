@@ -68,6 +68,20 @@ def test_a_lone_character_is_a_suffix_or_a_country_by_its_place(title, english):
     assert [gloss for piece, gloss in pieces if piece in "法日美德"] == [english]
 
 
+@pytest.mark.parametrize(
+    ("title", "character", "english"),
+    [
+        ("與5間大學合作", "間", ""),
+        ("檢獲5萬隻大閘蟹", "隻", ""),
+        ("損失113兆", "兆", "trillion"),
+        ("學校與醫院間", "間", "between"),
+        ("2026台", "台", "Taiwan"),
+    ],
+)
+def test_a_character_after_a_number_is_a_measure_word(title, character, english):
+    assert dict(shipped_glosser().pieces(title, ()))[character] == english
+
+
 @pytest.mark.parametrize("words", ["載人 龍 飛船", "隱性 傳播 鏈", "紐約 期油"])
 def test_a_text_is_cut_into_its_likeliest_words(words):
     pieces = shipped_glosser().pieces(words.replace(" ", ""), ())

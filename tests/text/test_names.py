@@ -189,3 +189,21 @@ def test_acronyms_are_told_from_words(headline, expected):
 def test_the_body_settles_an_acronym_in_a_headline():
     found = keys("The World Health Organization agreed.", title="BRAZIL JOINS WHO VACCINE PLAN")
     assert found.count(keys("WHO")[0]) == 2
+
+
+def test_a_legislators_party_is_no_name():
+    found = names("The bill came from Tom Emmer, R-Minn., and Ann Verrow (D-Ohio) on Monday.")
+    assert "Tom Emmer" in found
+    assert not {"R", "D"} & set(found)
+
+
+def test_the_people_of_a_place_are_no_name():
+    assert not [name for name in names("丹麦民众抗议美国言论") if name.endswith("民众")]
+
+
+@pytest.mark.parametrize("severed", ["The Dow J", "It is made in Copenhag"])
+def test_a_summary_that_is_cut_off_in_a_name_gives_no_piece_of_it(severed):
+    opening = "Shares rose in Seoul. They fell later. Then they rose. Traders went home. "
+    assert list(names(opening + severed)) == ["Seoul"]
+    assert "Ann Verrow" in names(f"{opening}So did Ann Verrow.")
+    assert "Ann Verrow" in names("An interview with Ann Verrow")

@@ -22,6 +22,8 @@ OPENING = "^"
 # These mark the entries for a lone character that follows a noun, and for one that follows any
 # longer word and closes the clause. There 法 is a suffix, "law", and not France.
 AFTER_NOUN, _CLOSING = "-", "$"
+# Marks the entry for one that follows a number, where 间 counts buildings and is not "between".
+AFTER_NUMBER = "#"
 # A rarity is minus the logarithm of a word's frequency, to base 2.
 RAREST = 24
 
@@ -37,6 +39,8 @@ _PIECE = re.compile(
     rf"|(?P<chinese>[{_HAN}]+)"
     rf"|\d[\d.,]*%?|[^\W\d{_HAN}][^\W{_HAN}]*(?:[-.'&][^\W{_HAN}]+)*|\s+|."
 )
+# Years and the like count nothing: 2026台北.
+_NUMBER = re.compile(r"(?:\d(?<!19\d\d)(?<!20\d\d)|[两二三四五六七八九十])[百千万亿余多]{0,2}$")
 _UNITS = {"成": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _SCALES = {"trillion": 10**12, "billion": 10**9, "million": 10**6}
 _MONTHS = (
@@ -119,6 +123,8 @@ class Glosser:
     def _english(self, before: str, word: str, text: str, start: int) -> str:
         if len(word) > 1:
             return self.phrases[word]
+        if AFTER_NUMBER + word in self.phrases and _NUMBER.search(text, max(start - 8, 0), start):
+            return self.phrases[AFTER_NUMBER + word]
         if text[start - 1 : start].isalnum():
             in_place = self._suffix(before, word, closes=not text[start + 1 : start + 2].isalnum())
         else:

@@ -17,9 +17,14 @@ NAME = record_type(
 )
 Names = Table
 
-_PERIOD, _OPEN, _CLOSE = map(ord, ".()")
+_PERIOD, _HYPHEN, _OPEN, _CLOSE = map(ord, ".-()")
 _LAST_ASCII = 127
 _UNNAMED = tuple(map(ord, "男女妇嫌某姓"))
+# The people of a place are no organisation: 丹麦民众.
+_CROWDS = tuple(
+    (ord(one), ord(two)) for one, two in "民众 居民 市民 网友 网民 游客 人士 官员".split()
+)
+_PARTIES = tuple(map(ord, "dri"))
 _REPORTER = tuple(map(ord, "记者"))
 _REPORTS = tuple(map(ord, "报道")), tuple(map(ord, "报导"))
 # A place in a photograph: 图右二, 前排左一.
@@ -86,8 +91,30 @@ def presentable(mentions: Indices, plain: Codes) -> Indices:
         # The exchange in a ticker: (600519.SH), (AAPL.US).
         suffix = start > 0 and plain[start - 1] == _PERIOD and end <= start + 2
         ticker = suffix and end < len(plain) and plain[end] == _CLOSE
-        junk = depth or unnamed or abbreviated or (sided and position) or ticker
+        # A legislator's party: R-Ohio.
+        letter = end == start + 1 and end < len(plain) and plain[end] == _HYPHEN
+        party = letter and plain[start] in _PARTIES
+        crowd = end > start + 1 and (plain[end - 2], plain[end - 1]) in _CROWDS
+        junk = depth or unnamed or abbreviated or (sided and position) or ticker or party or crowd
         kept[at] = not junk and end - start < MAX_NAME
+    return mentions[kept]
+
+
+@compiled
+def without_severed(mentions: Indices, tokens: Tokens, story_length: int) -> Indices:
+    """A summary that is cut off in mid-word, after whole sentences, may end in "Dow J"."""
+    kept = np.ones(len(mentions), np.bool_)
+    for token in tokens[::-1]:
+        if token.end <= story_length:
+            piece = token.role == Role.UNKNOWN or token.end == token.start + 1
+            if (
+                token.end == story_length
+                and token.sentence > 2
+                and token.shape > Shape.HAN
+                and piece
+            ):
+                kept = mentions[:, 1] != story_length
+            break
     return mentions[kept]
 
 

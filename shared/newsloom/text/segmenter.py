@@ -35,6 +35,7 @@ from newsloom.text.mentions import (
     mark_kinds,
     presentable,
     ranked_names,
+    without_severed,
 )
 from newsloom.text.numbers import join_dates, join_numbers
 from newsloom.text.segmented import Segmented
@@ -171,6 +172,7 @@ def _read(
     text, tokens, styles = _read_tokens(codes, title_length, tables)
     (plain, classes, cuts), tagger = text, tables.tagger
     mentions = presentable(across_hyphens(tag(tokens, styles, text, tagger), tokens, plain), plain)
+    mentions = without_severed(mentions, tokens, story_length)
     names = ranked_names(tokens, mentions, agree_on_kinds(mentions, text), plain, story_length)
     while len(tokens) and tokens[-1].end > story_length:
         tokens = tokens[:-1]
