@@ -8,7 +8,7 @@ from datetime import datetime
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,8 +19,9 @@ from newsloom.catalog.pages.evidence import differences, shared_words
 from newsloom.catalog.pages.report import report
 from newsloom.catalog.queries import Queries
 from newsloom.catalog.reader import Reader
+from newsloom.catalog.tally import tallies
 from newsloom.config import Config
-from newsloom.decisions import Update
+from newsloom.decisions import Level, Update
 from newsloom.errors import NewsloomError
 from newsloom.link import Link
 from newsloom.store.snapshot import PIECE_BYTES, State
@@ -101,9 +102,12 @@ class Results:
 
     def records(self) -> Records:
         reader = self._reader()
-        parts = reader.assignments, reader.events, reader.topics
-        lists: list[Any] = [list(read(reader.everything())) for read in parts]
-        return Records(*lists)
+        stories, columns = reader.everything(), reader.columns
+        return Records(
+            list(reader.assignments(stories)),
+            list(reader.events(tallies(columns, Level.EVENT, stories))),
+            list(reader.topics(tallies(columns, Level.TOPIC, stories))),
+        )
 
     def tables(self) -> Tables:
         stories, events, topics = self.records()

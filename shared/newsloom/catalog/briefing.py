@@ -33,11 +33,11 @@ def briefing(queries: Queries, wanted: Filter, *, names: bool = True) -> Briefin
         end = min(wanted.until.timestamp(), latest) if wanted.until else latest
         wanted = replace(wanted, since=moment(end - DAY))
     groups = columns.topics
-    unfolded = np.count_nonzero(groups.count(queries.counted(Level.TOPIC, wanted).stories))
+    unfolded = np.count_nonzero(queries.counted(Level.TOPIC, wanted).sizes(groups))
     counted = queries.counted(Level.TOPIC, folded(wanted))
     ids, scores = rank(columns, Level.TOPIC, counted, Order.TOP)
     codes = groups.numbering.codes(ids)
-    sizes = groups.count(counted.stories).take(codes)
+    sizes = counted.sizes(groups).take(codes)
     is_older = groups.count(np.flatnonzero(columns.time < counted.period.start)).take(codes) > 0
     rise = _rise(*counted.trend(groups, codes))
 

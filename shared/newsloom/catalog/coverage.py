@@ -1,5 +1,7 @@
 """How much attention groups got over a period, and their ranking by it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple, Self
 
@@ -12,7 +14,7 @@ from newsloom.catalog.groups import Groups
 from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.reader import moment
 from newsloom.catalog.records import Coverage
-from newsloom.catalog.tally import attention, tallies
+from newsloom.catalog.tally import Tally, attention
 from newsloom.decisions import Level
 
 Scores = NDArray[np.float64]
@@ -64,7 +66,8 @@ def period_of(wanted: Filter, whole: Period) -> Period:
     return Period(start, max(end, start + 1))
 
 
-class Counted(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Counted:
     """The stories that pass a filter, and those that their growth is measured against."""
 
     stories: Ids
@@ -74,34 +77,47 @@ class Counted(NamedTuple):
     past: Ids
     # How many recent stories the whole stream has for each past one.
     scale: float
+    _counts: dict[tuple[int, int], Ids] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, columns: Columns, stories: Ids, wanted: Filter, whole: Period) -> Self:
+    def of(cls, columns: Columns, passing: Mask, wanted: Filter, whole: Period) -> Self:
         """From the stories that pass all of the filter but its times."""
         start, end = period = period_of(wanted, whole)
-        times = columns.time.take(stories)
-        inside = within(times, wanted)
-        counted = stories[inside]
+        inside = passing & within(columns.time, wanted)
+        counted = np.flatnonzero(inside)
         if wanted.since:
             past = Period(start - max(_PAST, end - start), start)
             before, during = (
                 np.count_nonzero(one.holds(columns.time) & columns.live) for one in (past, period)
             )
             if before > _ENOUGH_PAST * during:
-                return cls(counted, period, counted, stories[past.holds(times)], during / before)
+                earlier = np.flatnonzero(passing & past.holds(columns.time))
+                return cls(counted, period, counted, earlier, during / before)
         middle = (start + end) / 2
-        halves = stories[inside & (times >= middle)], stories[inside & (times < middle)]
-        return cls(counted, period, *halves, 1)
+        halves = inside & (columns.time >= middle), inside & (columns.time < middle)
+        return cls(counted, period, np.flatnonzero(halves[0]), np.flatnonzero(halves[1]), 1)
 
     @classmethod
     def whole(cls, columns: Columns, stories: Ids) -> Self:
         """Over the time that these stories themselves cover."""
-        return cls.of(columns, stories, Filter(), span(columns.time[stories]))
+        times = columns.time[stories]
+        period = period_of(Filter(), span(times))
+        middle = sum(period) / 2
+        return cls(stories, period, stories[times >= middle], stories[times < middle], 1)
+
+    def sizes(self, groups: Groups) -> Ids:
+        """By code, how many of the stories each group has."""
+        return self._count(groups, self.stories)
 
     def trend(self, groups: Groups, codes: Ids) -> tuple[Scores, Scores]:
         """For each of some groups: its recent stories, and how many its past would give."""
-        recent, past = (groups.count(one).take(codes) for one in (self.recent, self.past))
+        recent, past = (self._count(groups, one).take(codes) for one in (self.recent, self.past))
         return recent.astype(np.float64), np.asarray(past * self.scale, np.float64)
+
+    def _count(self, groups: Groups, stories: Ids) -> Ids:
+        if (asked := (id(groups), id(stories))) not in self._counts:
+            self._counts[asked] = groups.count(stories)
+        return self._counts[asked]
 
 
 def within(times: Scores, wanted: Filter) -> Mask:
@@ -116,8 +132,7 @@ def within(times: Scores, wanted: Filter) -> Mask:
 def rank(columns: Columns, level: Level, counted: Counted, order: Order) -> tuple[Ids, Scores]:
     """The groups that have any of these stories, and their scores."""
     stories, groups = counted.stories, columns.groups(level)
-    of = groups.of.take(stories)
-    counts = np.bincount(of, minlength=len(groups))
+    of, counts = groups.of.take(stories), counted.sizes(groups)
     codes = np.flatnonzero(counts > 0)
     ids = groups.numbering.ids(codes)
     if order is Order.COVERAGE:
@@ -138,19 +153,16 @@ def rank(columns: Columns, level: Level, counted: Counted, order: Order) -> tupl
     return ids, np.where(unwanted.take(codes), -1 / scores, scores)
 
 
-def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) -> list[Coverage]:
-    """How the counted stories are spread over each of the given groups, which all have some."""
+def coverages(
+    columns: Columns, level: Level, counted: Counted, tallied: Sequence[Tally]
+) -> list[Coverage]:
+    """How the counted stories are spread over some groups, given the tallies of those stories."""
     groups, period = columns.groups(level), counted.period
-    codes, is_member = groups.numbering.codes(ids), groups.holding(ids)
-    stories, recent, past = (
-        one[is_member.take(one)] for one in (counted.stories, counted.recent, counted.past)
-    )
-    gained, usual = counted._replace(recent=recent, past=past).trend(groups, codes)
-    places = np.zeros(len(groups), np.int64)
-    places[codes] = range(len(ids))
-    times = columns.time[stories]
-    cell = places[groups.of[stories]] * len(LANGUAGES) + columns.language[stories]
-    tallied = {tally.id: tally for tally in tallies(columns, level, stories)}
+    gained, usual = counted.trend(groups, groups.numbering.codes([one.id for one in tallied]))
+    stories = np.concatenate([counted.stories[:0], *(one.stories for one in tallied)])
+    places = np.arange(len(tallied)).repeat([len(one.stories) for one in tallied])
+    times = columns.time.take(stories)
+    cell = places * len(LANGUAGES) + columns.language.take(stories)
 
     start, step, steps = np.nan, np.nan, 0
     if not np.isnan(period.end - period.start):
@@ -158,8 +170,8 @@ def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) 
         start = period.start - period.start % min(step, DAY)
         steps = int(np.ceil((period.end - start) / step))
     inside = (times >= start) & (times < period.end)
-    at = cell[inside] * steps + ((times[inside] - start) // step).astype(np.int64)
-    shape = len(ids), len(LANGUAGES), steps
+    at = cell[inside] * steps + ((times[inside] - start) / step).astype(np.int64)
+    shape = len(tallied), len(LANGUAGES), steps
     series = np.bincount(at, minlength=prod(shape)).reshape(shape)
     return [
         Coverage(
@@ -177,6 +189,6 @@ def coverages(columns: Columns, level: Level, counted: Counted, ids: list[int]) 
             moment(tally.last_time),
         )
         for tally, growth, (english, chinese, other) in zip(
-            map(tallied.__getitem__, ids), (gained - usual).tolist(), series.tolist(), strict=True
+            tallied, (gained - usual).tolist(), series.tolist(), strict=True
         )
     ]

@@ -178,7 +178,11 @@ class OpenSegment:
     def find(self, keys: Keys, judged: int) -> _Occurrences:
         """Those that have one of these keys, by the `judged` bits."""
         digests = (keys >> ENDING_BITS).astype(np.uint16)
-        near = np.flatnonzero(np.isin(self._digests, digests, kind="sort"))
+        if len(keys) == 1:
+            near = np.flatnonzero(self._digests == digests.item())
+        else:
+            wanted = np.bincount(digests, minlength=1 << 16) > 0
+            near = np.flatnonzero(wanted.take(self._digests))
         found = near[np.isin(self._keys[near] & judged, keys & judged, kind="sort")]
         return _Occurrences(self._keys[found], self._entries[found])
 
@@ -204,7 +208,9 @@ class IndexReader:
         keys = tokens.keys.tolist()
         # The flags that count for each token. The text may have a break only where the phrase has.
         judged = [case, *(AFTER_BREAK & ~flags for flags in tokens.flags[1:].tolist())]
-        rarest_first = sorted(range(len(keys)), key=lambda at: self._frequency(keys, at))
+        rarest_first = sorted(
+            range(len(keys)), key=lambda at: len(keys) > 1 and self._frequency(keys[at])
+        )
         # Where the phrase may start. Few places are left after the rarest token.
         starts: Entries = np.zeros(0, np.int64)
         for at in rarest_first:
@@ -234,10 +240,11 @@ class IndexReader:
         entries = entries[self._rows(entries) > 0]
         return float(np.mean(entries & case == case)) if len(entries) else 1
 
-    def _frequency(self, keys: list[int], at: int) -> int:
+    def _frequency(self, key: int) -> int:
         """In a few segments, which tells a rare token from a common one."""
         sample = self._sealed[:: len(self._sealed) // _SAMPLED + 1]
-        return len(self._find([keys[at]], sample).entries) if len(keys) > 1 else 0
+        buckets = _read(self._connection, sample, [_bucket_of(np.array([key])).item()])
+        return sum(len(entries) for _, (_, _, entries) in buckets)
 
     def _entries(self, key: int, near: Entries | None = None) -> Entries:
         """In ascending order. It may leave out those of segments that hold none of `near`."""
@@ -268,9 +275,12 @@ class IndexReader:
         return self._saturated(entries, _HALF_WEIGHT / (_HALF_WEIGHT + positions))
 
     def _saturated(self, entries: Entries, weights: NDArray[np.floating]) -> Weights:
-        totals = np.bincount(self._rows(entries), weights, len(self._columns)).astype(np.float32)
+        rows, totals = self._rows(entries), np.zeros(len(self._columns), np.float32)
+        np.add.at(totals, rows, weights.astype(np.float32))
         totals[0] = 0
-        return totals / (totals + 1)
+        found = totals.take(rows)
+        totals[rows] = found / (found + 1)
+        return totals
 
 
 def _bucket_of(keys: Keys) -> Ids:

@@ -108,7 +108,8 @@ def _ranked(cards: Sequence[Card]) -> dict[str, int]:
             continue
         # Some titles give every word a capital.
         label = next(filter(str.islower, labels[term]), labels[term][0])
-        titled = sum([label.lower() in title for title in titles]) / len(cards)
+        plain = label.lower()
+        titled = sum([plain in title for title in titles]) / len(cards)
         scored.append((weights[term] * (_UNTITLED + titled), label, len(labels[term])))
     scored.sort(key=lambda one: -one[0])
     return {label: count for _, label, count in scored[:_CANDIDATES]} or _ranked(cards[:1])

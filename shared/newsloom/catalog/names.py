@@ -154,7 +154,7 @@ class Names:
 
     def count(self, passing: Mask, name: str, kind: Kind | None) -> tuple[Ids, Ids]:
         """The meanings that the passing stories name, and how many of the stories name each."""
-        counts = self._count_spellings(passing.take(self._columns.owners))
+        counts = self._count_spellings(passing.take(self._columns.owners) & self._counted)
         found = np.flatnonzero((counts > 0) & (self._kind != _UNLISTED))
         totals = np.bincount(self._meaning[found], counts[found], len(self._forms)).astype(int)
         wanted = totals > 0
@@ -183,9 +183,13 @@ class Names:
         most = 2 * np.count_nonzero(contents) > np.count_nonzero(self._counted)
         chosen = self._counted & ~contents if most else contents
         counts = np.zeros(len(self._lines), np.int64)
-        if chosen.any():
-            mentions = chosen[1:].repeat(np.diff(self._ends))
-            np.add.at(counts, self._spelling[mentions], 1)
+        if len(places := np.flatnonzero(chosen)):
+            first, last = places[0], places[-1]
+            ends = self._ends[first - 1 : last + 1]
+            mentions = self._spelling[ends[0] : ends[-1]]
+            if len(places) <= last - first:
+                mentions = mentions[chosen.take(self._content[ends[0] : ends[-1]])]
+            np.add.at(counts, mentions, 1)
         return self._counts - counts if most else counts
 
     def _entity(self, codes: Ids, story_count: int) -> EntityResult:

@@ -23,6 +23,7 @@ from newsloom.catalog.names import Names
 from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.reader import Reader
 from newsloom.catalog.records import (
+    Coverage,
     EntityResult,
     EventResult,
     Group,
@@ -38,7 +39,7 @@ from newsloom.catalog.records import (
 from newsloom.catalog.search import Dictionaries, Search
 from newsloom.catalog.sources import Sources, outlet
 from newsloom.catalog.summaries import OPENING_BYTES, summary
-from newsloom.catalog.tally import main_types, spread
+from newsloom.catalog.tally import Tally, main_types, spread, tallies_by_id
 from newsloom.catalog.wording import names_by_kind
 from newsloom.config import Config
 from newsloom.decisions import Level
@@ -250,12 +251,12 @@ class Queries:
         if wanted.routine is not None:
             routine = columns.mostly_routine(level, columns.stories, groups.sizes)
             passing &= (routine == wanted.routine).take(groups.of)
-        return Counted.of(columns, np.flatnonzero(passing), wanted, self.span())
+        return Counted.of(columns, passing, wanted, self.span())
 
     def event_results(self, ids: list[int], counted: Counted) -> list[EventResult]:
         passing = self.mask(counted.stories)
-        events = self.reader.events_by_id(ids, passing)
-        covered = coverages(self.columns, Level.EVENT, counted, ids)
+        whole, covered = self._tallied(Level.EVENT, ids, counted, passing)
+        events = list(self.reader.events(whole, passing))
         summaries = self._summaries({event.id: event for event in events}, passing)
         return list(map(partial(extended, EventResult), events, covered, summaries))
 
@@ -263,11 +264,22 @@ class Queries:
         self, ids: list[int], counted: Counted, *, summaries: bool = True
     ) -> list[TopicResult]:
         passing = self.mask(counted.stories)
-        topics = self.reader.topics_by_id(ids, passing)
-        covered = coverages(self.columns, Level.TOPIC, counted, ids)
+        whole, covered = self._tallied(Level.TOPIC, ids, counted, passing)
+        topics = list(self.reader.topics(whole, passing))
         central = {topic.central_event: topic for topic in topics}
         told = self._summaries(central, passing) if summaries else ([] for _ in topics)
         return list(map(partial(extended, TopicResult), topics, covered, told))
+
+    def _tallied(
+        self, level: Level, ids: list[int], counted: Counted, passing: Mask
+    ) -> tuple[list[Tally], list[Coverage]]:
+        """Of each of some groups: the tally of all its stories, and the coverage of the counted."""
+        columns = self.columns
+        members = columns.groups(level).members(ids)
+        shown = members[passing.take(members)]
+        whole = tallies_by_id(columns, level, members, ids)
+        part = whole if len(shown) == len(members) else tallies_by_id(columns, level, shown, ids)
+        return whole, coverages(columns, level, counted, part)
 
     def _summaries(self, headed: Mapping[int, Group], passing: Mask) -> Iterator[list[Sentence]]:
         """Of each of some events, in the languages of the headlines that it has given a group."""

@@ -1,7 +1,7 @@
 """Stories, events and topics as users read them, with every merge applied."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from math import isnan
@@ -22,7 +22,15 @@ from newsloom.catalog.key_terms import key_terms, short_name, speaker, term_weig
 from newsloom.catalog.numbering import Ids, Mask
 from newsloom.catalog.records import Alternative, Assignment, Development, Event, Group, Topic
 from newsloom.catalog.sources import outlet
-from newsloom.catalog.tally import SAMPLE, Tally, attention, spread, steady_size, tallies
+from newsloom.catalog.tally import (
+    SAMPLE,
+    Tally,
+    attention,
+    spread,
+    steady_size,
+    tallies,
+    tallies_by_id,
+)
 from newsloom.catalog.wording import main_names
 from newsloom.decisions import Level
 
@@ -112,15 +120,13 @@ class Reader:
                     card.gloss,
                 )
 
-    def events(self, stories: Ids, passing: Mask | None = None) -> Iterator[Event]:
-        """The events that these stories make up, in order of id, headed by those that pass."""
-        for tally, entries in self._sampled(Level.EVENT, stories):
-            yield self._event(tally, entries, passing)
+    def events(self, tallied: Iterable[Tally], passing: Mask | None = None) -> Iterator[Event]:
+        """Each is headed by those of its stories that pass."""
+        return (self._event(tally, entries, passing) for tally, entries in self._sampled(tallied))
 
-    def topics(self, stories: Ids, passing: Mask | None = None) -> Iterator[Topic]:
-        """The topics that these stories make up, in order of id, headed by those that pass."""
-        for tally, entries in self._sampled(Level.TOPIC, stories):
-            yield self._topic(tally, entries, passing)
+    def topics(self, tallied: Iterable[Tally], passing: Mask | None = None) -> Iterator[Topic]:
+        """Each is headed by those of its stories that pass."""
+        return (self._topic(tally, entries, passing) for tally, entries in self._sampled(tallied))
 
     def groups(self) -> Iterator[Event | Topic]:
         """Every event and every topic, mingled, and each kind in order of id.
@@ -137,7 +143,7 @@ class Reader:
                 return topic
             return self._topic(tally, self.entries(tally.sample))
 
-        for tally, entries in self._sampled(Level.EVENT, stories):
+        for tally, entries in self._sampled(tallies(self.columns, Level.EVENT, stories)):
             yield (event := self._event(tally, entries))
             if event.topic > given and event.story_count == size(event.topic):
                 ready[event.topic] = self._as_topic(event, tally, entries, event.first_time)
@@ -146,18 +152,16 @@ class Reader:
                 given = topic.id
         yield from map(described, topics)
 
-    def events_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Event]:
-        events = self.events(self.columns.events.members(ids), passing)
-        found = {event.id: event for event in events}
-        return [found[event] for event in ids if event in found]
+    def events_by_id(self, ids: list[int]) -> list[Event]:
+        members = self.columns.events.members(ids)
+        return list(self.events(tallies_by_id(self.columns, Level.EVENT, members, ids)))
 
-    def topics_by_id(self, ids: list[int], passing: Mask | None = None) -> list[Topic]:
-        topics = self.topics(self.columns.topics.members(ids), passing)
-        found = {topic.id: topic for topic in topics}
-        return [found[topic] for topic in ids if topic in found]
+    def topics_by_id(self, ids: list[int]) -> list[Topic]:
+        members = self.columns.topics.members(ids)
+        return list(self.topics(tallies_by_id(self.columns, Level.TOPIC, members, ids)))
 
-    def _sampled(self, level: Level, stories: Ids) -> Iterator[tuple[Tally, list[Entry]]]:
-        remaining = tallies(self.columns, level, stories)
+    def _sampled(self, tallied: Iterable[Tally]) -> Iterator[tuple[Tally, list[Entry]]]:
+        remaining = iter(tallied)
         while batch := list(islice(remaining, _BATCH)):
             entries = iter(self.entries([row for tally in batch for row in tally.sample]))
             for tally in batch:

@@ -74,17 +74,29 @@ def tallies(columns: Columns, level: Level, stories: Ids) -> Iterator[Tally]:
     )
 
 
+def tallies_by_id(columns: Columns, level: Level, stories: Ids, ids: list[int]) -> list[Tally]:
+    """In the order of these ids, less any that none of the stories belong to."""
+    found = {tally.id: tally for tally in tallies(columns, level, stories)}
+    return [found[one] for one in ids if one in found]
+
+
 def attention(columns: Columns, group: Ids, stories: Ids) -> NDArray[np.float64]:
     """For each group, from 0 up: its independent sources, each worth log2(1 + its stories)."""
-    scores = (np.bincount(group) > 0).astype(np.float64)
-    originals = ~columns.reprint.take(stories)
-    pairs = (group << 32 | columns.source.take(stories))[originals]
+    scores = np.zeros(group.max(initial=-1) + 1)
+    scores[group] = 1
+    # Numbers of half the size sort twice as quickly.
+    bits = len(columns.source_codes).bit_length()
+    pairs: NDArray[Any] = group.astype(np.uint32 if len(scores) << bits < 1 << 32 else np.uint64)
+    pairs <<= bits
+    pairs |= columns.source.take(stories).view(np.uint32)
+    pairs = pairs[~columns.reprint.take(stories)]
     pairs.sort()
     starts = run_starts(pairs)
     counts = np.diff(starts, append=len(pairs))
     worth = np.log2(1 + np.arange(counts.max(initial=0) + 1)).take(counts)
+    totals = np.bincount((pairs.take(starts) >> bits).astype(np.int64), worth, len(scores))
     # A group of nothing but reprints has one source.
-    return np.maximum(np.bincount(pairs.take(starts) >> 32, worth, len(scores)), scores)
+    return np.maximum(totals, scores)
 
 
 def spread(columns: Columns, stories: Ids, most: int) -> list[int]:

@@ -130,7 +130,7 @@ def tokenize(texts: Sequence[str]) -> list[Tokens]:
     words = np.flatnonzero(lengths > 0)
 
     def spell(chosen: Ids) -> list[str]:
-        sizes = lengths[words[chosen]]
+        sizes = lengths[words[chosen]].astype(np.int64)
         letters = decode(plain[spans(starts[words[chosen]], sizes)])
         return [letters[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
 

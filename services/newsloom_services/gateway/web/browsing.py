@@ -46,7 +46,7 @@ _LINKING_SECONDS = 5
 async def overview(site: Site, request: web.Request) -> web.Response:
     def ask(queries: Queries, selection: Selection) -> Values:
         wanted = selection.wanted
-        unfolded = queries.counted(Level.TOPIC, wanted).stories
+        unfolded = queries.counted(Level.TOPIC, wanted).sizes(queries.columns.topics)
         # Whoever searches wants all that matches.
         browsing = not (wanted.query or wanted.entity or wanted.watch or "unfold" in request.query)
         shown = folded(wanted) if browsing else wanted
@@ -54,7 +54,7 @@ async def overview(site: Site, request: web.Request) -> web.Response:
         return {
             "topics": topics,
             "story_count": len(queries.counted(Level.TOPIC, shown).stories),
-            "folded_count": np.count_nonzero(queries.columns.topics.count(unfolded)) - topics.total,
+            "folded_count": np.count_nonzero(unfolded) - topics.total,
             "match_count": np.count_nonzero(queries.passing(wanted)),
         }
 
@@ -107,7 +107,7 @@ async def topic(site: Site, request: web.Request) -> web.Response:
         topic = queries.topic(number)
         wanted = replace(filter_of(request), topic=(topic.id,))
         counted = Counted.whole(queries.columns, np.flatnonzero(queries.passing(wanted)))
-        total = int(np.count_nonzero(queries.columns.events.count(counted.stories)))
+        total = int(np.count_nonzero(counted.sizes(queries.columns.events)))
         order = typed.get("order") or (Order.TOP if total > MILESTONES else Order.OLDEST)
         events = _events(queries, counted, parse_order(order), paging) if total else Page([], 0, "")
         moments = timeline(queries, events.items, counted, _STORIES_A_SIDE)
