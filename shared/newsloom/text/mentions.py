@@ -22,7 +22,7 @@ _LAST_ASCII = 127
 _UNNAMED = tuple(map(ord, "男女妇嫌某姓"))
 # The people of a place are no organisation: 丹麦民众.
 _CROWDS = tuple(
-    (ord(one), ord(two)) for one, two in "民众 居民 市民 网友 网民 游客 人士 官员".split()
+    (ord(word[0]), ord(word[1])) for word in "民众 居民 市民 网友 网民 游客 人士 官员".split()
 )
 _PARTIES = tuple(map(ord, "dri"))
 _REPORTER = tuple(map(ord, "记者"))

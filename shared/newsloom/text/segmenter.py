@@ -109,7 +109,7 @@ class Segmenter:
     def english_keys(self, text: str) -> Keys:
         """The `keys` of a few English words, sooner: names change only how Chinese is cut."""
         codes = encode(f"\n{text}")
-        tokens, unknown = _read_words(codes, self._tables)
+        tokens, unknown = _read_words(codes, 0, self._tables)
         keys: Keys = _without_stop_words(tokens, codes, _stems(unknown))[1]
         return keys
 
@@ -159,8 +159,8 @@ def _read_tokens(codes: Codes, title_length: int, tables: Tables) -> tuple[Text,
 
 
 @compiled
-def _read_words(codes: Codes, tables: Tables) -> tuple[Tokens, Codes]:
-    text, tokens, _ = _read_tokens(codes, np.int64(0), tables)
+def _read_words(codes: Codes, title_length: int, tables: Tables) -> tuple[Tokens, Codes]:
+    text, tokens, _ = _read_tokens(codes, title_length, tables)
     return tokens, _unstemmed(tokens, text)
 
 
