@@ -14,6 +14,7 @@ from benchmarks.report import Figure, print_figures, print_table
 from benchmarks.speed.usage import measure, run, warm_start
 from benchmarks.workload import STORIES, scaled, workload_file
 from newsloom import sample
+from newsloom.analysed import Analysis
 from newsloom.analyser import Analyser
 from newsloom.catalog.catalog import Catalog
 from newsloom.catalog.files import write_files
@@ -108,10 +109,7 @@ def _stage_seconds(path: Path) -> dict[str, float]:
         with stage("translation"):
             translated = [analyser.translate(story, in_words=False) for story in segmented]
         with stage("vectorization"):
-            analysed = [
-                analyser.vectorize(one).of(story)
-                for one, story in zip(translated, batch, strict=True)
-            ]
+            analysed = list(map(Analysis.of, analyser.vectorize.batch(translated), batch))
         updates = []
         for story in analysed:
             with stage("clustering"):

@@ -1,3 +1,4 @@
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -5,9 +6,13 @@ from hypothesis import strategies as st
 
 from newsloom import sample
 from newsloom.analysed import MAX_TERMS, TERM_IDS, Kind, Language
+from newsloom.analyser import Analyser
 from newsloom.arrays.keys import term_id
+from newsloom.config import Config
 from newsloom.formats.reading import read_stories
+from newsloom.story import Excerpt
 from newsloom.vectors.prior import document_frequencies
+from tests.support.news import SAMPLE
 from tests.support.terms import analyser, senses, vector
 
 HUANG = {"position": "linear", "alpha": 0.5, "title_boost": 1, "saturation": 1, "pair_words": 0}
@@ -124,3 +129,18 @@ def test_any_text_gives_a_sound_vector(text):
     assert (np.diff(terms.ids.astype(int)) > 0).all()
     assert (terms.ids < TERM_IDS).all()
     assert (np.isfinite(terms.weights) & (terms.weights > 0)).all()
+
+
+@pytest.mark.parametrize("size", [7, 1000])
+def test_a_story_is_analysed_alike_in_any_batch(size, monkeypatch):
+    def plainly(analysis):
+        return msgspec.to_builtins(analysis, enc_hook=np.ndarray.tolist)
+
+    excerpts = [Excerpt.of(story, 4000) for story in SAMPLE]
+    alone = Analyser(Config())
+    expected = [plainly(alone.batch([excerpt])[0]) for excerpt in excerpts]
+    # Nor does it matter which names the resolver has forgotten.
+    monkeypatch.setattr("newsloom.entities.resolver._REMEMBERED", size)
+    together = Analyser(Config())
+    batches = [together.batch(excerpts[at : at + size]) for at in range(0, len(excerpts), size)]
+    assert [plainly(analysis) for batch in batches for analysis in batch] == expected

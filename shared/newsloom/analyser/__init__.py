@@ -32,21 +32,23 @@ class Analyser:
         return self.vectorize(self.translate(self.segment(story), in_words=False)).of(story)
 
     def segment(self, story: Story | Excerpt) -> Segmented:
-        segmented = self._segmenter(story)
+        return self._with_own_names(self._segmenter(story))
+
+    def batch(self, excerpts: Sequence[Excerpt]) -> list[Analysis]:
+        """A stage and a script at a time, which keeps their tables in the processor's cache."""
+        order = sorted(range(len(excerpts)), key=lambda at: _seems_chinese(excerpts[at]))
+        segmented = map(self._with_own_names, self._segmenter.batch([excerpts[at] for at in order]))
+        translated = [self.translate(story, in_words=False) for story in segmented]
+        analyses = dict(zip(order, self.vectorize.batch(translated), strict=True))
+        return [analyses[at] for at in range(len(excerpts))]
+
+    def _with_own_names(self, segmented: Segmented) -> Segmented:
         if not self._name_finder:
             return segmented
         text = f"{segmented.excerpt.title}\n{segmented.excerpt.text}"
         names = tuple(dict.fromkeys(self._name_finder(text)))
         counts = np.clip([text.count(name.text) for name in names], 1, 65535).astype(np.uint16)
         return replace(segmented, names=names, name_counts=counts)
-
-    def batch(self, excerpts: Sequence[Excerpt]) -> list[Analysis]:
-        """A stage and a script at a time, which keeps their tables in the processor's cache."""
-        order = sorted(range(len(excerpts)), key=lambda at: _seems_chinese(excerpts[at]))
-        segmented = [self.segment(excerpts[at]) for at in order]
-        translated = [self.translate(story, in_words=False) for story in segmented]
-        analyses = dict(zip(order, self.vectorize.batch(translated), strict=True))
-        return [analyses[at] for at in range(len(excerpts))]
 
 
 def _seems_chinese(excerpt: Excerpt) -> bool:

@@ -20,8 +20,9 @@ from newsloom.arrays.startup import collect_seldom, do_without_blas
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
 
-_BATCH = 128
-_BATCHES_AHEAD = 12
+# Batches of 128 take a tenth more time, as each step has to fetch its tables from memory anew.
+_BATCH = 1024
+_BATCHES_AHEAD = 3
 
 
 def _array_to_bytes(array: NDArray[Any]) -> tuple[str, bytes]:

@@ -1,5 +1,6 @@
 """The first stage: a story's language, sentences, words and names."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from newsloom.arrays.keys import EMPTY, Keys, extend, number_distinct
 from newsloom.arrays.lines import NEWLINE, Codes, decode, encode, spans_as_lines, split_lines
 from newsloom.config import Config
 from newsloom.story import Excerpt, Story
-from newsloom.text.boilerplate import without_boilerplate
+from newsloom.text.boilerplate import Stripped, without_boilerplate
 from newsloom.text.character_table import character_table
 from newsloom.text.characters import Char, Classes, looked_up, spelling
 from newsloom.text.chinese_words import Dictionary, load_dictionary, word_starts
@@ -84,7 +85,15 @@ class Segmenter:
         )
 
     def __call__(self, story: Story | Excerpt) -> Segmented:
-        codes, title_length, story_length = self._codes(story)
+        return self._segmented(story, self._stripped(story))
+
+    def batch(self, stories: Sequence[Story | Excerpt]) -> list[Segmented]:
+        """A step at a time, which keeps each one's tables in the processor's cache."""
+        return list(map(self._segmented, stories, list(map(self._stripped, stories))))
+
+    def _segmented(self, story: Story | Excerpt, stripped: Stripped) -> Segmented:
+        codes, title_length = encode("\n".join(stripped)), len(stripped.title)
+        story_length = title_length + 1 + len(stripped.body)
         declared = _NUMBERS.get(declared_language(story.lang), UNDECLARED)
         tokens, language, unknown, names, traits = _read(
             codes, title_length, story_length, declared, self._tables
@@ -115,15 +124,15 @@ class Segmenter:
 
     def tokenise(self, story: Story | Excerpt) -> Tokenised:
         """The story as the tagger is given it."""
-        codes, title_length, _ = self._codes(story)
-        return Tokenised(codes, *_read_tokens(codes, title_length, self._tables))
+        stripped = self._stripped(story)
+        codes = encode("\n".join(stripped))
+        return Tokenised(codes, *_read_tokens(codes, len(stripped.title), self._tables))
 
-    def _codes(self, story: Story | Excerpt) -> tuple[Codes, int, int]:
-        """What is read of a story, and where its title and its body end."""
-        title, body, credits = story.title, _opening(story.text, self._settings.max_characters), ""
+    def _stripped(self, story: Story | Excerpt) -> Stripped:
+        body = _opening(story.text, self._settings.max_characters)
         if self._settings.remove_boilerplate:
-            title, body, credits = without_boilerplate(title, body, story.source)
-        return encode(f"{title}\n{body}\n{credits}"), len(title), len(title) + 1 + len(body)
+            return without_boilerplate(story.title, body, story.source)
+        return Stripped(story.title, body, "")
 
 
 def _opening(text: str, limit: int) -> str:

@@ -1,7 +1,7 @@
 """The third stage: a story's weighted terms."""
 
 from collections.abc import Sequence
-from itertools import starmap
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -28,36 +28,47 @@ class Vectorizer:
         self._types = load_model(config.topic_types.model) if config.topic_types.enabled else None
 
     def __call__(self, translated: Translated) -> Analysis:
-        return self._analysis(translated.segmented, *self.names_and_terms(translated))
+        return self.batch([translated])[0]
 
-    def batch(self, stories: Sequence[Translated]) -> list[Analysis]:
-        """A step at a time, so that the tables of entities and of types do not evict each other."""
-        found = [(story.segmented, *self.names_and_terms(story)) for story in stories]
-        return list(starmap(self._analysis, found))
-
-    def _analysis(
-        self, segmented: Segmented, names: tuple[Name, ...], terms: Terms, words: Codes
-    ) -> Analysis:
-        rows = best_terms(terms, rarities(segmented.language), self._settings.max_terms)
-        ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
-        vector = Vector(ids, weights, kinds, sentences, decode(labels))
-        types = self._types(vector, segmented.language) if self._types else ()
-        routine = is_routine(segmented.excerpt.title, vector, segmented.language)
-        is_chinese = segmented.language is Language.CHINESE
-        gloss = shipped_glosser().story(segmented.excerpt, names) if is_chinese else ""
-        return Analysis(segmented.language, vector, names, types, routine, gloss)
+    def batch(self, translated: Sequence[Translated]) -> list[Analysis]:
+        """A step at a time, so that the steps' tables do not evict each other from the cache."""
+        stories = [one.segmented for one in translated]
+        languages = [story.language for story in stories]
+        found = list(map(self._with_names, stories, list(map(self.all_terms, translated))))
+        names = [names for names, _, _ in found]
+        vectors = [
+            self._vector(terms, words, language)
+            for (_, terms, words), language in zip(found, languages, strict=True)
+        ]
+        types = list(map(self._types, vectors, languages)) if self._types else repeat(())
+        titles = [story.excerpt.title for story in stories]
+        routine = list(map(is_routine, titles, vectors, languages))
+        glosses = map(_gloss, stories, names)
+        return list(map(Analysis, languages, vectors, names, types, routine, glosses))
 
     def names_and_terms(self, translated: Translated) -> tuple[tuple[Name, ...], Terms, Codes]:
         """The resolved names, and `all_terms` with the terms that they add."""
-        story, (terms, words) = translated.segmented, self.all_terms(translated)
-        if self._entities:
-            return self._entities(story, terms, words)
-        return story.names, terms, words
+        return self._with_names(translated.segmented, self.all_terms(translated))
 
     def all_terms(self, translated: Translated) -> tuple[Terms, Codes]:
         """Every term of the story, before the best are chosen, and the words that label them."""
         words = encode(translated.segmented.words)
         return weighted_terms(translated, words, self._settings), words
+
+    def _with_names(
+        self, story: Segmented, labelled: tuple[Terms, Codes]
+    ) -> tuple[tuple[Name, ...], Terms, Codes]:
+        return self._entities(story, *labelled) if self._entities else (story.names, *labelled)
+
+    def _vector(self, terms: Terms, words: Codes, language: Language) -> Vector:
+        rows = best_terms(terms, rarities(language), self._settings.max_terms)
+        ids, weights, kinds, sentences, labels = _columns(terms, rows, words)
+        return Vector(ids, weights, kinds, sentences, decode(labels))
+
+
+def _gloss(story: Segmented, names: tuple[Name, ...]) -> str:
+    is_chinese = story.language is Language.CHINESE
+    return shipped_glosser().story(story.excerpt, names) if is_chinese else ""
 
 
 @compiled
