@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from newsloom.client import Client
 from newsloom.v1 import gateway_pb2, linking_pb2
+from newsloom.v1.query_pb2 import ListStoriesRequest
 from newsloom.wire.status import QueueFullError
 from newsloom_services.runtime.admission import CALLER, Budget, parse
 from tests.support.news import SAMPLE
@@ -22,6 +23,7 @@ from tests.support.news import SAMPLE
 SUBMIT = "/newsloom.v1.GatewayService/Submit"
 BATCH = "/newsloom.v1.LinkingService/BatchLink"
 LINK = "/newsloom.v1.LinkingService/Link"
+STORIES = "/newsloom.v1.QueryService/ListStories"
 EMPTY_ITEM = b"\n\0"
 
 
@@ -107,6 +109,7 @@ def test_counting_the_fields_of_a_large_request_changes_nothing_in_it():
         (SUBMIT, lambda: submission({"text": "a" * 300_000})[:-1], "not a SubmitRequest"),
         (SUBMIT, lambda: b"\xff" * 300_000, "not a SubmitRequest"),
         (LINK, lambda: bytes(3 << 20), "too large"),
+        (STORIES, ListStoriesRequest(filter={"events": [1] * 5000}).SerializeToString, "1,000"),
     ],
 )
 def test_a_request_past_a_limit_is_refused_whole(system, method, payload, cause):

@@ -27,8 +27,8 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
     def __init__(self, process: Process, model: ReadModel) -> None:
         self._process = process
         self._model = model
-        # One thread answers all queries. With two of a caller's there, callers take turns at it.
-        self._turns = Budget(total=1000, each=2)
+        # One thread answers all queries. With one of each caller's there, they take turns at it.
+        self._turns = Budget(total=1000, each=1)
         self._exporting = asyncio.Lock()
 
     async def read(self, ask: Callable[[Queries], Answer]) -> Answer:

@@ -26,6 +26,8 @@ _REPEATED = {
     "event": "events",
     "topic": "topics",
 }
+# As many as an address may have.
+_MOST_VALUES = 1000
 _KIND_PREFIX = "CHANGE_KIND_"
 # The messages that are not read as records.
 _SPECIAL: dict[str, Callable[[Any], Any]] = {
@@ -99,6 +101,8 @@ def write_filter(wanted: Filter) -> query_pb2.Filter:
 
 
 def read_filter(message: query_pb2.Filter) -> Filter:
+    if max(len(getattr(message, name)) for name in _REPEATED.values()) > _MOST_VALUES:
+        raise InvalidQueryError(f"a filter's list has over {_MOST_VALUES:,} values")
     try:
         fields = _plain(message)
     except ValueError as error:
