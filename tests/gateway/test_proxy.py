@@ -174,7 +174,7 @@ def test_a_watch_goes_on_past_the_clients_own_time_out(stack, proxy):
 
 def test_a_client_that_pings_often_is_not_cut_off(stack):
     options = [
-        ("grpc.keepalive_time_ms", 100),
+        ("grpc.keepalive_time_ms", 1000),
         ("grpc.keepalive_permit_without_calls", 1),
         ("grpc.http2.max_pings_without_data", 0),
     ]
@@ -182,6 +182,7 @@ def test_a_client_that_pings_often_is_not_cut_off(stack):
         stream = query_pb2_grpc.QueryServiceStub(channel).WatchChanges(
             query_pb2.WatchChangesRequest()
         )
-        never = gateway_pb2.WaitRequest(position=1 << 60, max_seconds=SECONDS)
+        # gRPC pings once a second at most, and by default a server gives up at the fourth.
+        never = gateway_pb2.WaitRequest(position=1 << 60, max_seconds=5.5)
         assert not gateway_pb2_grpc.GatewayServiceStub(channel).Wait(never).reached
         assert stream.is_active()
