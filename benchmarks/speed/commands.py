@@ -19,6 +19,7 @@ from newsloom.gloss.files import read_parallel
 
 Records = list[dict[str, Any]]
 _REPEATS = 5
+_TYPES = "sport=sports business=finance politics=elections tech=science entertainment=celebrity"
 
 
 def startup(corpora: Path, scale: float) -> None:
@@ -94,7 +95,8 @@ def _commands(inputs: dict[str, Records]) -> Iterator[tuple[str, Usage]]:
         tuning = ("tune", "--stories", stories, "--out", folder / "tuned.toml")
         yield "`tune --pairs`", newsloom(*tuning, "--pairs", pairs)
         yield "`tune --labels`", newsloom(*tuning, "--labels", labels)
-        yield "`train-types`", newsloom("train-types", typed, "--out", folder / "types.npz")
+        typing = ("train-types", typed, *(f"--map={pair}" for pair in _TYPES.split()))
+        yield "`train-types`", newsloom(*typing, "--out", folder / "types.npz")
         yield "`train-gloss`", newsloom("train-gloss", parallel, "--out", folder / "gloss.npz")
 
 
