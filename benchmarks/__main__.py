@@ -7,6 +7,9 @@ PARTS = speed.PARTS | {
     "services": "benchmarks.services:report",
     "features": "benchmarks.features:report",
     "bus": "benchmarks.bus:report",
+    "deletion": "benchmarks.erasure:deletion",
+    "cluster": "benchmarks.erasure:cluster",
+    "retention": "benchmarks.erasure:retention",
     "memory": "benchmarks.million:bytes_an_item",
     "million": "benchmarks.million:report",
 }

@@ -23,16 +23,16 @@ _open = build_opener(ProxyHandler({})).open
 
 
 class System:
-    def __init__(self, data: Path) -> None:
-        self._data = data
-        self._port = _free_ports()
+    def __init__(self, data: Path, *options: str) -> None:
+        self._options = ["--data", str(data), *options]
+        self._port = free_ports()
         self.server = f"127.0.0.1:{self._port}"
         self.page = f"http://127.0.0.1:{self._port + 1}"
         self.nats = f"nats://127.0.0.1:{self._port + 3}"
 
     def __enter__(self) -> Self:
         start = time.perf_counter()
-        command = [*NEWSLOOM, "up", "--data", str(self._data), "--port", str(self._port)]
+        command = [*NEWSLOOM, "up", "--port", str(self._port), *self._options]
         self._up = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         if not (self._up.stdout and "ready" in self._up.stdout.readline()):
             raise SystemExit("`newsloom up` did not start")
@@ -90,7 +90,7 @@ class System:
         return seconds | {"the client": sum(os.times()[2:4])}
 
 
-def _free_ports() -> int:
+def free_ports() -> int:
     for first in range(18000, 20000, 100):
         try:
             for port in range(first, first + 100):

@@ -7,6 +7,7 @@ import pytest
 
 from newsloom_services.settings import SERVICES
 from tests.faults.feeding import Feeding, assert_equals_run
+from tests.support.disk import Secret
 from tests.support.nats import NatsServer, on_nats
 from tests.support.stack import Ports, Stack, wait_until
 
@@ -103,6 +104,12 @@ def test_losing_a_node_of_a_cluster(tmp_path):
                 feeding.wait_for_progress()
         assert_equals_run(stack, feeding.stories)
 
-        stack.client.delete("s0")
+        secret = Secret("cluster")
+        stack.feed([secret.story])
+        stack.client.delete(secret.id)
         wait_until(lambda: any(entry["message"] == "erased" for entry in stack.log("linking")))
+        # Raft's logs, under $SYS, keep it for minutes more.
+        for name in nodes.keys() - {info.cluster.leader}:
+            wait_until(lambda name=name: not secret.files(tmp_path / name / "jetstream" / "$G"))
+        assert not secret.files(stack.data)
     ports.release()

@@ -1,6 +1,7 @@
 """What is kept: snapshots, backups, deletion, retention, the format and the pin."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from newsloom import Pipeline, Story
 from newsloom.config import Config
 from newsloom.errors import NotFoundError
+from tests.support.disk import files_with
 from tests.support.exports import exported
 from tests.support.nats import NatsServer, on_nats, stream_state
 from tests.support.news import stream
@@ -32,16 +34,6 @@ def stack(tmp_path_factory, config):
         yield stack
 
 
-def files_with(folder, word):
-    found = []
-    for path in folder.rglob("*"):
-        try:
-            found += [path] * (path.is_file() and word.lower() in path.read_bytes().lower())
-        except FileNotFoundError:
-            continue
-    return found
-
-
 def wait_for_snapshot(stack):
     position = stack.client.poll(0, 0).position
     wait_until(lambda: any(one.get("position") == position for one in saved(stack)))
@@ -63,14 +55,16 @@ def new_replica(stack, config):
 
 
 def some_links(client):
-    return client.link_many((a.id, b.id) for a in STORIES[::25] for b in STORIES[-12:])
+    """With evidence, for which a replica that started from a snapshot must find the labels."""
+    pairs = [(a.id, b.id) for a in STORIES[::25] for b in STORIES[-12:]]
+    return client.link_many(pairs, evidence=True)
 
 
 def test_stories_that_left_memory_stay_linkable(stack, config):
     pipeline = Pipeline(Config.load(config))
     list(pipeline.extend(STORIES))
-    assert pipeline.events.row_of("s0") is None
-    assert stack.client.link("s0", "s149", evidence=True) == pipeline.link("s0", "s149")
+    gone = next(story.id for story in STORIES if pipeline.events.row_of(story.id) is None)
+    assert stack.client.link(gone, "s149", evidence=True) == pipeline.link(gone, "s149")
 
 
 def test_a_start_reads_the_snapshot_or_else_the_whole_log(stack, config):
@@ -173,6 +167,18 @@ def test_a_new_pin_keeps_the_ids_and_retention_ends_the_stories(stack):
     wait_until(lambda: not exported(stack)["assignments.jsonl"])
     for word in (b"ephemeropt", STORIES[0].title.encode()):
         wait_until(lambda word=word: not files_with(stack.data, word))
+
+    # The logs are cut, and a replay of their archive goes on with the next ids.
+    wait_until(lambda: not stream_state(stack.nats, "NEWSLOOM_default_EVENTS").messages)
+    assert stream_state(stack.nats, "NEWSLOOM_default_TOPICS").messages == 1
+    assert not stream_state(stack.nats, "NEWSLOOM_default_REDACTED").messages
+    on_nats(stack.nats, lambda jetstream: jetstream.purge_stream(SNAPSHOTS))
+    stack.stop()
+    shutil.rmtree(stack.data / "replicas")
+    stack.start()
+    stack.feed([*STORIES, Story(id="new", text="Mayflies are back.")])
+    (new,) = map(json.loads, exported(stack)["assignments.jsonl"])
+    assert new["event"] > max(json.loads(line)["event"] for line in before["assignments.jsonl"])
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -1,9 +1,12 @@
 import io
+import json
 from datetime import UTC, datetime
 
 import pytest
 
+from newsloom.formats.options import ReadOptions
 from newsloom.formats.reading import StoryReader, read_stories
+from newsloom.formats.source import Source
 from tests.support.saving import rss
 
 RSS = """<?xml version="1.0" encoding="gb2312"?><rss version="2.0"
@@ -92,3 +95,31 @@ def test_a_feed_cannot_read_local_files(tmp_path):
     content = entity.encode() + ATOM.replace(b"1 &lt; 2", b"&x;")
     (story,) = StoryReader().stream("feed", io.BytesIO(content))
     assert "confidential" not in story.text
+
+
+@pytest.mark.parametrize(
+    ("site", "link", "url"),
+    [
+        ("", "17.html", "https://feeds.example/17.html"),
+        ("", "?id=17", "https://feeds.example/?id=17"),
+        ("", "#17", "https://feeds.example/#17"),
+        ("", "../17", "https://feeds.example/17"),
+        ("https://feeds.example/u/secret/rss", "17.html", "https://feeds.example/17.html"),
+        ("rss", "17.html", "https://feeds.example/17.html"),
+        ("https://post.example/news/", "17.html", "https://post.example/news/17.html"),
+        ("https://post.example/news/", "/17", "https://feeds.example/17"),
+    ],
+)
+def test_a_relative_link_does_not_give_a_private_feed_away(site, link, url):
+    entry = {"id": "tag:17", "content_text": "Ferry sinks", "url": link}
+    as_json = {"version": "https://jsonfeed.org/version/1", "home_page_url": site, "items": [entry]}
+    as_rss = rss(
+        {"title": "Ferry sinks", "link": link, "guid": "a"}, channel=f"<link>{site}</link>"
+    )
+    for content in (as_rss, json.dumps(as_json)):
+        address = "https://feeds.example/u/secret/rss?key=secret"
+        source = Source(
+            "feed", io.BytesIO(content.encode()), ReadOptions(format="feed"), url=address
+        )
+        (found,) = StoryReader().scan_feed(source)
+        assert found.story.url == url

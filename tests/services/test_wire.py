@@ -1,5 +1,7 @@
 """Whatever the library makes comes back from the wire as it was."""
 
+import io
+import zipfile
 from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime
 
@@ -13,6 +15,7 @@ from msgspec.structs import astuple
 from newsloom import Pipeline, Story
 from newsloom.decisions import Delete, EventDecision, Level, Merge, Move, Outcome, Split, Track
 from newsloom.errors import InvalidStoryError, NewsloomError
+from newsloom.store import snapshot
 from newsloom.v1 import bus_pb2, decision_pb2, linking_pb2, story_pb2
 from newsloom.wire import analysis
 from newsloom.wire.decisions import read_decision, redact, write_decision
@@ -151,7 +154,37 @@ def test_redaction_leaves_no_word(pipeline):
     redact(message)
     left = message.SerializeToString().lower()
     assert not any(word in left for word in (b"zebulon", b"quarring", b"xylophon"))
+    assert not any(term.tobytes() in left for term in pipeline.analyser(story).vector.ids)
     assert read_decision(message).analysed.story.digest == story.digest
+
+
+def replayed(updates, **redaction):
+    follower = Pipeline()
+    for update in updates:
+        message = logged(update.events)
+        if redaction:
+            redact(message, **redaction)
+        follower.events.apply(decision := read_decision(message))
+        follower.topics.apply(decision, update.topics)
+    return follower
+
+
+def test_without_words_a_replay_gives_the_same_state(updates):
+    def state(follower):
+        file = io.BytesIO()
+        snapshot.save(file, events=follower.events, topics=follower.topics)
+        with zipfile.ZipFile(file) as arrays:
+            return {name: arrays.read(name) for name in arrays.namelist() if "label" not in name}
+
+    assert state(replayed(updates, keep_terms=True)) == state(replayed(updates))
+
+
+def test_without_terms_it_gives_the_same_ids(updates):
+    follower, whole = replayed(updates, keep_terms=False), replayed(updates)
+    ids = [story.id for story in SAMPLE if whole.events.knows(story.id)]
+    assert list(map(follower.assignment, ids)) == list(map(whole.assignment, ids))
+    assert follower.topics.tracked.tracked.keys() == {"quake"}
+    assert follower.add(Story(text="The earthquake's toll rose.")).topics.topic
 
 
 def test_a_link_survives(pipeline, updates):

@@ -11,13 +11,14 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 
 import msgspec
 import nats.errors
 from nats.js.errors import KeyNotFoundError
 
 from newsloom.errors import InvalidFileError
+from newsloom.store.snapshot import DamagedSnapshotError
 from newsloom.wire.notices import write_json
 from newsloom_services.bus.collection import (
     RESTORING,
@@ -31,6 +32,7 @@ from newsloom_services.bus.collection import (
 from newsloom_services.bus.connection import Bus
 from newsloom_services.bus.follower import DecisionLogs, position_after
 from newsloom_services.bus.rejections import read_rejections
+from newsloom_services.bus.snapshots import Snapshot, SnapshotStore
 from newsloom_services.bus.topology import (
     EVENTS,
     FORMAT,
@@ -42,11 +44,12 @@ from newsloom_services.bus.topology import (
 _MAGIC = b"newsloom backup "
 _STREAMS = {stream.name: stream for stream in (EVENTS, TOPICS, SUBMITTED, REJECTED)}
 _PIN, _DECIDED, _END = "configuration", "decided", "end"
+_SNAPSHOT, _CHUNK = "snapshot", "chunk"
 _SKIP = 1000
 
 
 class _Frame(msgspec.Struct, array_like=True):
-    """A message of a stream, or one of the three other things that a backup holds."""
+    """A message of a stream, or one of the other things that a backup holds."""
 
     kind: str
     number: int = 0
@@ -79,8 +82,11 @@ async def _frames(bus: Bus) -> AsyncIterator[_Frame]:
     collection = await open_collection(bus, create=False)
     with suppress(KeyNotFoundError):
         yield _Frame(_PIN, payload=(await collection.metadata.get(_PIN)).value or b"")
-    logs = DecisionLogs(bus)
+    logs, snapshots = DecisionLogs(bus), SnapshotStore(bus)
     sequence = position = 0
+    # The last message that lacks terms, and the last that a snapshot in this backup covers.
+    lacking = covered = 0
+    damaged = None
     while True:
         await logs.topics.refresh()
         await logs.events.refresh()
@@ -89,7 +95,19 @@ async def _frames(bus: Bus) -> AsyncIterator[_Frame]:
             sequence += 1
             batch = await logs.events.batch(sequence)
             position = position_after(batch.records[-1].place)
+            lacking = sequence if batch.lacks_terms else lacking
             yield _Frame(EVENTS.name, sequence, batch.SerializeToString())
+        # Without it, a replay of such a message would not reach quite the same state.
+        is_needed = covered < lacking <= await snapshots.covered()
+        if is_needed and (stored := await snapshots.latest()) and stored != damaged:
+            yield _Frame(_SNAPSHOT, stored.size, stored.name.encode())
+            try:
+                async for chunk in snapshots.chunks(stored):
+                    yield _Frame(_CHUNK, payload=chunk)
+                covered = stored.sequence
+            except DamagedSnapshotError:
+                damaged = stored
+            continue
         last = (await bus.state(SUBMITTED)).last_seq
         queue = [await bus.get(SUBMITTED, number) for number in range(position + 1, last + 1)]
         # What has been trimmed from the queue meanwhile is in the log by now.
@@ -136,13 +154,23 @@ async def restore(bus: Bus, path: Path) -> int:
     collection = await _empty_collection(bus)
     await collection.metadata.put(RESTORING, b"true")
     await resize_queue(bus)
-    for frame in _read(path):
-        if frame.kind == _PIN:
-            await collection.pin(frame.payload.decode())
-        elif frame.kind == _DECIDED:
-            await _skip_positions(bus, frame.number)
-        elif frame.kind in _STREAMS:
-            await bus.publish(_STREAMS[frame.kind], frame.payload)
+    snapshot = None
+    with TemporaryFile() as file:
+        for frame in _read(path):
+            if frame.kind == _PIN:
+                await collection.pin(frame.payload.decode())
+            elif frame.kind == _DECIDED:
+                await _skip_positions(bus, frame.number)
+            elif frame.kind == _SNAPSHOT:
+                snapshot = Snapshot.named(frame.payload.decode(), frame.number)
+                file.truncate(file.seek(0))
+            elif frame.kind == _CHUNK:
+                file.write(frame.payload)
+            elif frame.kind in _STREAMS:
+                await bus.publish(_STREAMS[frame.kind], frame.payload)
+        if snapshot and file.tell() == snapshot.size:
+            file.seek(0)
+            await SnapshotStore(bus).upload(snapshot, file)
     await collection.metadata.delete(RESTORING)
     return frame.number
 

@@ -25,6 +25,8 @@ _REMEDIES = {
     10076: "start it with JetStream",
 }
 RESTORING = "restoring"
+# The last message whose deletions are in no file, and the last position that is in no queue's.
+ERASED, SCRUBBED = "erased", "scrubbed"
 
 
 class IncompatibleError(NewsloomError):
@@ -44,6 +46,14 @@ class Collection:
 
     async def pin(self, fingerprint: str) -> None:
         await self.metadata.put("configuration", fingerprint.encode())
+
+    async def mark(self, name: str) -> int:
+        with suppress(KeyNotFoundError):
+            return int((await self.metadata.get(name)).value or 0)
+        return 0
+
+    async def set_mark(self, name: str, number: int) -> None:
+        await self.metadata.put(name, b"%d" % number)
 
     async def check_pin(self, fingerprint: str) -> None:
         """Pin a configuration if none is pinned, and refuse any other."""
@@ -67,7 +77,7 @@ async def open_collection(bus: Bus, *, create: bool = True) -> Collection:
                 name = bus.topology.collection
                 raise IncompatibleError(f"there is no collection {name!r}") from None
         try:
-            return await _open(bus)
+            return await _open(bus, create)
         except APIError as error:
             if remedy := _REMEDIES.get(error.err_code or 0):
                 raise IncompatibleError(f"NATS says {error.description!r}: {remedy}") from None
@@ -76,7 +86,7 @@ async def open_collection(bus: Bus, *, create: bool = True) -> Collection:
     return await bus.persist(attempt)
 
 
-async def _open(bus: Bus) -> Collection:
+async def _open(bus: Bus, create: bool) -> Collection:
     topology, jetstream = bus.topology, bus.jetstream
     metadata = await _bucket(bus, topology.metadata)
     if int(stored := await _get_or_create(metadata, "format", str(FORMAT))) > FORMAT:
@@ -84,6 +94,8 @@ async def _open(bus: Bus) -> Collection:
             f"the collection is stored in format {stored}, and this Newsloom reads up to "
             f"{FORMAT}: upgrade it"
         )
+    if int(stored) < FORMAT and create:
+        await metadata.put("format", b"%d" % FORMAT)
     with suppress(KeyNotFoundError):
         await metadata.get(RESTORING)
         raise HalfRestoredError("a restore of the collection has not finished: run it again")

@@ -30,6 +30,9 @@ OUTAGES = (nats.errors.Error, OSError)
 WRONG_SEQUENCE = 10071
 _LEAST_PAYLOAD = 1 << 20
 _NO_MESSAGE = 10037
+# An older server that is killed during a purge can lose later messages and use their numbers again.
+_SAFE_PURGE_VERSION = (2, 12, 3)
+_ERASED_AT_ONCE = 32
 _OUT_OF_ROOM = (10002, 10023, 10047, 10077)
 # Longer than a cluster takes to elect a leader.
 _FAULT_SECONDS = 10
@@ -207,6 +210,33 @@ class Bus:
         # To the server, 0 and 1 both mean everything.
         if before > 1:
             await self.jetstream.purge_stream(self.topology.name(stream), seq=before)
+
+    async def drop(self, stream: Stream, through: int, *, last_too: bool = False) -> None:
+        """Remove the messages up to a number, in the cheapest way that can lose no later one."""
+        held = await self.state(stream)
+        # Purging the last message means purging everything, even what has come meanwhile.
+        before = min(through + 1, held.last_seq)
+        if held.messages > 1 and held.first_seq < before:
+            if self.may_purge:
+                await self.trim(stream, before)
+            # Not from `first_seq`, which a kill can leave pointing at an erased message.
+            elif (first := await self.get_next(stream, 1)) and first.seq:
+                for start in range(first.seq, before, _ERASED_AT_ONCE):
+                    numbers = range(start, min(start + _ERASED_AT_ONCE, before))
+                    await asyncio.gather(*(self.erase(stream, number) for number in numbers))
+        may_empty = last_too and (self.may_purge or stream.transient)
+        if may_empty and held.messages and held.last_seq <= through:
+            await self.erase(stream, held.last_seq)
+
+    @property
+    def may_purge(self) -> bool:
+        server = self.client.connected_server_version
+        return (server.major, server.minor, server.patch) >= _SAFE_PURGE_VERSION
+
+    @property
+    def server_id(self) -> str:
+        """It changes whenever the server starts."""
+        return str(self.client._server_info.get("server_id"))
 
 
 def _is_refusal(error: BaseException | None) -> bool:

@@ -8,6 +8,7 @@ from newsloom.errors import NewsloomError
 from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import read_decision
 from newsloom.wire.notices import Notices, read_notices
+from newsloom_services.bus.archive import Archive
 from newsloom_services.bus.connection import Bus
 from newsloom_services.bus.log_reader import Log
 from newsloom_services.bus.topology import EVENTS, REDACTED, TOPICS
@@ -34,37 +35,55 @@ class Entry:
     reasons: dict[int, str]
     # The numbers of the corrections that were made or undone, by position.
     corrections: dict[int, int]
+    # Whether some of its stories' terms have been erased.
+    lacks_terms: bool
 
 
 class EventLog(Log):
     def __init__(self, bus: Bus) -> None:
         super().__init__(bus, EVENTS)
+        self.archive = Archive(bus)
 
     async def get(self, sequence: int) -> bytes:
-        if payload := await super().get(sequence):
-            return payload
-        redacted = await self.bus.persist(lambda: self.bus.get_last(REDACTED, sequence))
-        if not (redacted and redacted.data):
-            raise DamagedLogError("event", sequence)
-        return redacted.data
+        if sequence > self.archive.last:
+            if payload := await super().get(sequence):
+                return payload
+            redacted = await self.bus.persist(lambda: self.bus.get_last(REDACTED, sequence))
+            if redacted and redacted.data:
+                return redacted.data
+        if archived := await self.archive.get(sequence):
+            return archived.events
+        raise DamagedLogError("event", sequence)
 
     async def batch(self, sequence: int) -> bus_pb2.EventBatch:
         return bus_pb2.EventBatch.FromString(await self.read(sequence) or b"")
 
 
+class TopicLog(Log):
+    def __init__(self, bus: Bus, archive: Archive) -> None:
+        super().__init__(bus, TOPICS)
+        self._archive = archive
+
+    async def get(self, sequence: int) -> bytes:
+        if sequence > self._archive.last and (payload := await super().get(sequence)):
+            return payload
+        if archived := await self._archive.get(sequence):
+            return archived.topics
+        raise DamagedLogError("topic", sequence)
+
+
 class DecisionLogs:
     def __init__(self, bus: Bus) -> None:
         self.events = EventLog(bus)
-        self.topics = Log(bus, TOPICS)
+        self.archive = self.events.archive
+        self.topics = TopicLog(bus, self.archive)
 
     async def open(self) -> None:
         await self.topics.open()
         await self.events.open()
 
     async def notices(self, sequence: int) -> Notices:
-        if not (payload := await self.topics.read(sequence)):
-            raise DamagedLogError("topic", sequence)
-        return read_notices(payload)
+        return read_notices(await self.topics.read(sequence) or b"")
 
     async def entry(self, sequence: int) -> Entry:
         """An entry that the topic log has reached."""
@@ -81,7 +100,7 @@ class DecisionLogs:
             for notice in notices.updates
             if (number := notice.correction or notice.undone)
         }
-        return Entry(sequence, notices.as_of, updates, reasons, corrections)
+        return Entry(sequence, notices.as_of, updates, reasons, corrections, batch.lacks_terms)
 
     async def follow(self, after: int = 0) -> AsyncIterator[Entry]:
         """Every entry after a sequence number, for ever, through any outage."""

@@ -1,6 +1,8 @@
 """The trackers' snapshot in the object store. Topics writes it; all replicas start from it."""
 
 import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedRandom
@@ -11,7 +13,7 @@ from nats.js.errors import APIError
 
 from newsloom.store.snapshot import DamagedSnapshotError
 from newsloom_services.bus.connection import Bus
-from newsloom_services.bus.topology import SNAPSHOTS
+from newsloom_services.bus.topology import PADDING_BYTES, PADDING_MESSAGES, SNAPSHOTS
 
 _CHUNK_BYTES = 512 * 1024
 
@@ -30,9 +32,23 @@ class Snapshot:
     def name(self) -> str:
         return f"{self.sequence}-{self.position}-{self.fingerprint}"
 
+    @classmethod
+    def named(cls, name: str, size: int, chunks: str = "") -> "Snapshot":
+        sequence, position, fingerprint = name.split("-")
+        return cls(int(sequence), int(position), fingerprint, size, chunks)
+
     def local_copy(self, folder: Path) -> Path:
         """Where its writer leaves it, which spares the processes on that disk a long download."""
         return folder / f"{self.name}.snapshot"
+
+
+def local_copies(folder: Path) -> list[Snapshot]:
+    """The latest first. One may be unfinished, or from before a restore."""
+    copies = []
+    for path in folder.glob("*.snapshot"):
+        with suppress(OSError, ValueError):
+            copies.append(Snapshot.named(path.stem, path.stat().st_size))
+    return sorted(copies, key=lambda copy: -copy.sequence)
 
 
 class SnapshotStore:
@@ -45,21 +61,31 @@ class SnapshotStore:
             return None
         try:
             info = json.loads(message.data or b"")
-            sequence, position, fingerprint = info["name"].split("-")
-            return Snapshot(int(sequence), int(position), fingerprint, info["size"], info["nuid"])
+            return Snapshot.named(info["name"], info["size"], info["nuid"])
         except (LookupError, TypeError, ValueError):
             raise DamagedSnapshotError("the snapshot's description is damaged") from None
 
+    async def covered(self) -> int:
+        """The last message of the logs that the stored snapshot makes it needless to replay."""
+        with suppress(DamagedSnapshotError):
+            if latest := await self.latest():
+                return latest.sequence
+        return 0
+
     async def download(self, snapshot: Snapshot, file: BufferedRandom) -> None:
-        """Chunk by chunk: the client's own `get` waits for ever for one that is missing."""
-        sequence = 1
-        while file.tell() < snapshot.size:
+        async for chunk in self.chunks(snapshot):
+            file.write(chunk)
+        file.seek(0)
+
+    async def chunks(self, snapshot: Snapshot) -> AsyncIterator[bytes]:
+        """The client's own `get` waits for ever for one that is missing."""
+        sequence, left = 1, snapshot.size
+        while left > 0:
             chunk = await self._bus.persist(partial(self._chunk, snapshot, sequence))
             if not (chunk and chunk.data and chunk.seq):
                 raise DamagedSnapshotError("a part of the snapshot is missing")
-            file.write(chunk.data)
-            sequence = chunk.seq + 1
-        file.seek(0)
+            yield chunk.data
+            sequence, left = chunk.seq + 1, left - len(chunk.data)
 
     async def _chunk(self, snapshot: Snapshot, sequence: int) -> api.RawStreamMsg | None:
         try:
@@ -76,9 +102,15 @@ class SnapshotStore:
         meta = api.ObjectMeta(name, options=api.ObjectMetaOptions(max_chunk_size=_CHUNK_BYTES))
         await store.put(name, file, meta)
 
-    async def erase_before(self, snapshot: Snapshot) -> None:
-        """Overwrite the earlier snapshots: they may hold deleted stories' words."""
+    async def pad(self) -> None:
+        """Make the next upload start in a new block, so that the blocks before can go whole."""
+        for _ in range(PADDING_MESSAGES):
+            await self._bus.publish(SNAPSHOTS, bytes(PADDING_BYTES), last_token="C.padding")
+
+    async def remove_before(self, snapshot: Snapshot) -> None:
         if (first := await self._chunk(snapshot, 1)) and first.seq:
-            state = await self._bus.state(SNAPSHOTS)
-            for old in range(max(state.first_seq, 1), first.seq):
-                await self._bus.erase(SNAPSHOTS, old)
+            await self._bus.trim(SNAPSHOTS, first.seq)
+
+    async def holds_only_latest(self) -> bool:
+        latest, first = await self.latest(), await self._bus.get_next(SNAPSHOTS, 1, ">")
+        return bool(latest and first and (first.subject or "").endswith(latest.chunks))

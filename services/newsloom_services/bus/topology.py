@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nats.js import api
 
 # The version of everything that is stored on the bus.
-FORMAT = 1
+FORMAT = 2
 # NATS takes 1 MiB with the headers, and closes the connection of a client that sends more.
 MAX_MESSAGE_BYTES = 1000 * 1024
 # Large enough to make the cost of a message nothing, and small enough to keep all stages busy.
@@ -19,6 +19,11 @@ TRACKED_BYTES = MAX_MESSAGE_BYTES * 2 // 3 // BATCH_ITEMS
 NOTICE_BYTES = TRACKED_BYTES + 1024
 # A batch whose worker has died goes to another after this long. Clustering waits for it.
 ACK_WAIT_SECONDS = 5.0
+# NATS keeps a stream in files of at most this size, its blocks. What is purged or acknowledged can
+# stay in its block until the block is empty.
+BLOCK_BYTES = 8 << 20
+# So many messages of this size fill a block before the last of them.
+PADDING_MESSAGES, PADDING_BYTES = 13, 700 * 1024
 
 
 @dataclass(frozen=True)
@@ -42,12 +47,14 @@ EVENTS = Stream("EVENTS", "events.updated", followed=True)
 TOPICS = Stream("TOPICS", "topics.updated", followed=True)
 # What stands in for a message of `EVENTS` that held a deleted story, by its sequence number.
 REDACTED = Stream("REDACTED", "events.redacted.*")
+# The decisions of `EVENTS` and `TOPICS` whose stories have expired, many messages in one.
+ARCHIVE = Stream("ARCHIVE", "events.archived")
 REJECTED = Stream("REJECTED", "stories.rejected")
 # The stream behind the object store, whose subjects end in C.<upload> and M.<name>.
 SNAPSHOTS = Stream("SNAPSHOTS", "*")
 
 QUEUES = (SUBMITTED, SEGMENTED, TRANSLATED)
-STREAMS = (*QUEUES, VECTORIZED, EVENTS, TOPICS, REDACTED, REJECTED)
+STREAMS = (*QUEUES, VECTORIZED, EVENTS, TOPICS, REDACTED, ARCHIVE, REJECTED)
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,6 @@ from newsloom_services.bus.topology import (
     BATCH_ITEMS,
     MAX_MESSAGE_BYTES,
     NOTICE_BYTES,
-    SUBMITTED,
-    VECTORIZED,
 )
 from newsloom_services.clustering.reorder_buffer import ReorderBuffer
 from newsloom_services.clustering.trimmer import Trimmer
@@ -48,26 +46,28 @@ class EventStage:
     async def load(self) -> None:
         await self._replica.load()
 
-    async def follow(self, sequence: int) -> int:
-        records = (await self.log.batch(sequence)).records
-        for record in records:
+    async def follow(self, sequence: int) -> int | None:
+        batch = await self.log.batch(sequence)
+        if batch.lacks_terms and await self._replica.can_skip(sequence):
+            return None
+        for record in batch.records:
             if record.HasField("decision"):
                 self._replica.events.apply(read_decision(record.decision))
             await self._process.pause()
-        return position_after(records[-1].place)
+        return position_after(batch.records[-1].place)
 
     async def lead(self) -> None:
         sequence = self._process.progress.sequence
         last = (await self.log.batch(sequence)).records[-1].place if sequence else None
         await self.reorder_buffer.start(after=last)
         # The last leader may not have finished with a deletion.
-        self.trimmer.scrub(SUBMITTED, VECTORIZED)
+        self.trimmer.scrub(last.sequence if last else 0)
 
     async def has_input(self) -> bool:
         self.trimmer.needed_from = self.reorder_buffer.needed_from
         if self.reorder_buffer.take_duplicates():
             # One of them may be of a story that has been deleted since.
-            self.trimmer.scrub(VECTORIZED)
+            self.trimmer.scrub(self._process.progress.position)
         return await self.reorder_buffer.wait()
 
     async def decide(self, *, suspect: bool) -> tuple[bytes, int]:
@@ -115,8 +115,11 @@ class EventStage:
 
     def committed(self) -> None:
         self._process.metrics.count(self._outcomes())
-        if any(map(_deletes, self._items)):
-            self.trimmer.scrub(SUBMITTED, VECTORIZED)
+        for item in filter(_deletes, self._items):
+            if item.edit.delete.expired:
+                self.trimmer.empty_wanted = True
+            else:
+                self.trimmer.scrub(item.place.sequence)
         self._items = []
 
     def _outcomes(self) -> Iterator[tuple[str, str]]:

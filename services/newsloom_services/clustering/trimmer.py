@@ -1,24 +1,27 @@
 """Drops what has been decided on from the streams before clustering.
 
-NATS keeps a stream in files of up to 8 MB, its blocks. A purge is cheap, but what it drops stays
-in its block until the block is empty, or is over 2 MiB and mostly dropped. So after a deletion a
-stream is scrubbed: emptied or, if stories never stop coming, padded until its block is rewritten.
+That is cheap, but what is dropped stays in its block on the disk until the block is empty. So
+after a user's deletion each stream is scrubbed: found empty or, if stories never stop coming,
+padded until it has moved on to another block.
 """
 
 import asyncio
 from functools import partial
 
 from newsloom.v1 import bus_pb2
-from newsloom_services.bus.connection import OUTAGES
-from newsloom_services.bus.topology import QUEUES, SUBMITTED, VECTORIZED, Stream
-from newsloom_services.runtime.process import Process
+from newsloom_services.bus.collection import SCRUBBED
+from newsloom_services.bus.topology import (
+    PADDING_BYTES,
+    PADDING_MESSAGES,
+    QUEUES,
+    SUBMITTED,
+    VECTORIZED,
+    Stream,
+)
+from newsloom_services.runtime.process import Process, first_of
 
-_TRIM_SECONDS = 1.0
-# An older server that is killed during a purge can lose later messages and use their numbers again.
-_SAFE_PURGE_VERSION = (2, 12, 3)
-_ERASED_AT_ONCE = 32
-_TRIES_TO_EMPTY = 3
-_PADDING_MESSAGES, _PADDING_BYTES = 3, 700 * 1024
+_TRIM_SECONDS, _SCRUB_SECONDS = 1.0, 0.1
+_TRIES_TO_EMPTY = 10
 
 
 class Trimmer:
@@ -27,91 +30,88 @@ class Trimmer:
         self._bus = process.bus
         # The first message of `VECTORIZED` that the logged decisions may not have used up.
         self.needed_from = 0
-        # Messages that are being erased one by one, and have not had their turn.
+        # Messages that are being erased one by one.
         self.backlog = 0
-        # The streams to scrub, and how often each has been found not to be empty.
-        self._unscrubbed: dict[Stream, int] = {}
+        # Asks to empty the streams once if they are idle, for the sake of expired stories.
+        self.empty_wanted = False
+        self._scrub_wanted = asyncio.Event()
+        self._scrub_through = 0
+        self._trimming = asyncio.Lock()
 
-    def scrub(self, *streams: Stream) -> None:
-        """Take what has been decided on so far off the disk too, within a few seconds."""
-        for stream in streams:
-            self._unscrubbed.setdefault(stream, 0)
+    def scrub(self, through: int) -> None:
+        """Take the submissions up to a position off the disk too, once they are decided."""
+        self._scrub_through = max(self._scrub_through, through)
+        self._scrub_wanted.set()
 
     async def run(self) -> None:
+        await first_of(self._keep_trimming(), self._keep_scrubbing())
+
+    async def _keep_trimming(self) -> None:
         while True:
             await asyncio.sleep(_TRIM_SECONDS)
-            if self._process.leader:
-                await self._round()
+            last_too, self.empty_wanted = self.empty_wanted, False
+            for stream in (*QUEUES, VECTORIZED) if self._process.leader else ():
+                await self._bus.persist(partial(self._trim, stream, last_too=last_too))
 
-    async def _round(self) -> None:
-        persist = self._bus.persist
-        # A deletion that is decided during this round is for the next.
-        unscrubbed, self._unscrubbed = self._unscrubbed, {}
-        await persist(self._trim)
-        for stream, tries in unscrubbed.items():
-            if await persist(partial(self._empty, stream)):
-                continue
-            if tries + 1 < _TRIES_TO_EMPTY or not await self._pad(stream):
-                self._unscrubbed[stream] = tries + 1
-
-    @property
-    def _may_purge(self) -> bool:
-        server = self._bus.client.connected_server_version
-        return (server.major, server.minor, server.patch) >= _SAFE_PURGE_VERSION
-
-    async def _trim(self) -> None:
+    async def _trim(self, stream: Stream, *, last_too: bool = False) -> None:
         bus = self._bus
-        # Whatever a purge may lose of this stream is made again from the submissions.
-        held = await bus.state(VECTORIZED)
-        if held.messages and held.first_seq < self.needed_from:
-            await bus.trim(VECTORIZED, self.needed_from)
-        for queue in QUEUES:
-            if queue.transient:
+        async with self._trimming:
+            if stream is VECTORIZED and last_too and bus.may_purge:
+                await bus.drop(stream, self.needed_from - 1, last_too=True)
+            elif stream is VECTORIZED:
+                # Whatever a purge may lose of this stream is made again from the submissions.
+                held = await bus.state(stream)
+                if held.messages and held.first_seq < self.needed_from:
+                    await bus.trim(stream, self.needed_from)
+            elif stream.transient:
                 # A server that was killed can keep messages that had been acknowledged.
-                await self._drop(queue, await bus.acknowledged(queue))
+                await bus.drop(stream, await bus.acknowledged(stream), last_too=True)
             else:
-                await self._drop(queue, self._process.progress.position)
+                decided = self._process.progress.position
+                if not bus.may_purge:
+                    held = await bus.state(stream)
+                    self.backlog = max(held.messages - max(held.last_seq - decided, 1), 0)
+                await bus.drop(stream, decided, last_too=last_too)
+                self.backlog = 0
 
-    async def _drop(self, queue: Stream, through: int) -> None:
+    async def _keep_scrubbing(self) -> None:
+        process = self._process
+        while await self._scrub_wanted.wait():
+            self._scrub_wanted.clear()
+            await process.progress.reach(position := self._scrub_through)
+            await self._scrub(position)
+            if process.leader:
+                await self._bus.persist(partial(process.collection.set_mark, SCRUBBED, position))
+
+    async def _scrub(self, position: int) -> None:
+        # In the direction of the flow, so that a repeated batch cannot slip between two looks.
+        unclean = [] if await self._pass(SUBMITTED, position) else [SUBMITTED]
+        for stream in (*QUEUES[1:], VECTORIZED):
+            last = (await self._bus.persist(partial(self._bus.state, stream))).last_seq
+            if not await self._pass(stream, last + 1):
+                unclean.append(stream)
+        await asyncio.gather(*map(self._leave_block, unclean))
+
+    async def _pass(self, stream: Stream, sequence: int) -> bool:
+        """Wait until a stream has nothing before a number. True if its disk has nothing either."""
         bus = self._bus
-        held = await bus.state(queue)
-        # Purging the last message means purging everything, even what has come meanwhile.
-        before = min(through + 1, held.last_seq)
-        if held.messages > 1 and held.first_seq < before:
-            if self._may_purge:
-                await bus.trim(queue, before)
-            else:
-                # Not from the stream's first, which a kill can leave pointing at an erased message.
-                first = max(held.first_seq, held.last_seq - held.messages - _ERASED_AT_ONCE, 1)
-                await self._erase(queue, range(first, before))
-        if queue.transient and held.messages and held.last_seq <= through:
-            await bus.erase(queue, held.last_seq)
-
-    async def _erase(self, queue: Stream, numbers: range) -> None:
-        while numbers:
-            self.backlog = len(numbers)
-            some, numbers = numbers[:_ERASED_AT_ONCE], numbers[_ERASED_AT_ONCE:]
-            await asyncio.gather(*(self._bus.erase(queue, number) for number in some))
-        self.backlog = 0
-
-    async def _empty(self, stream: Stream) -> bool:
-        """Whether the disk now holds nothing that was dropped from a stream."""
-        bus = self._bus
-        if stream is SUBMITTED:
-            if not self._may_purge:
-                return True
-            held = await bus.state(stream)
-            if held.messages == 1 and held.last_seq <= self._process.progress.position:
-                await bus.erase(stream, held.last_seq)
-        return not (await bus.state(stream)).messages
-
-    async def _pad(self, stream: Stream) -> bool:
-        """False if there is no room, which only more trimming can make."""
-        kind = bus_pb2.Submission if stream is SUBMITTED else bus_pb2.Batch
-        payload = kind(padding=bytes(_PADDING_BYTES)).SerializeToString()
-        try:
-            for _ in range(_PADDING_MESSAGES):
-                await self._bus.publish(stream, payload)
-        except OUTAGES:
-            return False
+        while self._process.leader:
+            await bus.persist(partial(self._trim, stream, last_too=True))
+            if not (first := await bus.persist(partial(bus.get_next, stream, 1))):
+                break
+            if (first.seq or 0) >= sequence:
+                # An older server's submissions are overwritten one by one.
+                return stream is SUBMITTED and not bus.may_purge
+            await asyncio.sleep(_SCRUB_SECONDS)
         return True
+
+    async def _leave_block(self, stream: Stream) -> None:
+        for _ in range(_TRIES_TO_EMPTY):
+            await asyncio.sleep(_SCRUB_SECONDS)
+            if await self._pass(stream, 0):
+                return
+        kind = bus_pb2.Submission if stream is SUBMITTED else bus_pb2.Batch
+        payload = kind(padding=bytes(PADDING_BYTES)).SerializeToString()
+        for _ in range(PADDING_MESSAGES):
+            last = await self._bus.persist(partial(self._bus.publish, stream, payload))
+        await self._pass(stream, last)

@@ -1,110 +1,143 @@
-"""Takes deleted stories' text out of the logs, and deletes stories when their retention ends.
+"""Takes what users have deleted out of the logs, and says when no file holds it any more.
 
-JetStream erases whole messages only. So a message is first written again without the story, to
-the redacted stream, where readers look for it once the original is gone.
+A story's words go at once. Its hashed terms have shaped the trackers, so a replay without them
+would not reach the same state: they leave a message only when a stored snapshot covers it, from
+which any replica can go on instead.
 """
 
 import asyncio
 import logging
 import time
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
+from newsloom.store.snapshot import DamagedSnapshotError
 from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import redact
+from newsloom_services.bus.collection import ERASED, SCRUBBED
 from newsloom_services.bus.rejections import read_rejections
-from newsloom_services.bus.topology import BATCH_ITEMS, EVENTS, REDACTED, REJECTED, SUBMITTED
-from newsloom_services.linking.log_index import LogIndex
-from newsloom_services.runtime.process import Process
+from newsloom_services.bus.snapshots import SnapshotStore
+from newsloom_services.bus.topology import REJECTED
+from newsloom_services.linking.log_index import Deletion, LogIndex
+from newsloom_services.linking.rewriter import Rewriter
+from newsloom_services.runtime.process import Process, first_of
+from newsloom_services.runtime.roll_call import RollCall
 
-_SWEEP_SECONDS = 0.5
+_LOOK_SECONDS = 0.25
+# Those that keep stories' text in files of their own.
+_KEEPERS = ("gateway", "linking")
 
 log = logging.getLogger(__name__)
 
 
 class Eraser:
-    """Every step may be repeated, by any number of replicas at once."""
+    """Linking's leader does the work. Every step may be repeated."""
 
     def __init__(self, process: Process, log_index: LogIndex) -> None:
         self._process = process
         self._bus = process.bus
         self._log_index = log_index
-        # By number, the rejections that hold a story: its id, its position and its time.
+        self._snapshots = SnapshotStore(process.bus)
+        self._roll_call = RollCall(process.bus)
+        self._rewriter = Rewriter(process)
+        self._rewriting = asyncio.Lock()
+        # The logs hold no words, and no terms, of the deletions up to these messages.
+        self._words_gone = self._terms_gone = 0
+        # By number, the rejections: each one's id, its position and its time.
         self._rejected: dict[int, tuple[str, int, float]] = {}
         self._next_rejection = 1
 
-    async def erase_deleted(self) -> None:
-        while True:
-            if deletions := self._log_index.deletions(BATCH_ITEMS):
-                await self._erase(deletions)
-            else:
-                await asyncio.sleep(_SWEEP_SECONDS)
+    async def run(self) -> None:
+        await self._roll_call.open()
+        await first_of(self._keep_erasing(), self._keep_confirming())
 
-    async def _erase(self, deletions: list[tuple[str, int, int]]) -> None:
+    async def _keep_erasing(self) -> None:
+        while True:
+            if not (self._process.leader and await self._bus.persist(self._erase_some)):
+                await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _erase_some(self) -> bool:
+        """False if nothing can be done now."""
+        if not (waiting := self._log_index.deletions(after=self._terms_gone)):
+            return False
+        covered = await self._snapshots.covered()
+        if fresh := self._log_index.deletions(after=self._words_gone):
+            await self._redact(fresh, covered)
+            await self._erase_rejections(fresh)
+            self._words_gone = fresh[-1].sequence
+        elif ripe := [deletion for deletion in waiting if deletion.sequence <= covered]:
+            await self._redact(ripe, covered)
+            self._terms_gone = ripe[-1].sequence
+        return bool(fresh or ripe)
+
+    async def _redact(self, deletions: list[Deletion], covered: int) -> None:
         ids_by_message = defaultdict(set)
-        for story_id, before, _ in deletions:
-            for sequence in self._log_index.copies(story_id, before):
-                ids_by_message[sequence].add(story_id)
-        for sequence, ids in ids_by_message.items():
-            await self._bus.persist(partial(self._redact, sequence, ids))
-        positions = {story_id: position for story_id, _, position in deletions}
-        await self._bus.persist(self._read_rejections)
-        for number, (story_id, position, _) in list(self._rejected.items()):
+        for deletion in deletions:
+            for sequence in self._log_index.traces(deletion):
+                ids_by_message[sequence].add(deletion.story_id)
+        async with self._rewriting:
+            await self._rewriter.resume()
+            for sequence, ids in ids_by_message.items():
+                change = partial(_take_out, ids, keep_terms=sequence > covered)
+                await self._rewriter.rewrite(sequence, change)
+
+    async def _erase_rejections(self, deletions: list[Deletion]) -> None:
+        positions = {deletion.story_id: deletion.position for deletion in deletions}
+        for number, (story_id, position, _) in await self._rejections():
             if position <= positions.get(story_id, 0):
                 await self._erase_rejection(number)
-        self._log_index.forget(deletions)
-        for story_id in positions:
-            log.info("erased", extra={"story": story_id})
 
-    async def _redact(self, sequence: int, ids: set[str]) -> None:
-        bus = self._bus
-        original = await bus.get(EVENTS, sequence)
-        current = await bus.get_last(REDACTED, sequence)
-        if not (source := current or original):
-            return
-        batch = bus_pb2.EventBatch.FromString(source.data or b"")
-        for record in batch.records:
-            if record.decision.story_id in ids and record.decision.HasField("story"):
-                redact(record.decision)
-        latest = (current.seq or 0) if current else 0
-        if not current or batch.SerializeToString() != current.data:
-            # It fails if another replica has just done the same, and is then tried afresh.
-            expected = {"Nats-Expected-Last-Subject-Sequence": str(latest)}
-            latest = await bus.publish(REDACTED, batch.SerializeToString(), expected, sequence)
-        await bus.erase(EVENTS, sequence)
-        while (old := await bus.get_next(REDACTED, 1, sequence)) and old.seq and old.seq < latest:
-            await bus.erase(REDACTED, old.seq)
+    async def erase_expired(self, cutoff: float, archived: int) -> None:
+        """Retention's few single erasures: old rejections, and copies of archived messages."""
+        for number, (_, _, stored) in await self._rejections():
+            if stored < cutoff:
+                await self._erase_rejection(number)
+        async with self._rewriting:
+            await self._rewriter.resume()
+            await self._rewriter.erase_copies(through=archived)
 
-    async def _read_rejections(self) -> None:
+    async def _rejections(self) -> list[tuple[int, tuple[str, int, float]]]:
+        """Those that hold a story."""
         async for number, when, rejection in read_rejections(self._bus, self._next_rejection):
             if rejection.story:
                 stored = when.timestamp() if when else time.time()
                 self._rejected[number] = (rejection.id, rejection.position, stored)
             self._next_rejection = number + 1
+        return list(self._rejected.items())
 
     async def _erase_rejection(self, number: int) -> None:
-        await self._bus.persist(lambda: self._bus.erase(REJECTED, number))
+        await self._bus.erase(REJECTED, number)
         self._rejected.pop(number, None)
 
-    async def delete_expired(self, retention: float) -> None:
-        """Submit deletions like any user's, so that they take their turn in the one order."""
+    async def _keep_confirming(self) -> None:
         while True:
-            await asyncio.sleep(min(max(retention / 100, _SWEEP_SECONDS), 600))
-            while self._process.leader and await self._delete_before(time.time() - retention):
-                pass
+            await asyncio.sleep(_LOOK_SECONDS)
+            if self._log_index.deletions():
+                with suppress(DamagedSnapshotError):
+                    await self._bus.persist(self._confirm)
 
-    async def _delete_before(self, cutoff: float) -> bool:
-        bus = self._bus
-        await bus.persist(self._read_rejections)
-        for number, (_, _, stored) in list(self._rejected.items()):
-            if stored < cutoff:
-                await self._erase_rejection(number)
-        # A revision or a deletion that is already on its way must be taken into account.
-        queue = await bus.persist(lambda: bus.state(SUBMITTED))
-        await self._log_index.progress.reach(queue.last_seq)
-        submission = bus_pb2.Submission()
-        for story_id in self._log_index.expired(cutoff, BATCH_ITEMS // 2):
-            submission.edits.add().delete.story_id = story_id
-        if submission.edits:
-            await bus.persist(lambda: bus.publish(SUBMITTED, submission.SerializeToString()))
-        return bool(submission.edits)
+    async def _confirm(self) -> None:
+        """Report the deletions that every other holder has finished with too."""
+        collection = self._process.collection
+        self._log_index.forget(through=await collection.mark(ERASED))
+        done = [one for one in self._log_index.deletions() if one.sequence <= self._terms_gone]
+        if not (done and await self._snapshots.holds_only_latest()):
+            return
+        keepers = [one for one in await self._roll_call.processes() if one.service in _KEEPERS]
+        position = min(await collection.mark(SCRUBBED), *(keeper.as_of for keeper in keepers))
+        # A message's deletions are finished together.
+        later = {one.sequence for one in done if one.position > position}
+        if done := [one for one in done if one.sequence not in later]:
+            for deletion in done:
+                log.info("erased", extra={"story": deletion.story_id})
+            await collection.set_mark(ERASED, done[-1].sequence)
+
+
+def _take_out(ids: set[str], batch: bus_pb2.EventBatch, *, keep_terms: bool) -> None:
+    for record in batch.records:
+        decision = record.decision
+        holds_story = decision.story_id in ids and decision.HasField("story")
+        if holds_story or not ids.isdisjoint(decision.edit.track.example_ids):
+            redact(decision, keep_terms=keep_terms)
+            batch.lacks_terms |= not keep_terms

@@ -18,6 +18,7 @@ from newsloom.papers.methods import METHODS
 from newsloom.store.stories import StoryStore
 from newsloom.story import Story
 from newsloom.wire.status import UnavailableError
+from newsloom_services.linking.labels import fetch_missed_labels
 from newsloom_services.linking.log_index import LogIndex
 from newsloom_services.runtime.admission import Budget
 from newsloom_services.runtime.process import Process
@@ -48,7 +49,7 @@ class Linkers:
         self._texts: dict[str, Story | None] = {}
 
     def start(self) -> None:
-        """The replica has been loaded."""
+        """The replica has been loaded, perhaps not for the first time."""
         self._loop = asyncio.get_running_loop()
         self._linkers = {"": self._build(self._process.config)}
 
@@ -71,7 +72,11 @@ class Linkers:
         while True:
             try:
                 async with self._replica.reading(min_position) as as_of:
-                    return self._answer(question, linker, texts), as_of
+                    # The replica may have been loaded again since.
+                    linker, _ = self._linkers.get(preset) or await self._load(preset)
+                    answer = self._answer(question, linker, texts)
+                if not await fetch_missed_labels(self._replica, self._log_index):
+                    return answer, as_of
             except _NoAnalyserError:
                 await self._raw.analyser()
             except NotInMemoryError as missing:

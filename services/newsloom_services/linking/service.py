@@ -6,6 +6,7 @@ from newsloom.wire.decisions import read_decision
 from newsloom_services.bus.follower import DecisionLogs, answered, position_after
 from newsloom_services.linking.eraser import Eraser
 from newsloom_services.linking.log_index import LogIndex
+from newsloom_services.linking.retention import Retention
 from newsloom_services.linking.servicer import LinkServicer
 from newsloom_services.runtime.calls import BusServer
 from newsloom_services.runtime.lease import Lease
@@ -35,17 +36,28 @@ class Linking:
 
     async def _work(self) -> None:
         process = self._process
-        eraser = Eraser(process, self._log_index)
-        jobs = [self._follow(), self._answer(), self._log_index.run(), eraser.erase_deleted()]
-        if retention := process.settings.retention:
-            jobs += [Lease(process).run(), eraser.delete_expired(retention)]
-        await process.until_stopped(*jobs)
+        lease, eraser = Lease(process), Eraser(process, self._log_index)
+        retention = Retention(process, self._log_index, eraser)
+        reading = self._follow(), self._answer(), self._log_index.run()
+        await process.until_stopped(*reading, self._contend(lease), eraser.run(), retention.run())
+        await lease.release()
         await self._relayed.drain()
+
+    async def _contend(self, lease: Lease) -> None:
+        """The leader erases, which it can do only once its index has caught up."""
+        await self._process.started.wait()
+        await self._log_index.progress.pass_sequence(self._process.progress.sequence - 1)
+        await lease.contend()
+        await lease.run()
+
+    async def _load(self) -> None:
+        async with self._replica.lock:
+            await self._replica.load()
+            self._servicer.start()
 
     async def _follow(self) -> None:
         process, replica = self._process, self._replica
-        await replica.load()
-        self._servicer.start()
+        await self._load()
         await self._logs.open()
         caught_up = self._logs.topics.head
         if process.progress.sequence >= caught_up:
@@ -53,8 +65,12 @@ class Linking:
         while True:
             # Not ahead of topics, which must have decided on a story before it is erased.
             if await self._logs.topics.wait(sequence := process.progress.sequence + 1):
-                await self._apply(sequence, await self._logs.events.batch(sequence))
-                if sequence >= caught_up:
+                batch = await self._logs.events.batch(sequence)
+                if batch.lacks_terms and await replica.can_skip(sequence):
+                    await self._load()
+                else:
+                    await self._apply(sequence, batch)
+                if process.progress.sequence >= caught_up:
                     process.started.set()
 
     async def _apply(self, sequence: int, batch: bus_pb2.EventBatch) -> None:

@@ -17,8 +17,8 @@ class StatefulStage(Protocol):
     async def load(self) -> None:
         """Start again from the snapshot."""
 
-    async def follow(self, sequence: int) -> int:
-        """Apply a logged message, and return the position that it reaches."""
+    async def follow(self, sequence: int) -> int | None:
+        """Apply a logged message, and return the position that it reaches. None asks for `load`."""
 
     async def lead(self) -> None:
         """Get ready to decide, after following."""
@@ -42,7 +42,10 @@ async def lead_or_follow(
     async def follow() -> None:
         async with replica.lock:
             sequence = progress.sequence + 1
-            progress.advance(sequence, await stage.follow(sequence))
+            if (position := await stage.follow(sequence)) is None:
+                await stage.load()
+            else:
+                progress.advance(sequence, position)
 
     async def catch_up() -> None:
         await output.refresh()

@@ -74,6 +74,7 @@ class Worker:
             )
         else:
             batch.MergeFromString(message.data)
+            batch.ClearField("padding")
 
     def _outcomes(self, batch: bus_pb2.Batch) -> Iterator[tuple[str, str]]:
         verbose = log.isEnabledFor(logging.DEBUG)

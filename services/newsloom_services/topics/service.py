@@ -27,6 +27,7 @@ class Topics(topics_pb2_grpc.TopicsServiceServicer):
         await self._stage.logs.open()
         stage = lead_or_follow(self._process, self._replica, self._stage.logs.topics, self._stage)
         await first_of(stage, self._snapshotter.run())
+        await self._snapshotter.save_for_restart()
 
     async def pending(self) -> int:
         return max(self._stage.logs.events.head - self._process.progress.sequence, 0)

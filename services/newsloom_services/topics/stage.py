@@ -44,10 +44,12 @@ class TopicStage:
         await self._replica.load()
         self._snapshotter.reset()
 
-    async def follow(self, sequence: int) -> int:
+    async def follow(self, sequence: int) -> int | None:
         entry = await self.logs.entry(sequence)
+        if entry.lacks_terms and await self._replica.can_skip(sequence):
+            return None
         for update in entry.updates:
-            self._replica.events.apply(update.events)
+            self._replica.apply(update.events)
             self._replica.topics.apply(update.events, update.topics)
             self._snapshotter.note(update.events)
             await self._process.pause()
@@ -72,7 +74,7 @@ class TopicStage:
             reason = record.failure.message
             return Notice(place.sequence, place.index, REJECTED, record.story_id, reason=reason)
         decision = read_decision(record.decision)
-        self._replica.events.apply(decision)
+        self._replica.apply(decision)
         item = bus_pb2.Item()
         item.place.CopyFrom(place)
         item.story.id = decision.story_id

@@ -30,7 +30,7 @@ def unwrapped(rows: Iterable[Row], url: str = "") -> Iterator[Row]:
         if not isinstance(record, dict) or isinstance(record.get("text"), str):
             yield row
         elif "jsonfeed.org" in str(record.get("version")):
-            yield from feed_rows(_json_feed(record), url or str(record.get("home_page_url", "")))
+            yield from feed_rows(_json_feed(record), url, str(record.get("home_page_url", "")))
         elif (stories := _stories_in(record, _MOST_DEPTH)) is None:
             yield row
         else:

@@ -26,9 +26,9 @@ class FeedEntry(dict[str, Any]):
     id_kind = IdKind.GUID
 
 
-def feed_rows(records: Iterable[dict[str, Any]], base: str) -> Iterator[Row]:
-    """Entries with their ids, and with links resolved against the address `base`."""
-    entries = [_entry(record, base) for record in records]
+def feed_rows(records: Iterable[dict[str, Any]], address: str, site: str) -> Iterator[Row]:
+    """Entries with their ids and whole links. The feed came from `address`, and names `site`."""
+    entries = [_entry(record, address, site) for record in records]
     uses = Counter(entry["id"] for entry in entries)
     for number, entry in enumerate(entries, 1):
         if entry["id"] and uses[entry["id"]] > 1:
@@ -36,7 +36,7 @@ def feed_rows(records: Iterable[dict[str, Any]], base: str) -> Iterator[Row]:
         yield Row(f"entry {number}", entry)
 
 
-def _entry(record: dict[str, Any], base: str) -> FeedEntry:
+def _entry(record: dict[str, Any], address: str, site: str) -> FeedEntry:
     entry = FeedEntry(record)
     guid, link = (str(record.get(key) or "") for key in ("id", "url"))
     entry["id"] = guid or link
@@ -45,7 +45,16 @@ def _entry(record: dict[str, Any], base: str) -> FeedEntry:
     with suppress(ValueError):
         if guid.isdigit() and "//" in link:
             entry["id"] = f"{urlsplit(link.replace('[', '').replace(']', '')).netloc}/{guid}"
-        # The feed's own query may hold a key. A bare guid such as post-17 is no link.
+        # A bare guid such as post-17 is no link.
         if link and "://" not in link and (link != guid or "/" in link):
-            entry["url"] = urljoin(base.partition("?")[0], link)
+            entry["url"] = _resolved(link, address, site)
     return entry
+
+
+def _resolved(link: str, address: str, site: str) -> str:
+    """Of the feed's own address only the host is used: a private feed's path is its key."""
+    root = address and urljoin(address, "/")
+    site = urljoin(root, site.partition("?")[0])
+    if address and (link.startswith("/") or urlsplit(site).path == urlsplit(address).path):
+        return urljoin(root, link)
+    return urljoin(site, link)

@@ -46,7 +46,7 @@ def read_feed(source: Source) -> Iterator[Row]:
     if feed.get("language", "").lower().startswith("zh") and source.options.timezone is UTC:
         for record in records:
             record["published"] = record["published"].replace("CST", "+0800")
-    yield from feed_rows(records, source.url or feed.get("link", ""))
+    yield from feed_rows(records, source.url, feed.get("link", ""))
     # Small faults of XML are common and harmless, but a missing end means missing entries.
     if parsed.bozo and not _END.search(text[-1000:]):
         raise InvalidFileError("the feed is cut off before its end")

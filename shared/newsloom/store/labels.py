@@ -45,9 +45,15 @@ class Labels(ScratchDatabase):
         # Each row's record, or 0. It changes whenever the row's text does.
         self.keys = np.zeros(rows, np.int64)
         self._last_key = 0
+        # Rows that were read and had no text, as they came from a snapshot without labels.
+        self.missed: set[int] = set()
 
     def __getitem__(self, row: int) -> str:
-        return self._guests[row] if row < GUESTS else self._read(row).decode()
+        if row < GUESTS:
+            return self._guests[row]
+        if not self.keys[row]:
+            self.missed.add(row)
+        return self._read(row).decode()
 
     def __setitem__(self, row: int, labels: str) -> None:
         """Until `commit`, the text before may still be on the disk."""

@@ -270,6 +270,11 @@ class EventBatch(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RECORDS_FIELD_NUMBER: _builtins.int
+    LACKS_TERMS_FIELD_NUMBER: _builtins.int
+    lacks_terms: _builtins.bool
+    """Some of its stories' terms have been erased. It still gives the same ids, but only a snapshot
+    that covers it gives the same state.
+    """
     @_builtins.property
     def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___EventRecord]:
         """In order of submission; at least one."""
@@ -278,10 +283,11 @@ class EventBatch(_message.Message):
         self,
         *,
         records: _abc.Iterable[Global___EventRecord] | None = ...,
+        lacks_terms: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lacks_terms", b"lacks_terms", "records", b"records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,7 +1,11 @@
 """Clustering's decisions, as the event log holds them."""
 
+from typing import Any
+
+from google.protobuf.message import Message
+
 from newsloom.decisions import EventDecision, Fit, Outcome, Placement, Split
-from newsloom.v1 import bus_pb2, decision_pb2, story_pb2
+from newsloom.v1 import bus_pb2, decision_pb2
 from newsloom.wire.analysis import read_analysed
 from newsloom.wire.edits import read_edit, read_merge, write_edit, write_merge
 from newsloom.wire.stories import restore_story
@@ -83,12 +87,43 @@ def read_decision(message: decision_pb2.EventDecision) -> EventDecision:
     )
 
 
-def redact(message: decision_pb2.EventDecision) -> None:
-    """Take out every word of the story, and leave the numbers that a replay needs."""
-    story = story_pb2.Story(id=message.story.id, title=DELETED_TITLE, source=message.story.source)
-    if message.story.HasField("published"):
-        story.published.CopyFrom(message.story.published)
-    message.story.CopyFrom(story)
-    message.analysis.labels = "\n" * message.analysis.labels.count("\n")
-    message.analysis.ClearField("names")
-    message.analysis.ClearField("gloss")
+def _fields(*whole: str, **parts: dict[str, Any]) -> dict[str, Any]:
+    return dict.fromkeys(whole) | parts
+
+
+# What redaction keeps is listed, so that a field which is added later goes unless it is named here.
+_IDS = _fields(
+    *("outcome", "story_id", "event", "left", "score", "merges", "split"),
+    *("edit", "reason", "correction", "digest", "ordinal"),
+    story=_fields("id", "source", "published"),
+    analysis=_fields("language"),
+    placement=_fields("number", "time", "original"),
+)
+_TERMS = _IDS | _fields(
+    "placement",
+    "weighed",
+    "examples",
+    analysis=_fields("language", "routine", "ids", "weights", "kinds", "sentences"),
+)
+
+
+def redact(message: decision_pb2.EventDecision, *, keep_terms: bool = False) -> None:
+    """Leave what a replay needs to give the same ids, and nothing of the story's content.
+
+    With `keep_terms` only the words go. The hashed terms stay, so a replay gives the very same
+    state.
+    """
+    _keep_only(message, _TERMS if keep_terms else _IDS)
+    if message.HasField("story"):
+        message.story.title = DELETED_TITLE
+    if terms := len(message.analysis.kinds):
+        message.analysis.labels = "\n" * terms
+
+
+def _keep_only(message: Message, kept: dict[str, Any]) -> None:
+    message.DiscardUnknownFields()
+    for field, value in message.ListFields():
+        if field.name not in kept:
+            message.ClearField(field.name)
+        elif kept[field.name]:
+            _keep_only(value, kept[field.name])
