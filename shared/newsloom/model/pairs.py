@@ -29,13 +29,13 @@ class PairModel(Bundle):
 
 
 @cache
-def shipped_model(level: Level, setting: str) -> PairModel:
+def _shipped_model(of_topics: bool, setting: str) -> PairModel:
     event, topic = (Combiner.shipped(f"{each}-{setting}", LINK) for each in Level)
-    return PairModel(event=event, topic=topic, of_topics=level is Level.TOPIC)
+    return PairModel(event=event, topic=topic, of_topics=of_topics)
 
 
 def model_for(window: Window, level: Level) -> PairModel:
-    return shipped_model(level, ALONE if window.latest < _FEW_STORIES else IN_CONTEXT)
+    return _shipped_model(level is Level.TOPIC, ALONE if window.latest < _FEW_STORIES else IN_CONTEXT)
 
 
 def chances(window: Window, rows: NDArray[np.int64], level: Level) -> NDArray[np.float32]:

@@ -43,7 +43,7 @@ def write_row(window: WindowArrays, row: int, analysed: Analysed, packed: bytes 
         vector.kinds,
         vector.sentences,
     )
-    if not _unpack(window, row, packed, _stamp()):
+    if not (packed and _unpack(window, row, packed, _stamp())):
         _work_out(window, row, _places_of(analysed.names))
 
 

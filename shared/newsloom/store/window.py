@@ -133,7 +133,8 @@ class Window:
         _stamp(arrays, row, placement.number, placement.original, time, tenure)
         self._write(row, analysed, weighed)
         _settle(arrays, self._expiry, row, placement.neighbours)
-        self.leaving = leaving_rows(arrays, self._expiry, self.latest).tolist()
+        if self.latest >= self.capacity:
+            self.leaving = leaving_rows(arrays, self._expiry, self.latest).tolist()
         return row
 
     def revise(self, row: int, analysed: Analysed, weighed: bytes, time: float | None) -> None:
