@@ -218,7 +218,7 @@ class Translation(_message.Message):
     TERMS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
     senses: _builtins.str
-    """The senses, as English words."""
+    """The senses, as English words. The stages leave it empty, since a vector needs only `terms`."""
     sources: _builtins.bytes
     """uint32, a sense: the index of the word that it translates."""
     terms: _builtins.bytes
