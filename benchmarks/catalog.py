@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from benchmarks.parts import run_parts
-from benchmarks.report import Figure, print_figures
+from benchmarks.report import Figure, print_figures, print_table
 from benchmarks.workload import GROWN, SPAN, START, STORIES, scaled, workload
 from newsloom import Pipeline
 from newsloom.analysed import Analysed
@@ -37,6 +37,10 @@ from newsloom.formats.reading import read_stories
 from newsloom.story import Story
 
 _BATCH = 256
+_FEED_ITEMS = "dense/dev/stories.jsonl"
+# As many as retention deletes in a message.
+_EXPIRING = 128
+_PERIODS = 6
 _CALLS = 20
 # So many copies of an event are one event.
 _GROWTH = 20
@@ -47,13 +51,49 @@ def articles(corpora: Path, scale: float) -> None:
 
 
 def feed_items(corpora: Path, scale: float) -> None:
-    stories = read_stories(corpora / "dense/dev/stories.jsonl")
+    stories = read_stories(corpora / _FEED_ITEMS)
     count = scaled(1_000_000, scale)
     _report("Feed items of one day", islice(stories, count // 10), count, timedelta(days=1))
 
 
+def retention(corpora: Path, scale: float) -> None:
+    """The oldest stories are deleted as fast as new ones come."""
+    kept = scaled(50_000, scale)
+    decided = _decided(islice(read_stories(corpora / _FEED_ITEMS), kept // 2))
+    with TemporaryDirectory() as folder:
+        updates = copies(decided, kept, timedelta(days=1) / kept)
+        print_table(
+            f"Retention of {kept:,} feed items",
+            ["Periods", "File, MB", "To delete a story, ms", "List topics, ms", "A search, ms"],
+            periods(Recorder(Path(folder) / "catalog.sqlite", updates), kept),
+        )
+
+
+def periods(recorder: "Recorder", kept: int) -> Iterator[list[float]]:
+    sizes = [min(_EXPIRING, left) for left in range(kept, 0, -_EXPIRING)]
+    sum(map(recorder.add, sizes))
+    queries = Queries(Reader(connect(recorder.path)))
+    for period in range(1, _PERIODS + 1):
+        deleting = 0.0
+        for size in sizes:
+            recorder.add(size)
+            deleting += recorder.expire(size)
+        # As the gateway does.
+        with queries.snapshot():
+            is_sparse = queries.columns.is_sparse()
+        if is_sparse:
+            queries = queries.reloaded(connect(recorder.path))
+        calls = _calls(queries)
+        times = [_timed(recorder, queries, calls[one]) for one in ("List topics", "Search stories")]
+        yield [period, recorder.path.stat().st_size / 1e6, deleting / kept * 1e3, *times]
+
+
+def _decided(stories: Iterable[Story]) -> list[Update]:
+    return list(Pipeline(keep_text=False).stream(stories))
+
+
 def _report(title: str, stories: Iterable[Story], count: int, span: timedelta) -> None:
-    decided = list(Pipeline(keep_text=False).stream(stories))
+    decided = _decided(stories)
     with TemporaryDirectory() as folder:
         recorder = Recorder(Path(folder) / "catalog.sqlite", copies(decided, count, span / count))
         print_figures(f"{title}: filling a catalog", fill(recorder, count))
@@ -128,7 +168,7 @@ def fill(recorder: Recorder, count: int) -> Iterator[Figure]:
     yield Figure(f"CPU time to record each of {count:,} stories", spent / count * 1e3, "ms")
     yield Figure("The file, for each story", recorder.path.stat().st_size / count / 1e3, "KB")
     yield Figure("To delete one", recorder.expire(1) * 1e3, "ms")
-    yield Figure("To delete the 50 oldest, for each", recorder.expire(50) * 1e3 / 50, "ms")
+    yield Figure("To delete each of many", recorder.expire(_EXPIRING) * 1e3 / _EXPIRING, "ms")
 
 
 def ask(recorder: Recorder) -> Iterator[Figure]:
@@ -137,15 +177,20 @@ def ask(recorder: Recorder) -> Iterator[Figure]:
     queries.stories(Filter(query=("news 新闻",)), Order.TOP, Paging())
     yield Figure("The first search", time.process_time() - start, "s")
     for name, call in _calls(queries).items():
-        times = []
-        for _ in range(_CALLS):
-            # As on a live server, no two queries see the same stories.
-            recorder.add(1)
-            start = time.process_time()
-            with queries.snapshot():
-                call()
-            times.append((time.process_time() - start) * 1e3)
-        yield Figure(name, quantiles(times, n=20, method="inclusive")[-1], "ms")
+        yield Figure(name, _timed(recorder, queries, call), "ms", at_most=200)
+
+
+def _timed(recorder: Recorder, queries: Queries, call: Callable[[], object]) -> float:
+    """The 95th percentile, in milliseconds."""
+    times = []
+    for _ in range(_CALLS):
+        # As on a live server, no two queries see the same stories.
+        recorder.add(1)
+        start = time.process_time()
+        with queries.snapshot():
+            call()
+        times.append((time.process_time() - start) * 1e3)
+    return quantiles(times, n=20, method="inclusive")[-1]
 
 
 def _calls(queries: Queries) -> dict[str, Callable[[], object]]:
@@ -188,5 +233,5 @@ def _calls(queries: Queries) -> dict[str, Callable[[], object]]:
 
 
 if __name__ == "__main__":
-    parts = {name: f"benchmarks.catalog:{name}" for name in ("articles", "feed_items")}
+    parts = {name: f"benchmarks.catalog:{name}" for name in ("articles", "feed_items", "retention")}
     run_parts("python -m benchmarks.catalog", parts)

@@ -1,5 +1,6 @@
 """A catalog whose oldest stories are deleted as fast as new ones come."""
 
+import asyncio
 from random import Random
 
 import pytest
@@ -10,8 +11,10 @@ from newsloom.catalog.database import connect
 from newsloom.catalog.files import render
 from newsloom.catalog.filters import Filter, InvalidQueryError, Order, Paging, parse_filter
 from newsloom.catalog.watching import read_changes
+from newsloom.config import Config
 from newsloom.decisions import Fit, Mute, Watch
 from newsloom.errors import NotFoundError
+from newsloom_services.gateway.read_model import ReadModel
 from tests.support.decided import day, found
 
 KEPT = 60
@@ -111,11 +114,24 @@ def test_the_file_and_the_memory_reach_a_level(stored, tmp_path):
     assert sizes[-1] == pytest.approx(sizes[1], rel=0.15)
 
 
-def test_a_reader_knows_when_to_load_again(stored):
-    flow(stored, range(1, KEPT + 11))
-    assert not stored.queries.columns.is_sparse()
-    flow(stored, range(KEPT + 11, KEPT + 41))
-    assert stored.queries.columns.is_sparse()
+def test_the_gateway_lets_go_of_expired_stories(stored, tmp_path):
+    def ask(queries):
+        return len(queries.columns), found(queries, entity="Japan")
+
+    async def follow():
+        model = ReadModel()
+        await model.open(tmp_path, Config())
+        flow(stored, range(1, KEPT + 11))
+        assert not await model.read(lambda queries: queries.columns.is_sparse())
+        flow(stored, range(KEPT + 11, KEPT + 41))
+        rows, stories = await model.read(ask)
+        assert rows > KEPT + 40
+        async with asyncio.timeout(60):
+            while (answer := await model.read(ask))[0] == rows:
+                await asyncio.sleep(0.01)
+        assert answer == (KEPT + 2, stories)
+
+    asyncio.run(follow())
 
 
 def test_a_reader_that_was_idle_for_long_misses_no_deletion(stored):

@@ -335,12 +335,14 @@ def _unpack(buckets: list[_Bucket], wanted: Keys | None = None, judged: int = -1
     chosen = sizes > 0
     if wanted is not None:
         chosen &= np.isin(runs["key"] & judged, wanted, kind="sort")
-    bucket, starts, sizes = bucket[chosen], starts[chosen] * _ENTRY.itemsize, sizes[chosen]
-    ends = starts + sizes * _ENTRY.itemsize
-    parts = zip(bucket.tolist(), starts.tolist(), ends.tolist(), strict=True)
-    stored = np.frombuffer(
-        b"".join([buckets[at][2][start:end] for at, start, end in parts]), _ENTRY
-    )
+    # Neighbouring runs are cut out together.
+    pieces = run_starts((~chosen).cumsum()[chosen] + bucket[chosen])
+    bucket, sizes = bucket[chosen], sizes[chosen]
+    starts = starts[chosen][pieces] * _ENTRY.itemsize
+    ends = starts + np.add.reduceat(sizes, pieces) * _ENTRY.itemsize
+    cuts = zip(bucket[pieces].tolist(), starts.tolist(), ends.tolist(), strict=True)
+    packed = b"".join([buckets[at][2][start:end] for at, start, end in cuts])
+    stored = np.frombuffer(packed, _ENTRY)
     firsts = np.array([first << _CONTENT_SHIFT for first, _, _ in buckets], np.int64)
     entries = stored["high"].astype(np.int64) << 32
     entries += stored["low"]
