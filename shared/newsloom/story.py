@@ -93,7 +93,11 @@ class Story:
 
     def _settle_texts(self) -> list[bytes]:
         try:
-            parts = [text.encode() for text in _texts_of(self) if type(text) is str]
+            texts = [text for text in _texts_of(self) if type(text) is str]
+            # So large a text is not copied just to count its bytes.
+            if (size := sum(map(len, texts))) > 8 * MAX_STORY_BYTES:
+                raise too_large(size)
+            parts = list(map(str.encode, texts))
             if len(parts) == len(_TEXTS) and 0 not in b"".join(parts):
                 return parts
         except UnicodeEncodeError:

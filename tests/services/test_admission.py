@@ -125,7 +125,8 @@ def test_large_submissions_are_not_all_in_memory_at_once(system):
         while wait(calls, 0.005).not_done:
             peak = max(peak, gateway.memory_info().rss)
     assert all("too large" in call.result() for call in calls)
-    assert peak - before < 8 * len(payload)
+    # Two are read at a time, and gRPC and protobuf each make copies.
+    assert peak - before < 10 * len(payload)
 
 
 @pytest.mark.parametrize("method", [SUBMIT, LINK])
