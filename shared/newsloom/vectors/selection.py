@@ -17,23 +17,12 @@ _ROW = (1 << _ROW_BITS) - 1
 def best_terms(terms: Terms, rarities: NDArray[np.uint8], limit: int) -> Indices:
     """The rows of the terms to keep, in ascending order of id."""
     # Sorting integers that end in the row is quicker than argsort, and leaves no ties.
-    if len(terms) > limit:
-        by_merit = _merits(terms, rarities)
+    by_merit = _merits(terms, rarities)
+    if len(by_merit) > limit:
         by_merit.sort()
-        by_id = _fair_choice(terms, by_merit, limit)
-    else:
-        by_id = _every(terms)
+    by_id = _fair_choice(terms, by_merit, limit)
     by_id.sort()
     return by_id & _ROW
-
-
-@compiled
-def _every(terms: Terms) -> Indices:
-    chosen, size = np.empty(len(terms), np.int64), 0
-    for row, term in enumerate(terms):
-        chosen[size] = (np.int64(term.id) << _ROW_BITS) | row
-        size += term.weight > 0
-    return chosen[:size]
 
 
 @compiled
