@@ -175,7 +175,7 @@ def _items(text: str) -> tuple[str, ...]:
     return tuple(filter(None, items))
 
 
-_FROM_TEXT: dict[str, Callable[[str], object]] = {
+_FROM_TEXT: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("id", "source", "url"), str.strip),
     **dict.fromkeys(("entities", "keywords", "topics"), _items),
     **{"title": _title, "text": _body, "published": _written_date, "lang": _language},

@@ -35,7 +35,9 @@ def _shipped_model(of_topics: bool, setting: str) -> PairModel:
 
 
 def model_for(window: Window, level: Level) -> PairModel:
-    return _shipped_model(level is Level.TOPIC, ALONE if window.latest < _FEW_STORIES else IN_CONTEXT)
+    return _shipped_model(
+        level is Level.TOPIC, ALONE if window.latest < _FEW_STORIES else IN_CONTEXT
+    )
 
 
 def chances(window: Window, rows: NDArray[np.int64], level: Level) -> NDArray[np.float32]:

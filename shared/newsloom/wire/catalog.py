@@ -63,7 +63,7 @@ def read_record(message: Message, kind: type[AnyRecord]) -> AnyRecord:
 
 
 def _plain(message: Message) -> dict[str, Any]:
-    fields = {
+    fields: dict[str, Any] = {
         name: None if optional and not message.HasField(name) else read(getattr(message, name))
         for name, optional, read in _readers(message.DESCRIPTOR)
     }
