@@ -14,7 +14,7 @@ from newsloom import Config, Pipeline, Story
 from newsloom.decisions import Delete
 from newsloom.errors import TemporaryFileError
 from newsloom.store import labels as module
-from newsloom.store import snapshot
+from newsloom.store import scratch, snapshot
 from newsloom.store.graph import GUESTS
 from newsloom.store.labels import Labels
 from newsloom.store.scratch import Ledger
@@ -103,3 +103,25 @@ def test_a_pipeline_without_labels_gives_the_same_links_but_no_evidence():
     assert links[0].evidence
     assert links[1] == replace(links[0], evidence=None)
     assert not pipeline.events.window.labels.keys.any()
+
+
+def test_the_ledger_forgets_what_expired_long_ago():
+    pipeline, stories = Pipeline(), stream(5)
+    pipeline.extend(stories)
+    with patch.object(scratch, "_EXPIRED_KEPT", 2):
+        pipeline.edit(Delete("s0"))
+        for story in stories[1:]:
+            pipeline.edit(Delete(story.id, expired=True))
+    outcomes = [pipeline.add(story).events.outcome for story in stories]
+    assert outcomes == ["repeated", "assigned", "assigned", "repeated", "repeated"]
+
+
+def test_a_large_ledger_is_saved_in_pieces():
+    ledger, file, fresh = Ledger(), io.BytesIO(), Ledger()
+    for number in range(1, 500):
+        ledger.record(f"s{number}", b"digest", number)
+    with patch.multiple(scratch, _WHOLE_BYTES=0, PIECE_BYTES=1000):
+        snapshot.save(file, ledger=ledger)
+    assert b"ledger/database#9" in file.getvalue()
+    snapshot.load(io.BytesIO(file.getvalue()), ledger=fresh)
+    assert [fresh.history(f"s{number}").event for number in range(500)] == list(range(500))

@@ -3,16 +3,23 @@
 import os
 import sqlite3
 import weakref
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.errors import TemporaryFileError
-from newsloom.store.snapshot import State
+from newsloom.store.snapshot import PIECE_BYTES, State
 from newsloom.story import Story
+
+# A larger database is saved through a file. SQLite cannot give one of over 2 GB as bytes at all.
+_WHOLE_BYTES = 128 << 20
 
 
 class ScratchDatabase:
@@ -37,15 +44,37 @@ class ScratchDatabase:
 
     def state(self) -> State:
         self.commit()
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        if self._execute(query, ())[0][0] > _WHOLE_BYTES:
+            return {"database": self._through_file()}
         return {"database": np.frombuffer(self._database.serialize(), np.uint8)}
 
+    def _through_file(self) -> Iterator[NDArray[np.uint8]]:
+        with TemporaryDirectory() as folder:
+            with closing(sqlite3.connect(path := Path(folder, "copy"))) as copy:
+                copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+                _copy(self._database, copy)
+            with path.open("rb") as file:
+                while piece := file.read(PIECE_BYTES):
+                    yield np.frombuffer(piece, np.uint8)
+
     def restore(self, state: State) -> None:
-        with closing(sqlite3.connect(":memory:")) as saved:
-            saved.deserialize(state["database"])
-            try:
-                saved.backup(self._database)
-            except sqlite3.OperationalError as error:
-                raise unwritable(error) from error
+        if isinstance(content := state["database"], np.ndarray):
+            with closing(sqlite3.connect(":memory:")) as saved:
+                saved.deserialize(content.data)
+                return _copy(saved, self._database)
+        with TemporaryDirectory() as folder:
+            with (path := Path(folder, "copy")).open("wb") as file:
+                file.writelines(content)
+            with closing(sqlite3.connect(path)) as saved:
+                return _copy(saved, self._database)
+
+
+def _copy(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+    try:
+        source.backup(target)
+    except sqlite3.OperationalError as error:
+        raise unwritable(error) from error
 
 
 def unwritable(error: sqlite3.OperationalError) -> TemporaryFileError:
@@ -59,6 +88,9 @@ CREATE TABLE versions (
     id TEXT, digest BLOB, event INTEGER, PRIMARY KEY (id, digest)
 ) WITHOUT ROWID
 """
+_EXPIRED_SCHEMA = "CREATE TABLE IF NOT EXISTS expired (number INTEGER PRIMARY KEY, id TEXT)"
+# A feed may list a story for long after it has expired, but not while so many others do.
+_EXPIRED_KEPT = 1_000_000
 
 
 class History(NamedTuple):
@@ -73,6 +105,11 @@ _UNKNOWN = History([], 0)
 class Ledger(ScratchDatabase):
     def __init__(self) -> None:
         super().__init__(_SCHEMA)
+        self._execute(_EXPIRED_SCHEMA, ())
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self._execute(_EXPIRED_SCHEMA, ())
 
     def history(self, story_id: str) -> History:
         query = "SELECT digest, event FROM versions WHERE id = ?"
@@ -94,6 +131,15 @@ class Ledger(ScratchDatabase):
 
     def reassign(self, story_id: str, event: int) -> None:
         self._execute("UPDATE versions SET event = ? WHERE id = ?", (event, story_id))
+
+    def expire(self, story_id: str) -> None:
+        """Note that retention deleted a story, and forget one that it deleted long ago."""
+        query = "INSERT INTO expired (id) VALUES (?) RETURNING number"
+        ((number,),) = self._execute(query, (story_id,))
+        query = "DELETE FROM expired WHERE number <= ? RETURNING id"
+        for (old,) in self._execute(query, (number - _EXPIRED_KEPT,)):
+            if not self.history(old).event:
+                self._execute("DELETE FROM versions WHERE id = ?", (old,))
 
 
 _FIELDS = [field.name for field in fields(Story) if field.init]

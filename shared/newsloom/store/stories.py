@@ -6,7 +6,7 @@ from statistics import median_low
 
 from newsloom.analysed import Analysed
 from newsloom.config import Config
-from newsloom.decisions import EventDecision, Level, Split, TopicDecision
+from newsloom.decisions import Delete, EventDecision, Level, Split, TopicDecision
 from newsloom.errors import InvalidConfigError
 from newsloom.store.corrections import Corrections, Placed
 from newsloom.store.expiry import tenure_of
@@ -110,6 +110,8 @@ class StoryStore:
     def _apply_departure(self, decision: EventDecision) -> None:
         """A story leaves its event, for another or for good."""
         self._ledger.reassign(decision.story_id, decision.event)
+        if isinstance(decision.edit, Delete) and decision.edit.expired:
+            self._ledger.expire(decision.story_id)
         if not decision.event and decision.story_id in self.window.rows:
             self.window.erase(self.window.rows[decision.story_id])
         elif self.touched_row:
