@@ -33,17 +33,19 @@ def deletion(corpora: Path, scale: float) -> None:
         stories = _stories(corpora, 2 * stored)
         system.client.wait(system.client.submit(islice(stories, stored)).position)
         for rate in _RATES:
-            with _flowing(system, stories, rate):
+            start = time.monotonic()
+            with _flowing(system, stories, rate) as submitted:
                 times = [_delete_one(system, folder) for _ in range(_DELETIONS)]
+            reached = submitted() / (time.monotonic() - start)
             words, everything = map(max, zip(*times, strict=True))
             size = max(path.stat().st_size for path in folder.rglob("*.snapshot"))
             figures = [
                 Figure("Its words are in no file", words, "s", at_most=10),
                 Figure('"erased" is logged, so its terms have gone too', everything, "s"),
                 Figure("The snapshot that is replaced", size / 1e6, "MB"),
+                Figure("Stories that came meanwhile", reached, "a second"),
             ]
-            title = f"The slowest of {_DELETIONS} deletions among {stored:,} feed items"
-            print_figures(f"{title}, while {rate} a second come", figures)
+            print_figures(f"The slowest of {_DELETIONS} deletions among {stored:,} items", figures)
 
 
 def cluster(corpora: Path, scale: float) -> None:
@@ -53,7 +55,7 @@ def cluster(corpora: Path, scale: float) -> None:
             with _flowing(system, _stories(corpora, _STORED // 5), _RATES[0]):
                 flowing = _delete_one(system, folder)[0]
             quiet = _delete_one(system, folder)[0]
-        figures.append(Figure(f"While {_RATES[0]} stories a second come", flowing, "s"))
+        figures.append(Figure("While stories come", flowing, "s"))
         figures.append(Figure("When none do", quiet, "s"))
     print_figures("Until a deleted story's words are in no file of three nodes", figures)
 
@@ -69,13 +71,13 @@ def retention(corpora: Path, scale: float) -> None:
                 before = psutil.Process(server).io_counters().write_bytes
                 time.sleep(_RETENTION_SECONDS)
                 written = psutil.Process(server).io_counters().write_bytes - before
-                yield [period, *_megabytes(folder), round(written / 1e6)]
+                yield [period, submitted(), *_megabytes(folder), round(written / 1e6)]
 
         stories = _stories(corpora, each * _PERIODS)
-        with _flowing(system, stories, each / _RETENTION_SECONDS, _A_SUBMISSION):
+        with _flowing(system, stories, each / _RETENTION_SECONDS, _A_SUBMISSION) as submitted:
             print_table(
-                f"Megabytes on the disk after each retention period of {each:,} feed items",
-                ["Period", "Logs", "Archive", "Snapshot", "Databases", "Written by NATS"],
+                "Megabytes on the disk after each retention period",
+                ["Period", "Stories", "Logs", "Archive", "Snapshot", "Databases", "NATS wrote"],
                 rows(),
             )
 
@@ -97,19 +99,21 @@ def _stories(corpora: Path, number: int) -> Iterator[Story]:
 @contextmanager
 def _flowing(
     system: System, stories: Iterator[Story], rate: float, at_once: int = 1
-) -> Iterator[None]:
-    ended = threading.Event()
+) -> Iterator[Callable[[], int]]:
+    """Gives how many have been submitted so far, as a busy machine falls short of the rate."""
+    ended, submitted = threading.Event(), 0
 
     def flow() -> None:
+        nonlocal submitted
         for due in count(time.monotonic(), at_once / rate):
             if ended.wait(due - time.monotonic()):
                 return
-            system.client.submit(islice(stories, at_once))
+            submitted += len(system.client.submit(islice(stories, at_once)).ids)
 
     thread = threading.Thread(target=flow)
     thread.start()
     try:
-        yield
+        yield lambda: submitted
     finally:
         ended.set()
         thread.join()
