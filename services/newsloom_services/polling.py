@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from newsloom.errors import NewsloomError
-from newsloom.formats.identity import Found
+from newsloom.formats.identity import Deletions, Found, undeleted
 from newsloom.formats.options import ReadOptions
 from newsloom.formats.reading import StoryReader
 from newsloom.formats.source import Refuse, Source
@@ -35,8 +35,14 @@ class Health:
 
 class Poller:
     def __init__(
-        self, urls: Sequence[str], reader: StoryReader, options: ReadOptions, refuse: Refuse
+        self,
+        urls: Sequence[str],
+        reader: StoryReader,
+        options: ReadOptions,
+        refuse: Refuse,
+        deletions: Deletions | None = None,
     ) -> None:
+        self._deletions = deletions
         self._feeds = [Feed(url) for url in dict.fromkeys(urls)]
         self.health = {feed: Health(feed.name) for feed in self._feeds}
         self._reader = reader
@@ -84,7 +90,16 @@ class Poller:
                 self._asked.remove(feed)
                 answers[feed] = answer
         # In the user's order, so that ties do not depend on which server was quicker.
-        return [self._read(feed, answers[feed]) for feed in self._feeds if feed in answers]
+        read = (self._read(feed, answers[feed]) for feed in self._feeds if feed in answers)
+        return list(map(self._undeleted, read))
+
+    def _undeleted(self, entries: list[Found]) -> list[Found]:
+        """A feed goes on listing a story that was deleted, and may edit it."""
+        kept = undeleted(entries, self._deletions) if self._deletions and entries else entries
+        if left_out := len(entries) - len(kept):
+            note = f"{entries[0].file}: entries left out, as they were deleted: {left_out:,}"
+            self._reader.summary.mended(note, note)
+        return kept
 
     def _read(self, feed: Feed, answer: Download | Exception | None) -> list[Found]:
         health = self.health[feed]

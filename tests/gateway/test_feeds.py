@@ -91,6 +91,7 @@ def test_deleted_stories_stay_deleted_through_edits_and_a_restart(tmp_path, site
     publish("post", "Dock workers strike", undated | {"title": "Storm hits"}, {"title": "New"})
     with Stack(tmp_path, *options) as stack:
         wait_until(lambda: "New" in ids())
+        assert "were deleted" in stack.cli("feed", f"{site}/post", f"{site}/herald").stderr
         stack.client.wait()
         after = ids()
     assert after.keys() == {"Dock workers strike", "New"}

@@ -42,7 +42,7 @@ def feed_command(arguments: argparse.Namespace) -> int:
     inputs = Inputs(arguments.files, arguments, summarise=True)
     with connect(arguments) as client:
         client.patience = arguments.patience
-        inputs.beware_of(partial(_stored, client))
+        inputs.beware_of(partial(_stored, client), client.deletions)
         feed = _Feed(client, inputs, arguments.wait)
         try:
             for _ in progress(feed.submit(), inputs.found):

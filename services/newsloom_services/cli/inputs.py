@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from newsloom.errors import InvalidFileError
 from newsloom.formats.feed_lists import is_opml, is_url, read_feed_list
 from newsloom.formats.fields import STORY_FIELDS
-from newsloom.formats.identity import Found, Lookup
+from newsloom.formats.identity import Deletions, Found, Lookup
 from newsloom.formats.opening import STANDARD_INPUT, open_binary
 from newsloom.formats.options import DateOrder, ReadOptions
 from newsloom.formats.reading import StoryReader
@@ -86,6 +86,7 @@ class Inputs:
         self._piped = "-" in names
         self._paths: list[Path] = []
         self._urls: list[str] = []
+        self._deletions: Deletions | None = None
         for name in names:
             if is_url(name):
                 self._urls.append(name)
@@ -102,7 +103,8 @@ class Inputs:
         else:
             self._paths.append(path)
 
-    def beware_of(self, stored: Lookup) -> None:
+    def beware_of(self, stored: Lookup, deletions: Deletions | None = None) -> None:
+        self._deletions = deletions
         self._reader.beware_of(stored)
 
     def found(self) -> int:
@@ -122,7 +124,7 @@ class Inputs:
         if self._urls:
             from newsloom_services.polling import Poller
 
-            poller = Poller(self._urls, self._reader, self.options, self.refuse)
+            poller = Poller(self._urls, self._reader, self.options, self.refuse, self._deletions)
             if not self._interval:
                 files += poller.once()
         yield from self._reported(

@@ -9,10 +9,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from newsloom.catalog.queries import Queries
 from newsloom.errors import NotFoundError
 from newsloom.formats.feed_lists import read_feed_list
-from newsloom.formats.identity import Found, Version, was_deleted
+from newsloom.formats.identity import Version
 from newsloom.formats.options import DEFAULTS
 from newsloom.formats.reading import StoryReader
 from newsloom.story import Story
@@ -29,10 +28,6 @@ from newsloom_services.runtime.process import Process
 Result = TypeVar("Result")
 
 _STORIES_AT_ONCE = 200
-_DELETED = (
-    "SELECT time FROM changes JOIN stories ON number = story"
-    " WHERE kind = 'story_deleted' AND story_id = ?"
-)
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +41,7 @@ class Feeds:
         urls = read_feed_list(path) if (path := process.settings.feeds) else []
         self._reader = StoryReader(refuse=log.warning)
         self._reader.beware_of(self._stored)
-        self._poller = Poller(urls, self._reader, DEFAULTS, log.warning)
+        self._poller = Poller(urls, self._reader, DEFAULTS, log.warning, self._deletions)
         self.health = list(self._poller.health.values())
         self._expose_metrics()
 
@@ -83,10 +78,7 @@ class Feeds:
     def _poll(self, ended: Future[None]) -> None:
         try:
             for feeds in self._poller.rounds(self._process.settings.feed_interval):
-                wanted = [
-                    self._call(self._model.read(partial(_undeleted, it))) for it in feeds if it
-                ]
-                stories = self._reader.merge(wanted, last=False)
+                stories = self._reader.merge(feeds, last=False)
                 while batch := list(islice(stories, _STORIES_AT_ONCE)):
                     self._call(self._submit(batch))
                 for line in self._reader.summary.take():
@@ -101,6 +93,9 @@ class Feeds:
         except NotFoundError:
             return None
         return Version.of(story)
+
+    def _deletions(self, ids: list[str]) -> list[tuple[str, float | None]]:
+        return self._call(self._model.read(lambda queries: queries.deletions(ids)))
 
     async def _submit(self, stories: list[Story]) -> None:
         """Through any outage or full queue, as the poller will not offer these again."""
@@ -122,13 +117,3 @@ class Feeds:
 
 def host_of(feed: Health) -> str:
     return feed.name.split("/")[2]
-
-
-def _undeleted(entries: list[Found], queries: Queries) -> list[Found]:
-    def times(story_id: str) -> list[float | None]:
-        return [time for (time,) in queries.connection.execute(_DELETED, (story_id,))]
-
-    kept = [found for found in entries if not was_deleted(found, times)]
-    if left_out := len(entries) - len(kept):
-        log.info(f"{entries[0].file}: entries left out, as they were deleted: {left_out:,}")
-    return kept

@@ -41,6 +41,13 @@ class QueryService(query_pb2_grpc.QueryServiceServicer):
         story, as_of = await self._read(request, lambda queries: queries.story(request.id))
         return query_pb2.GetStoryResponse(story=write_record(story), as_of=as_of)
 
+    async def ListDeletions(
+        self, request: query_pb2.ListDeletionsRequest, context: Context
+    ) -> query_pb2.ListDeletionsResponse:
+        found, as_of = await self._read(request, lambda queries: queries.deletions(request.ids))
+        deletions = [query_pb2.ListDeletionsResponse.Deletion(id=i, time=time) for i, time in found]
+        return query_pb2.ListDeletionsResponse(deletions=deletions, as_of=as_of)
+
     async def GetEvent(
         self, request: query_pb2.GetEventRequest, context: Context
     ) -> query_pb2.GetEventResponse:

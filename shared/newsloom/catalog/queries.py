@@ -111,6 +111,14 @@ class Queries:
             raise NotFoundError(f"there is no story {story_id[:100]!r}")
         return self.story_results([row], with_text=True)[0]
 
+    def deletions(self, ids: Sequence[str]) -> list[tuple[str, float | None]]:
+        """The id and the time of each deleted story that had one of these ids."""
+        query = (
+            "SELECT story_id, time FROM changes JOIN stories ON number = story"
+            " WHERE kind = 'story_deleted' AND story_id = ?"
+        )
+        return [row for one in set(ids) for row in self.connection.execute(query, (one,))]
+
     def stories_by_id(self, ids: Sequence[str]) -> dict[str, StoryResult]:
         """Those that exist."""
         rows = filter(None, map(self.reader.row, ids))

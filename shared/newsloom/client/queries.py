@@ -44,6 +44,8 @@ from newsloom.wire.status import UnavailableError
 
 Item = TypeVar("Item", bound=Record)
 Response = TypeVar("Response")
+# Even of the longest, so many fit in a request.
+_IDS_A_CALL = 400
 
 
 class Filters(TypedDict, total=False):
@@ -110,6 +112,14 @@ class QueryCalls(ABC):
     def story(self, story_id: str, *, min_position: int = 0) -> StoryResult:
         request = query_pb2.GetStoryRequest(id=story_id, min_position=min_position)
         return read_record(self.call(self._queries.GetStory, request).story, StoryResult)
+
+    def deletions(self, ids: list[str]) -> list[tuple[str, float | None]]:
+        """The id and the time of each deleted story that had one of these ids."""
+        deletions: list[query_pb2.ListDeletionsResponse.Deletion] = []
+        for start in range(0, len(ids), _IDS_A_CALL):
+            request = query_pb2.ListDeletionsRequest(ids=ids[start : start + _IDS_A_CALL])
+            deletions += self.call(self._queries.ListDeletions, request).deletions
+        return [(one.id, one.time if one.HasField("time") else None) for one in deletions]
 
     def event(self, event: int, *, min_position: int = 0) -> EventResult:
         """An event, or the one that it was merged into."""

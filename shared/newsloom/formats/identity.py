@@ -5,6 +5,7 @@ such an id, and each other one gets a suffix that depends on that story alone.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -61,6 +62,8 @@ class Version(NamedTuple):
 
 # The story that an earlier command left under an id.
 Lookup = Callable[[str], Version | None]
+# The id and the time of each deleted story that had one of these ids.
+Deletions = Callable[[list[str]], list[tuple[str, float | None]]]
 
 
 class Identities:
@@ -163,6 +166,14 @@ class Identities:
         if frozenset((old.file, new.file)) in self._unrelated or _outlets_differ(old, new):
             return same_title and alike
         return alike
+
+
+def undeleted(entries: list[Found], deletions: Deletions) -> list[Found]:
+    """A feed's entries, without those that are deleted stories."""
+    times = defaultdict(list)
+    for story_id, time in deletions([one for it in entries for one in _candidate_ids(it.story)]):
+        times[story_id].append(time)
+    return [found for found in entries if not was_deleted(found, times.__getitem__)]
 
 
 def was_deleted(found: Found, deleted: Callable[[str], list[float | None]]) -> bool:

@@ -44,6 +44,11 @@ class QueryServiceStub:
                 request_serializer=newsloom_dot_v1_dot_query__pb2.GetStoryRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_query__pb2.GetStoryResponse.FromString,
                 _registered_method=True)
+        self.ListDeletions = channel.unary_unary(
+                '/newsloom.v1.QueryService/ListDeletions',
+                request_serializer=newsloom_dot_v1_dot_query__pb2.ListDeletionsRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_query__pb2.ListDeletionsResponse.FromString,
+                _registered_method=True)
         self.GetEvent = channel.unary_unary(
                 '/newsloom.v1.QueryService/GetEvent',
                 request_serializer=newsloom_dot_v1_dot_query__pb2.GetEventRequest.SerializeToString,
@@ -126,6 +131,13 @@ class QueryServiceServicer:
 
     def GetStory(self, request, context):
         """Gives one story, with its text.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDeletions(self, request, context):
+        """Says which of some ids belonged to stories that have been deleted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -237,6 +249,11 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     request_deserializer=newsloom_dot_v1_dot_query__pb2.GetStoryRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_query__pb2.GetStoryResponse.SerializeToString,
             ),
+            'ListDeletions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDeletions,
+                    request_deserializer=newsloom_dot_v1_dot_query__pb2.ListDeletionsRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_query__pb2.ListDeletionsResponse.SerializeToString,
+            ),
             'GetEvent': grpc.unary_unary_rpc_method_handler(
                     servicer.GetEvent,
                     request_deserializer=newsloom_dot_v1_dot_query__pb2.GetEventRequest.FromString,
@@ -340,6 +357,33 @@ class QueryService:
             '/newsloom.v1.QueryService/GetStory',
             newsloom_dot_v1_dot_query__pb2.GetStoryRequest.SerializeToString,
             newsloom_dot_v1_dot_query__pb2.GetStoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDeletions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.QueryService/ListDeletions',
+            newsloom_dot_v1_dot_query__pb2.ListDeletionsRequest.SerializeToString,
+            newsloom_dot_v1_dot_query__pb2.ListDeletionsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -40,6 +40,8 @@ class QueryServiceStub:
     def __new__(cls, channel: _aio.Channel) -> QueryServiceAsyncStub: ...
     GetStory: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetStoryRequest, _query_pb2.GetStoryResponse]
     """Gives one story, with its text."""
+    ListDeletions: _grpc.UnaryUnaryMultiCallable[_query_pb2.ListDeletionsRequest, _query_pb2.ListDeletionsResponse]
+    """Says which of some ids belonged to stories that have been deleted."""
     GetEvent: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetEventRequest, _query_pb2.GetEventResponse]
     """Gives one event."""
     GetTopic: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetTopicRequest, _query_pb2.GetTopicResponse]
@@ -81,6 +83,8 @@ class QueryServiceAsyncStub(QueryServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStory: _aio.UnaryUnaryMultiCallable[_query_pb2.GetStoryRequest, _query_pb2.GetStoryResponse]  # type: ignore[assignment]
     """Gives one story, with its text."""
+    ListDeletions: _aio.UnaryUnaryMultiCallable[_query_pb2.ListDeletionsRequest, _query_pb2.ListDeletionsResponse]  # type: ignore[assignment]
+    """Says which of some ids belonged to stories that have been deleted."""
     GetEvent: _aio.UnaryUnaryMultiCallable[_query_pb2.GetEventRequest, _query_pb2.GetEventResponse]  # type: ignore[assignment]
     """Gives one event."""
     GetTopic: _aio.UnaryUnaryMultiCallable[_query_pb2.GetTopicRequest, _query_pb2.GetTopicResponse]  # type: ignore[assignment]
@@ -125,6 +129,14 @@ class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_query_pb2.GetStoryResponse, _abc.Awaitable[_query_pb2.GetStoryResponse]]:
         """Gives one story, with its text."""
+
+    @_abc_1.abstractmethod
+    def ListDeletions(
+        self,
+        request: _query_pb2.ListDeletionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.ListDeletionsResponse, _abc.Awaitable[_query_pb2.ListDeletionsResponse]]:
+        """Says which of some ids belonged to stories that have been deleted."""
 
     @_abc_1.abstractmethod
     def GetEvent(
