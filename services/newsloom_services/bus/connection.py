@@ -138,6 +138,14 @@ class Bus:
         finally:
             self._failing.pop(key, None)
 
+    async def in_background(self, job: Callable[[], Awaitable[Result]]) -> Result:
+        """As `persist`, for upkeep: however long it is held up, the process is still ready."""
+        while True:
+            try:
+                return await job()
+            except OUTAGES as error:
+                await self.recover_from(error)
+
     async def recover_from(self, error: BaseException) -> None:
         if self.client.is_closed:
             raise UnavailableError(f"NATS closed the connection: {self.client.last_error}")

@@ -11,6 +11,8 @@ from functools import partial
 from newsloom.v1 import bus_pb2
 from newsloom_services.bus.collection import SCRUBBED
 from newsloom_services.bus.topology import (
+    BLOCK_BYTES,
+    MAX_MESSAGE_BYTES,
     PADDING_BYTES,
     PADDING_MESSAGES,
     QUEUES,
@@ -110,8 +112,14 @@ class Trimmer:
             await asyncio.sleep(_SCRUB_SECONDS)
             if await self._pass(stream, 0):
                 return
+        bus = self._bus
+        held = await bus.persist(partial(bus.state, stream))
+        if held.bytes > BLOCK_BYTES + MAX_MESSAGE_BYTES:
+            # What waits there does as well as padding, for which there may be no room.
+            await self._pass(stream, held.last_seq)
+            return
         kind = bus_pb2.Submission if stream is SUBMITTED else bus_pb2.Batch
         payload = kind(padding=bytes(PADDING_BYTES)).SerializeToString()
         for _ in range(PADDING_MESSAGES):
-            last = await self._bus.persist(partial(self._bus.publish, stream, payload))
+            last = await bus.in_background(partial(bus.publish, stream, payload))
         await self._pass(stream, last)

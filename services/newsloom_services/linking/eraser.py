@@ -54,7 +54,7 @@ class Eraser:
 
     async def _keep_erasing(self) -> None:
         while True:
-            if not (self._process.leader and await self._bus.persist(self._erase_some)):
+            if not (self._process.leader and await self._bus.in_background(self._erase_some)):
                 await asyncio.sleep(_LOOK_SECONDS)
 
     async def _erase_some(self) -> bool:

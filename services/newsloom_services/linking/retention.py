@@ -54,7 +54,7 @@ class Retention:
             if process.leader:
                 cutoff = await self._bus.persist(partial(process.collection.mark, _CUTOFF))
                 if cutoff != swept:
-                    await self._bus.persist(partial(self._sweep, cutoff / 1000))
+                    await self._bus.in_background(partial(self._sweep, cutoff / 1000))
                     swept = cutoff
 
     async def _sweep(self, cutoff: float) -> None:
