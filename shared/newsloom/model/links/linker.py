@@ -83,9 +83,12 @@ class Linker:
         found = window.nearest(window.profile(row), _SEARCH_BREADTH * limit + 1)
         others = [window.ids[row] for row in found]
         others = [other for other in others if other != story and self._lookup.stored_row(other)]
-        links = self.link([(story, other) for other in others], level, evidence=True)
-        linked = [(other, link) for other, link in zip(others, links, strict=True) if link.linked]
-        return sorted(linked, key=lambda item: -item[1].score)[:limit]
+        links = zip(others, self.link([(story, other) for other in others], level), strict=True)
+        surest = sorted(links, key=lambda item: -item[1].score)
+        best = [other for other, link in surest if link.linked][:limit]
+        # Evidence costs ten times what a score does.
+        explained = self.link([(story, other) for other in best], level, evidence=True)
+        return list(zip(best, explained, strict=True))
 
     def _method(self, preset: str | None) -> tuple[Config, LinkMethod]:
         if preset not in self._methods:
