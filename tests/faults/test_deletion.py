@@ -66,6 +66,8 @@ def test_kills_leave_nothing_behind_and_change_no_result(stack):
             feeding.wait_for_progress()
         os.kill(leader, signal.SIGCONT)
     assert stack.client.wait(timeout=PATIENCE)
+    loads = logged(stack, "clustering", "reading the logs")
+    assert any(one["pid"] == standby and one["after"] for one in loads)
 
     pipeline = Pipeline()
     stories = {one.id: one for one in (*feeding.stories, *(it.story for it in secrets.values()))}
