@@ -121,6 +121,7 @@ def strict(tmp_path_factory):
 @pytest.mark.oldest
 def test_a_service_works_with_a_client_certificate_and_a_creds_file(strict):
     strict.serve("gateway", "--port", strict.port)
+    wait_until(strict.client.status)
     first = strict.client.submit(SAMPLE[:1]).position
     strict.bus.kill()
     strict.bus.start()
