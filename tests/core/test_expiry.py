@@ -9,20 +9,20 @@ import numpy as np
 import pytest
 
 from newsloom import Config, Pipeline, Story
-from newsloom.decisions import Delete, Track
+from newsloom.decisions import Delete, EventDecision, Outcome, TopicDecision, Track
 from newsloom.store import expiry, snapshot
 
 WINDOW = 40
 CONFIG = Config().changed({"stream": {"window": WINDOW}})
 
 
-def crowd(count, start, days=2, seed=0):
+def crowd(count, start, days=2, seed=0, words=14):
     """Stories that have nothing to do with each other."""
     random = Random(seed)
     for number in range(count):
-        words = ["".join(random.choices("bcdfgklmnprstvz", k=7)) for _ in range(14)]
+        title = ["".join(random.choices("bcdfgklmnprstvz", k=7)) for _ in range(words)]
         published = start + timedelta(days=days * number / count)
-        yield Story(id=f"{seed}-{number}", title=" ".join(words), text="", published=published)
+        yield Story(id=f"{seed}-{number}", title=" ".join(title), text="", published=published)
 
 
 @pytest.fixture
@@ -91,3 +91,20 @@ def test_a_deleted_storys_terms_leave_the_state_even_after_its_row(stories, late
     assert len(holders()) >= 3
     pipeline.edit(Delete("secret"))
     assert holders() == []
+
+
+@pytest.mark.usefixtures("window_alone")
+def test_a_story_that_leaves_memory_as_its_event_leaves_a_topic_is_not_kept_there(stories):
+    pipeline = Pipeline(Config().changed({"stream": {"window": 16}}))
+    stream = [*map(pipeline.analyser, crowd(16, stories["en-01"].published, words=4))]
+    # All are of topic 1. The last joins the first in event 1, and takes that to topic 2.
+    homes = [(1, 1), *[(2, 1)] * 14, (1, 2)]
+    for analysed, (event, topic) in zip(stream, homes, strict=True):
+        placement = pipeline.events.window.host(0, analysed, None)
+        decision = EventDecision(
+            Outcome.ASSIGNED, analysed.story.id, event, analysed=analysed, placement=placement
+        )
+        pipeline.events.apply(decision)
+        pipeline.topics.apply(decision, TopicDecision(event, topic))
+    _, centroid = pipeline.topics.clusters.view(1)
+    assert not np.isin(stream[0].vector.ids, centroid["terms"]["id"][: centroid["length"]]).any()

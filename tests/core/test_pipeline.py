@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from newsloom import Config, Level, Pipeline, Story
 from newsloom import pipeline as pipeline_module
-from newsloom.analysed import Kind, Name
+from newsloom.analysed import Analysis, Kind, Language, Name, Vector
 from newsloom.analyser import Analyser
+from newsloom.errors import InvalidStoryError
 from newsloom.evaluation import bcubed
 from newsloom.store import snapshot
 from newsloom.store.heap import profile_bytes
@@ -147,3 +148,16 @@ def test_a_raw_story_is_analysed_once_however_many_stories_are_like_it(stories):
     read.clear()
     assert len(pipeline.linker.similar(stories["en-01"])) > 2
     assert read == [stories["en-01"]]
+
+
+@pytest.mark.parametrize(
+    ("ids", "kinds"),
+    [(range(400), [3] * 400), ([5, 1 << 22], [3, 3]), ([5, 5], [3, 3]), ([5], [8]), ([5, 6], [3])],
+)
+def test_an_own_analysers_unsound_vector_is_refused(stories, ids, kinds):
+    weights, sentences = np.ones(len(ids), np.float32), np.zeros(len(ids), np.uint8)
+    vector = Vector(np.array(ids, np.uint32), weights, np.array(kinds, np.uint8), sentences, "")
+    pipeline = Pipeline(analyser=Analysis(Language.ENGLISH, vector).of)
+    with pytest.raises(InvalidStoryError, match="at most 320 terms"):
+        pipeline.add(stories["en-01"])
+    assert not pipeline.events.knows("en-01")

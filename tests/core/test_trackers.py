@@ -141,7 +141,8 @@ def test_deleting_every_story_leaves_nothing(items):
     assert not any(window.labels[row] for row in range(2, window.used))
     heaps = window.arrays.heap, *(part.clusters.arrays.centroids for part in trackers)
     assert not any(heap.words[DRAFTS:].any() for heap in heaps)
-    assert not (window.rarity.counts.any() or window.arrays.index.heads.any())
+    assert not (window.rarity.counts.any() or window.rarity.by_source.any())
+    assert not (window.arrays.index.heads.any() or window._expiry.tally["bytes"])
 
 
 @settings(max_examples=15)

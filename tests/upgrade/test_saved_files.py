@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from newsloom.decisions import Level, Merge, Outcome
+from newsloom.decisions import Delete, Level, Merge, Outcome
 from newsloom.errors import NotFoundError
 from newsloom.pipeline import Pipeline
 from tests.support import upgrades
@@ -76,3 +76,21 @@ def test_a_state_folder_keeps_everything_and_goes_on(unpack, expected, tmp_path)
     rows, found = go_on(LATER)
     upgrades.check_continued(expected, found)
     assert name in rows[RETOLD.id]["tracked"]
+
+
+def test_a_tracked_topic_loses_only_the_example_that_is_deleted(unpack, expected):
+    pipeline, name = Pipeline.load(unpack("pipeline")), expected.tracked["name"]
+
+    def terms():
+        centroid = pipeline.topics.tracked.tracked[name].centroid[0]
+        return set(centroid["terms"]["id"][: centroid["length"]].tolist())
+
+    before, example = terms(), expected.tracked["examples"][0]
+    pipeline.edit(Delete("no-such-story"))
+    pipeline.edit(Delete("en-01"))
+    assert terms() == before
+    pipeline.edit(Delete(example))
+    vectors = {story.id: set(pipeline.analyser(story).vector.ids.tolist()) for story in SAMPLE}
+    own = vectors.pop(example).difference(*vectors.values())
+    assert own & before and not own & terms()
+    assert name in dict(pipeline.add(RETOLD).topics.tracked)

@@ -199,6 +199,9 @@ class TopicTracker:
         for merge in result.merges:
             self.clusters.merge(merge)
             self._event_counts[merge.into] += self._event_counts[merge.absorbed]
+        if decision.placement:
+            # Before any centroid is made anew, which must not be from stories that are leaving.
+            self.clusters.expire()
         if result.event:
             self._place(decision, result)
             if row is not None and not self.clusters.slot_of_row[row]:
@@ -211,8 +214,6 @@ class TopicTracker:
             self._event_counts[result.topic] += 1
         if result.moved:
             self._move(result.moved, result.left)
-        if decision.placement:
-            self.clusters.expire()
         self.events.apply_topics(decision, result)
         if isinstance(decision.edit, Track) and decision.outcome == Outcome.EDITED:
             events, ids = self.events, decision.edit.example_ids
@@ -220,8 +221,8 @@ class TopicTracker:
             examples = decision.examples or pack_examples(events.window, ids)
             homes = [events.event_of(story_id) for story_id in dict.fromkeys(ids)]
             self.tracked.define(decision.edit.name, examples, homes)
-        elif isinstance(decision.edit, Delete) and not decision.edit.expired:
-            self.tracked.forget(decision.story_id)
+        elif isinstance(decision.edit, Delete) and decision.left and not decision.edit.expired:
+            self.tracked.forget(decision.story_id, decision.left, self.events.clusters)
 
     def _move(self, move: MoveEvents, left: int) -> None:
         self._admit(move.topic)

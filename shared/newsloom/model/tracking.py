@@ -49,6 +49,14 @@ def pack_examples(window: Window, ids: Iterable[str]) -> bytes:
     )
 
 
+_unpack = msgspec.msgpack.Decoder(list[Example]).decode
+
+
+def _is_nameless(examples: list[Example]) -> bool:
+    """A snapshot of format 1 kept only the centroid."""
+    return any(not example.story_id for example in examples)
+
+
 def _summed(examples: list[Example], events: list[int]) -> TrackedExamples:
     padded = b"".join(example.profile.ljust(PROFILE.itemsize, b"\0") for example in examples)
     profiles = np.frombuffer(bytearray(padded or PROFILE.itemsize), PROFILE)
@@ -70,14 +78,19 @@ class TrackedTopics:
         """Track stories like the examples, which are in these events; with none, stop."""
         self.tracked.pop(name, None)
         if events:
-            self.tracked[name] = _summed(msgspec.msgpack.decode(packed, type=list[Example]), events)
+            self.tracked[name] = _summed(_unpack(packed), events)
 
-    def forget(self, story_id: str) -> None:
-        """A topic that loses all of its examples still flags what joins their topics."""
+    def forget(self, story_id: str, event: int, of_events: Clusters) -> None:
+        """Take a deleted story out of the examples."""
         for name, (examples, events, _, _) in self.tracked.items():
-            others = [example for example in examples if example.story_id != story_id]
-            if len(others) < len(examples):
+            if any(example.story_id == story_id for example in examples):
+                others = [example for example in examples if example.story_id != story_id]
                 self.tracked[name] = _summed(others, events)
+            elif _is_nameless(examples) and event in (homes := [*map(of_events.resolve, events)]):
+                # The story may be in that centroid, so each event's first in memory stands in.
+                window = of_events.window
+                ids = [window.ids[row] for home in homes for row in of_events.rows_of(home)[:1]]
+                self.tracked[name] = _summed(_unpack(pack_examples(window, ids)), events)
 
     def flag(self, row: int, decision: TopicDecision) -> tuple[tuple[str, float], ...]:
         """The tracked topics that a new story is on, the likeliest first."""

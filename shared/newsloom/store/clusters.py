@@ -146,7 +146,8 @@ class Clusters:
 
     def _release(self, slot: int) -> None:
         members.drop_centroid(self.arrays, slot)
-        self._slot_by_id[self.ids[slot]] = self.table[slot] = 0
+        self._slot_by_id[self.ids[slot]] = 0
+        self.table[slot] = 0
         self._pool.give_back(slot)
 
     def state(self) -> State:

@@ -22,8 +22,8 @@ PASSING, FOUNDER, SAMPLE = range(3)
 # An event that has been reported twice is far likelier to be reported again, so it stays longer.
 _PATIENCE = np.array([0, 1, 6])
 
-# The stories in memory may take so much for each story of the window, which is more than the
-# longest needs; and at least so much in all, which is little beside the rest of a process.
+# The stories in memory may take so much for each story of the window, which is more than an article
+# takes; and at least so much in all, which is little beside the rest of a process.
 BYTES_A_STORY, LEAST_BYTES = 5 * 1024, 64 << 20
 # Besides its terms: its row and its profile's head, then its id, postings and places in clusters.
 _FIXED_BYTES, _TERM_BYTES = STORY.itemsize + HEAD * TERM.itemsize + 600, TERM.itemsize

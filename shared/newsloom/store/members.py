@@ -19,11 +19,12 @@ _REBUILT_FROM = 32
 CLUSTER = record_type(
     [
         ("id", np.int64),
+        # These counts keep a story that has left memory, even if it is then moved or deleted.
         ("time_sum", np.float64),  # of its dated stories
         ("size", np.int32),
-        ("held", np.int32),  # how many of its stories are in memory
         ("chinese", np.int32),
         ("dated", np.int32),
+        ("held", np.int32),  # how many of its stories are in memory
         ("centroid", np.uint32),  # an address; 0 while a story's own profile serves
         ("newest", np.int32),  # the row that joined it last
         ("sampled", np.int32),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from newsloom.arrays.compiled import Table
 from newsloom.arrays.keys import EMPTY, extend
-from newsloom.store.expiry import FOUNDER
+from newsloom.store.expiry import tenure_of
 from newsloom.store.graph import GUESTS, STORY
 from newsloom.store.heap import DRAFTS, FULL, HEAD, profile_bytes
 from newsloom.store.index import InvertedIndex
@@ -25,10 +25,8 @@ def from_format_1(old: State) -> State:
         level: _clusters(old[level]["grouper"]["clusters"], stories)
         for level in ("events", "topics")
     }
-    # The first of each event's stories represents it.
-    slot_of_row = np.concatenate(list(old["events"]["grouper"]["clusters"]["slot_of_row"]))
-    rows = np.flatnonzero(slot_of_row)
-    stories["tenure"][rows[np.unique(slot_of_row[rows], return_index=True)[1]]] = FOUNDER
+    for rows in _by_cluster(old["events"]["grouper"]["clusters"], stories):
+        stories["tenure"][rows] = [tenure_of(ordinal + 1) for ordinal in range(len(rows))]
     return {
         "events": {
             "window": window | {"rows": pack_rows(stories)},
@@ -69,10 +67,8 @@ def _clusters(old: State, stories: Table) -> State:
     heap, addresses = _heap(old["centroids"], is_used)
     table["centroid"][1:] = addresses[before["centroid"][1:]]
 
-    rows = np.flatnonzero(slot_of_row)
-    rows = rows[np.lexsort((stories["number"][rows], slot_of_row[rows]))]
     memberships = _same_fields(stories, MEMBERSHIP)
-    for own in np.split(rows, np.flatnonzero(np.diff(slot_of_row[rows])) + 1) if len(rows) else ():
+    for own in _by_cluster(old, stories):
         memberships["older"][own[1:]], memberships["newer"][own[:-1]] = own[:-1], own[1:]
         sample = sorted(own, key=lambda row: extend(EMPTY, stories["number"][row]))[:MEMBERS]
         cluster = table[slot_of_row[own[0]]]
@@ -84,6 +80,14 @@ def _clusters(old: State, stories: Table) -> State:
         "heap": heap,
         "memberships": pack_rows(memberships),
     }
+
+
+def _by_cluster(old: State, stories: Table) -> list[NDArray[np.intp]]:
+    """Each cluster's rows, the earliest first."""
+    slot_of_row = np.concatenate(list(old["slot_of_row"]))
+    rows = np.flatnonzero(slot_of_row)
+    rows = rows[np.lexsort((stories["number"][rows], slot_of_row[rows]))]
+    return np.split(rows, np.flatnonzero(np.diff(slot_of_row[rows])) + 1) if len(rows) else []
 
 
 def _heap(

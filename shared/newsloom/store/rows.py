@@ -8,15 +8,16 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.analysed import Analysed, Kind, Language, Name
+from newsloom.analysed import MAX_TERMS, TERM_IDS, Analysed, Kind, Language, Name
 from newsloom.arrays.compiled import Record, compiled, record_type
+from newsloom.errors import InvalidStoryError
 from newsloom.store.graph import GUESTS, PLACES, STORY, WindowArrays, named_weekday, profile_of
 from newsloom.store.heap import allocate
 from newsloom.store.meaning import set_meaning, term_vectors
 from newsloom.store.profile import CHANNELS, PROFILE, cell_of
 from newsloom.store.rarity import LANGUAGES, frequency_step, tally, weigh
 
-_CHINESE, _PLACE = LANGUAGES[Language.CHINESE], Kind.PLACE
+_CHINESE, _PLACE, _KINDS = LANGUAGES[Language.CHINESE], Kind.PLACE, len(Kind)
 
 # What is worked out, as a decision carries it to the followers. Each term's weight comes after it.
 _WORKED_OUT = record_type(
@@ -32,6 +33,11 @@ _HEAD_BYTES, _WEIGHT_BYTES = _WORKED_OUT.itemsize, 2
 def write_row(window: WindowArrays, row: int, analysed: Analysed, packed: bytes = b"") -> None:
     """`packed` spares the work, if it is what `pack_row` gave under the same model."""
     vector = analysed.vector
+    if not _is_sound(vector.ids, vector.weights, vector.kinds, vector.sentences):
+        raise InvalidStoryError(
+            f"a vector has at most {MAX_TERMS} terms, in ascending order of an id below "
+            f"{TERM_IDS}, each with a weight, a kind and a sentence"
+        )
     _set_terms(
         window,
         row,
@@ -66,6 +72,24 @@ def _places_of(names: Iterable[Name]) -> bytes:
 def _place_keys(label: str, within: tuple[str, ...]) -> bytes:
     chain = [crc32(place.encode()) for place in (label, *within)]
     return np.array([chain[0], chain[-2] if within else 0, chain[-1]], np.uint32).tobytes()
+
+
+@compiled
+def _is_sound(
+    ids: NDArray[np.uint32],
+    frequencies: NDArray[np.float32],
+    kinds: NDArray[np.uint8],
+    sentences: NDArray[np.uint8],
+) -> bool:
+    """A user's own analyser may give anything, and compiled code checks no bounds."""
+    if not (len(ids) == len(frequencies) == len(kinds) == len(sentences) <= MAX_TERMS):
+        return False
+    is_sound, last = True, -1
+    for at, term in enumerate(ids):
+        is_sound &= (last < term) & (term < TERM_IDS) & (frequencies[at] >= 0)
+        is_sound &= (0 <= kinds[at] < _KINDS) & (0 <= sentences[at] <= 255)
+        last = term
+    return is_sound
 
 
 @compiled

@@ -156,7 +156,8 @@ class Window:
     def erase(self, row: int) -> None:
         _unsettle(self.arrays, self._expiry, row)
         rows = self.arrays.row_by_number
-        rows[self.stories[row]["number"] % len(rows)] = self.stories[row] = 0
+        rows[self.stories[row]["number"] % len(rows)] = 0
+        self.stories[row] = 0
         del self.rows[self.ids[row]]
         self.ids[row] = self.labels[row] = ""
         self.rewritten.discard(row)
@@ -233,7 +234,8 @@ def _derive(window: WindowArrays, expiry: Expiry, rows: NDArray[np.intp]) -> Non
         if profile.length and not story.scales.any():
             set_meaning(story, profile, window.vectors)
             weigh(window.rarity, story, profile)
-            insert(window.index, story.side, profile, row)
+            if not _is_much_copied(window, story, story.neighbours[story.side]):
+                insert(window.index, story.side, profile, row)
 
 
 @compiled
@@ -255,20 +257,21 @@ def _meet_neighbours(window: WindowArrays, row: int) -> tuple[Table, int]:
 
 
 @compiled
-def _is_much_copied(window: WindowArrays, story: Record, found: Table) -> bool:
+def _is_much_copied(window: WindowArrays, story: Record, neighbours: NDArray[np.integer]) -> bool:
     """A much reprinted story would otherwise fill every list of candidates and of neighbours."""
     copies = 0
-    for neighbour in found:
-        row = find(window, neighbour.number)
+    for number in neighbours:
+        row = find(window, number)
         if row >= 0 and window.stories[row].original == story.original:
-            copies += not days_apart(story, window.stories[row]) > _COPY_DAYS
+            other = window.stories[row]
+            copies += other.number < story.number and not days_apart(story, other) > _COPY_DAYS
     return copies >= _COPIES_INDEXED
 
 
 @compiled
 def _settle(window: WindowArrays, expiry: Expiry, row: int, neighbours: bytes) -> None:
     story, found = window.stories[row], np.frombuffer(neighbours, NEIGHBOUR).copy()
-    is_indexed = not _is_much_copied(window, story, found)
+    is_indexed = not _is_much_copied(window, story, found["number"])
     connect(window, row, found, is_indexed)
     if is_indexed:
         insert(window.index, story.side, profile_of(window, row), row)
