@@ -107,7 +107,7 @@ def test_the_syntax(news, query, expected):
     assert found(news.queries, query=query) == expected.split()
 
 
-@pytest.mark.parametrize("query", ["(" * 400, "NOT " * 100 + "a", "ferry " * 33])
+@pytest.mark.parametrize("query", ["(" * 400, "NOT " * 100 + "a", "ferry " * 33, ("a" * 400,) * 3])
 def test_too_large_a_search_is_refused(news, query):
     with pytest.raises(InvalidQueryError, match="at most"):
         found(news.queries, query=query)

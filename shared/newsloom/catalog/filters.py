@@ -21,6 +21,8 @@ from newsloom.errors import NewsloomError, NotFoundError
 
 MAX_QUERY_CHARACTERS = 500
 MAX_VALUES = 100
+# A query holds up the others for as long as its searches take.
+_ALL_SEARCHES = 2 * MAX_QUERY_CHARACTERS
 MAX_ID = 2**32 - 1
 DEFAULT_PAGE_SIZE = 20
 MAX_PAGE_SIZE = 200
@@ -78,6 +80,8 @@ class Filter(msgspec.Struct, frozen=True, kw_only=True):
         lists = self.query, self.entity, self.source, self.tracked, self.watch
         if max(map(len, lists)) > MAX_VALUES:
             raise InvalidQueryError(f"a filter has at most {MAX_VALUES} values")
+        if sum(map(len, self.query)) > _ALL_SEARCHES:
+            raise InvalidQueryError(f"a filter's searches have {_ALL_SEARCHES} characters at most")
         if not all(0 < group <= MAX_ID for group in self.event + self.topic):
             raise InvalidQueryError("`event` and `topic` are ids, counted from 1")
 
