@@ -50,7 +50,7 @@ def flow(stored, numbers, chance=None):
             merge = stored.merge_topics if event % 4 > 1 else stored.merge_events
             merge(event - 1 if event % 4 > 1 else event - 4, event)
         if number > KEPT + 1:
-            stored.delete(f"s{number - KEPT}")
+            stored.delete(f"s{number - KEPT}", expired=True)
         if number % 10 == 0:
             stored.record()
 
@@ -144,9 +144,47 @@ def test_a_reader_that_was_idle_for_long_misses_no_deletion(stored):
 def test_a_watcher_is_told_if_it_has_missed_deletions(stored):
     flow(stored, range(1, 31))
     _, cursor, _ = read_changes(stored.queries, Filter(), 0)
-    flow(stored, range(31, 121))
+    flow(stored, range(31, 91))
     changes, _, _ = read_changes(stored.queries, Filter(), cursor)
     assert next(one.story_id for one in changes if one.kind == "story_deleted") == "s2"
-    flow(stored, range(121, 201))
+    flow(stored, range(91, 201))
     with pytest.raises(InvalidQueryError, match="start again from 0"):
         read_changes(stored.queries, Filter(), cursor)
+
+
+def add_singly(stored, count):
+    for number in range(1, count + 1):
+        stored.add(f"Ferry {number}")
+        stored.record()
+
+
+@pytest.mark.parametrize("kind", ["story_revised", "story_deleted"])
+def test_without_retention_no_change_is_dropped(stored, tmp_path, kind):
+    add_singly(stored, 40)
+    for number in range(1, 40):
+        if kind == "story_revised":
+            stored.revise(f"s{number}", "Ferry is raised")
+        else:
+            stored.delete(f"s{number}")
+        stored.record()
+    replica = reloaded(stored, tmp_path)
+    # Or the gateway would reload it at every query.
+    assert not replica.columns.is_sparse()
+    for queries in (stored.queries, replica):
+        kinds = [change.kind for change in read_changes(queries, Filter(), 0)[0]]
+        assert (kinds.count("story_assigned"), kinds.count(kind)) == (40, 39)
+
+
+def test_every_cursor_gives_all_that_followed_it_or_is_refused(stored):
+    add_singly(stored, 40)
+    cursors = [int(change.cursor) for change in read_changes(stored.queries, Filter(), 0)[0]]
+    for number in range(1, 31):
+        stored.delete(f"s{number}", expired=True)
+    oldest = int(read_changes(stored.queries, Filter(), 0)[0][0].cursor)
+    *behind, last_dropped = cursors[: cursors.index(oldest)]
+    assert behind
+    for cursor in behind:
+        with pytest.raises(InvalidQueryError, match="start again from 0"):
+            read_changes(stored.queries, Filter(), cursor)
+    changes, _, _ = read_changes(stored.queries, Filter(), last_dropped)
+    assert [int(change.cursor) for change in changes[:-30]] == cursors[len(behind) + 1 :]

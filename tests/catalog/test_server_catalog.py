@@ -60,7 +60,7 @@ def test_expired_text_leaves_every_file_though_its_room_is_used_again(
     for start in range(1, 3001, 500):
         add_marked(stored, range(start, start + 500), chance)
         for number in range(start, start + 500):
-            stored.delete(f"s{number - 100}")
+            stored.delete(f"s{number - 100}", expired=True)
         stored.record()
     assert marks_on_disk(tmp_path) == set(range(2901, 3001))
     assert hashed_marks_on_disk(tmp_path, range(1, 3001)) == set(range(2901, 3001))

@@ -79,8 +79,8 @@ class Script:
         events = EventDecision(Outcome.REVISED, story_id, analysed=analysed)
         self.updates.append(Update(events, TopicDecision()))
 
-    def delete(self, story_id):
-        self._edit(Delete(story_id), TopicDecision(), story_id=story_id)
+    def delete(self, story_id, expired=False):
+        self._edit(Delete(story_id, expired), TopicDecision(), story_id=story_id)
 
     def move(self, story_id, event, topic, left=1):
         placed = TopicDecision(event, topic)

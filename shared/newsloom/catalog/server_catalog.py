@@ -13,7 +13,7 @@ from newsloom.catalog.database import connect, insert, transaction
 from newsloom.catalog.filters import tracked_filter
 from newsloom.catalog.names import pack_names
 from newsloom.catalog.tokens import Keys, tokens_of_stories
-from newsloom.decisions import Track, Update, Watch
+from newsloom.decisions import Delete, Track, Update, Watch
 
 # Erased rows are dropped only this far behind the first live one, so that no live row is moved.
 _MARGIN = 1024
@@ -47,7 +47,7 @@ CREATE TABLE IF NOT EXISTS changes (
 );
 CREATE INDEX IF NOT EXISTS deletions ON changes (story_id) WHERE kind = 'story_deleted';
 
--- Of the last deletion of which no record is left.
+-- The last deletion of which no record is left, and the last change that was dropped.
 CREATE TABLE IF NOT EXISTS forgotten (revision INTEGER, cursor INTEGER);
 INSERT INTO forgotten SELECT 0, 0 WHERE NOT EXISTS (SELECT 1 FROM forgotten);
 COMMIT;
@@ -93,7 +93,7 @@ class ServerCatalog(Catalog):
                 self._apply(updates)
                 if self._replaced:
                     self._index.erase(self._replaced)
-                    self._reclaim()
+                    self._reclaim(expiring=any(map(_is_expiry, updates)))
                 self.connection.execute(
                     "UPDATE progress SET sequence = ?, position = ?", (sequence, position)
                 )
@@ -172,8 +172,11 @@ class ServerCatalog(Catalog):
             self._replaced[content] = self._index.keys(content)
             self._erased = True
 
-    def _reclaim(self) -> None:
-        """Free the room of all that came before the oldest content that is not erased."""
+    def _reclaim(self, *, expiring: bool) -> None:
+        """Free the room of all that came before the oldest content that is not erased.
+
+        The changes go only under retention: otherwise watchers are promised all of them.
+        """
         database = self.connection
         first_live = "SELECT min(key) FROM contents WHERE substr(card, 1, 1) != x'00'"
         horizon = database.execute(
@@ -185,19 +188,20 @@ class ServerCatalog(Catalog):
             for table in ("contents", "story_names"):
                 database.execute(f"DELETE FROM {table} WHERE key < ?", (key,))
             self._index.drop(key)
-            self._forget(sequence << PLACE_BITS)
+            if expiring:
+                self._forget(sequence << PLACE_BITS)
 
     def _forget(self, cursor: int) -> None:
         """Drop the changes before a cursor, and what is left of the stories that they deleted."""
-        deletions = "changes WHERE cursor < ?1 AND +kind = 'story_deleted'"
-        deleted = f"(SELECT story FROM {deletions})"
+        dropped = "changes WHERE cursor < ?1"
+        deleted = f"(SELECT story FROM {dropped} AND +kind = 'story_deleted')"
         for statement in (
-            f"UPDATE forgotten SET cursor = ifnull((SELECT max(cursor) FROM {deletions}), cursor),"
+            f"UPDATE forgotten SET cursor = ifnull((SELECT max(cursor) FROM {dropped}), cursor),"
             f" revision = ifnull((SELECT max(revision) FROM stories WHERE number IN {deleted}),"
             " revision)",
             f"DELETE FROM matches WHERE name IN (SELECT name FROM tracked) AND story IN {deleted}",
             f"DELETE FROM stories WHERE number IN {deleted}",
-            "DELETE FROM changes WHERE cursor < ?1",
+            f"DELETE FROM {dropped}",
         ):
             self.connection.execute(statement, (cursor,))
 
@@ -205,3 +209,7 @@ class ServerCatalog(Catalog):
         """The write-ahead log holds old copies of pages. Emptying it waits for its readers."""
         while self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             pass
+
+
+def _is_expiry(update: Update) -> bool:
+    return isinstance(edit := update.events.edit, Delete) and edit.expired

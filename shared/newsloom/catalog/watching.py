@@ -29,7 +29,7 @@ def read_changes(queries: Queries, wanted: Filter, after: int) -> tuple[list[Cha
     (forgotten,) = queries.connection.execute("SELECT cursor FROM forgotten").fetchone()
     if 0 < after < forgotten:
         raise InvalidQueryError(
-            "the cursor is older than the retention period, and deletions that followed it are no"
+            "the cursor is older than the retention period, and changes that followed it are no"
             " longer known: discard your copy, and start again from 0"
         )
     passes, columns = _Judge(queries, wanted), queries.columns
