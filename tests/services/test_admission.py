@@ -4,7 +4,10 @@ import asyncio
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from itertools import combinations, islice
+from queue import Queue
+from unittest.mock import Mock
 
 import grpc
 import nats
@@ -17,13 +20,18 @@ from newsloom.client import Client
 from newsloom.v1 import gateway_pb2, linking_pb2
 from newsloom.v1.query_pb2 import ListStoriesRequest
 from newsloom.wire.status import QueueFullError
+from newsloom_services.runtime import server
 from newsloom_services.runtime.admission import CALLER, Budget, parse
+from newsloom_services.runtime.process import Progress
+from newsloom_services.settings import Settings
 from tests.support.news import SAMPLE
+from tests.support.stack import Ports
 
 SUBMIT = "/newsloom.v1.GatewayService/Submit"
 BATCH = "/newsloom.v1.LinkingService/BatchLink"
 LINK = "/newsloom.v1.LinkingService/Link"
 STORIES = "/newsloom.v1.QueryService/ListStories"
+HEALTH = "/grpc.health.v1.Health/Check"
 EMPTY_ITEM = b"\n\0"
 
 
@@ -129,13 +137,12 @@ def test_large_submissions_are_not_all_in_memory_at_once(system):
     assert peak - before < 10 * len(payload)
 
 
-@pytest.mark.parametrize("method", [SUBMIT, LINK])
-def test_a_client_that_stalls_in_its_requests_holds_up_only_itself(system, method):
+def test_a_client_that_stalls_in_its_submissions_holds_up_only_itself(system):
     released = threading.Event()
     with own_connection(system.server) as channel:
-        send = channel.stream_unary(method).future
+        send = channel.stream_unary(SUBMIT).future
         stalled = [send(iter(released.wait, True)) for _ in range(20)]
-        channel.unary_unary("/grpc.health.v1.Health/Check")(b"")
+        channel.unary_unary(HEALTH)(b"")
         try:
             with Client(system.server, patience=0, timeout=30) as client:
                 assert client.submit(SAMPLE[:1]).ids == [SAMPLE[0].id]
@@ -144,6 +151,111 @@ def test_a_client_that_stalls_in_its_requests_holds_up_only_itself(system, metho
         finally:
             released.set()
         assert {call.exception().details() for call in stalled} == {"the call has no request"}
+
+
+class Linking:
+    """Answers a link once the position that it asks for is reached, which none ever is."""
+
+    def __init__(self):
+        self.progress = Progress()
+
+    async def _answer(self, request, context):
+        await self.progress.reach(request.min_position)
+        return linking_pb2.LinkResponse()
+
+    Link = BatchLink = _answer
+
+
+def with_server(scenario):
+    """Runs it in a thread, with a function that opens another connection to a bare server."""
+    ports = Ports()
+
+    async def main():
+        settings, linking = Settings(port=ports.first), Linking()
+        bare = server.Server(settings, Mock(), linking.progress.reach)
+        bare.expose(linking_pb2.DESCRIPTOR.services_by_name["LinkingService"], linking)
+        await bare.start()
+        with ExitStack() as channels:
+            where = f"127.0.0.1:{settings.port}"
+            try:
+                await asyncio.to_thread(
+                    scenario, lambda: channels.enter_context(own_connection(where))
+                )
+            finally:
+                await bare.stop(0)
+
+    try:
+        asyncio.run(main())
+    finally:
+        ports.release()
+
+
+def assert_small_calls_are_answered(channel):
+    assert channel.unary_unary(LINK)(b"", timeout=30) == b""
+    assert channel.unary_unary(HEALTH)(b"", timeout=30)
+
+
+def unreachable(size):
+    request = linking_pb2.LinkRequest(a={"id": "a" * size}, min_position=1)
+    return request.SerializeToString()
+
+
+def test_small_calls_do_not_wait_behind_stalled_ones_of_many_connections(monkeypatch):
+    monkeypatch.setattr(server, "_OTHER_SENDING_SECONDS", 600)
+    released = threading.Event()
+
+    def scenario(connect):
+        try:
+            stalled = []
+            for channel in (connect() for _ in range(6)):
+                for method in (LINK, HEALTH, BATCH) * 2:
+                    stalled.append(channel.stream_unary(method).future(iter(released.wait, True)))
+                assert_small_calls_are_answered(channel)
+            assert_small_calls_are_answered(connect())
+            assert not any(call.done() for call in stalled)
+        finally:
+            released.set()
+
+    with_server(scenario)
+
+
+def test_nor_behind_long_ones_that_wait_for_a_position(monkeypatch):
+    monkeypatch.setattr(server, "_WAITING_SECONDS", 600)
+
+    def scenario(connect):
+        channels, payload, ended = [connect() for _ in range(4)], unreachable(2_000_000), Queue()
+        calls = [channel.unary_unary(LINK).future(payload) for channel in channels * 30]
+        for call in calls:
+            call.add_done_callback(ended.put)
+        assert ended.get(timeout=60).code() is grpc.StatusCode.RESOURCE_EXHAUSTED
+        for channel in (*channels, connect()):
+            assert_small_calls_are_answered(channel)
+        assert sum(not call.done() for call in calls) > 100
+
+    with_server(scenario)
+
+
+def test_neither_a_stalled_call_nor_a_long_one_that_waits_lasts(monkeypatch):
+    monkeypatch.setattr(server, "_WAITING_SECONDS", 0.1)
+    released = threading.Event()
+    batch = linking_pb2.BatchLinkRequest(pairs=[{}] * 1000, min_position=1).SerializeToString()
+
+    def scenario(connect):
+        channel = connect()
+        short = channel.unary_unary(LINK).future(unreachable(10))
+        for method, payload in ((LINK, unreachable(100_000)), (BATCH, batch)):
+            error = channel.unary_unary(method).future(payload).exception(30)
+            assert error.code() is grpc.StatusCode.UNAVAILABLE
+            assert "position 1 was not reached" in error.details()
+        monkeypatch.setattr(server, "_OTHER_SENDING_SECONDS", 0.1)
+        try:
+            stalled = channel.stream_unary(LINK).future(iter(released.wait, True))
+            assert "seconds to arrive" in stalled.exception(30).details()
+        finally:
+            released.set()
+        assert not short.done()
+
+    with_server(scenario)
 
 
 def test_links_are_answered_in_the_midst_of_a_batch_with_a_preset(system):

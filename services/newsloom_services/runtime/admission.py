@@ -1,6 +1,7 @@
 """Which calls a process takes in, so that no caller can fill its memory or keep others waiting."""
 
 import asyncio
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -18,6 +19,8 @@ CALLER = ContextVar("caller", default="")
 
 # How long a request may take to arrive, once there is room for it.
 SENDING_SECONDS = 60
+# A call that takes no more needs none of the room that callers share.
+SHORT_CALL_BYTES = 64 << 10
 MAX_LIST_ITEMS = 100_000
 MAX_FIELDS = 2_000_000
 # A shorter request has no room for more of either.
@@ -44,9 +47,9 @@ class Budget:
     async def take(self, share: "Share") -> None:
         if not self._waiting and share.amount <= self._free and self._is_within_part(share):
             return self._add(share.caller, share.amount)
+        if len(self._waiting.get(share.caller, ())) >= self._most_waiting:
+            raise QueueFullError("too many calls are waiting: try again")
         queue = self._waiting.setdefault(share.caller, {})
-        if len(queue) >= self._most_waiting:
-            raise QueueFullError("too many of this caller's calls are waiting: try again")
         granted = queue[share] = asyncio.get_running_loop().create_future()
         self._grant()
         try:
@@ -104,6 +107,20 @@ class Share:
         spare = max(self.amount - amount, 0)
         self.amount -= spare
         self._budget.give_back(self.caller, spare)
+
+
+class SmallCalls:
+    """Room for queries, links and the like, none of which waits for another caller's."""
+
+    def __init__(self) -> None:
+        # Until it is read, a request may be of any size.
+        self.arriving = Budget(total=sys.maxsize, each=4)
+        # What has been read is in memory already, so it is refused rather than kept waiting.
+        self._short = Budget(total=sys.maxsize, each=144 << 20, waiting=0)
+        self._long = Budget(total=208 << 20, each=144 << 20, waiting=0)
+
+    def room_for(self, size: int) -> Share:
+        return (self._short if size <= SHORT_CALL_BYTES else self._long).share(size)
 
 
 async def parse(payload: bytes, kind: type[Request]) -> Request:

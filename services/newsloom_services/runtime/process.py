@@ -78,9 +78,9 @@ class Process:
         self.name = name
         self.settings = settings
         self.metrics = Metrics(settings.collection, name)
-        self.server = Server(settings, self.metrics)
-        self.bus = Bus(settings, f"newsloom-{name}", self.metrics.bus_errors.inc)
         self.progress = Progress()
+        self.server = Server(settings, self.metrics, self.progress.reach)
+        self.bus = Bus(settings, f"newsloom-{name}", self.metrics.bus_errors.inc)
         self.started = asyncio.Event()
         self.stopping = asyncio.Event()
         self.leader = False

@@ -5,7 +5,7 @@ import hmac
 import inspect
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -20,7 +20,14 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2
 from newsloom.errors import InvalidStoryError, NewsloomError
 from newsloom.wire.status import ReadOnlyError, UnauthenticatedError, UnavailableError, code_of
 from newsloom_services.bus.connection import explain_outage
-from newsloom_services.runtime.admission import CALLER, SENDING_SECONDS, Budget, parse
+from newsloom_services.runtime.admission import (
+    CALLER,
+    SENDING_SECONDS,
+    SHORT_CALL_BYTES,
+    Budget,
+    SmallCalls,
+    parse,
+)
 from newsloom_services.runtime.metrics import Metrics
 from newsloom_services.settings import InvalidSettingError, Settings, address
 
@@ -29,7 +36,9 @@ Context = grpc.aio.ServicerContext[Any, Any]
 MAX_REQUEST_BYTES = 64 << 20
 # The methods whose requests may be that large, each with its list. Others hold two stories.
 _BULK = {"Submit": "stories", "BatchLink": "pairs"}
-_MAX_OTHER_BYTES = 2 << 20
+_MAX_OTHER_BYTES, _OTHER_SENDING_SECONDS = 2 << 20, 10
+# How long a call may wait for its `min_position` in room that callers share.
+_WAITING_SECONDS = 60
 # What a call in progress takes besides its request: for itself, and to answer each item of a list.
 _CALL_BYTES, _ITEM_BYTES = 16 << 10, 256
 _OPTIONS = {
@@ -63,15 +72,18 @@ def status_of(error: Exception) -> tuple[grpc.StatusCode, str]:
 
 
 class Server:
-    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+    def __init__(
+        self, settings: Settings, metrics: Metrics, reach: Callable[[int], Awaitable[None]]
+    ) -> None:
+        """`reach` waits until the process has read as far as a position."""
+        self._reach = reach
         self._settings = settings
         self._metrics = metrics
         self._server = grpc.aio.server(options=list(_OPTIONS.items()))
         # A request's size is unknown until it is read, so each first takes room for the largest.
-        # One connection cannot take it all, and the bulk methods leave the others' room alone.
-        self._budgets = {method: Budget(total=176 << 20, each=112 << 20) for method in _BULK} | {
-            kind: Budget(total=208 << 20, each=144 << 20) for kind in ("public", "other")
-        }
+        self._bulk = {method: Budget(total=176 << 20, each=112 << 20) for method in _BULK}
+        # Callers without a token take nothing from those with one.
+        self._public, self._others = SmallCalls(), SmallCalls()
         self._health = health.aio.HealthServicer()
         self._names: list[str] = []
         self.expose(health_pb2.DESCRIPTOR.services_by_name["Health"], self._health, public=True)
@@ -135,7 +147,7 @@ class Server:
             context.set_details(details)
 
         kind = GetMessageClass(method.input_type)
-        budget = self._budgets.get(method.name) or self._budgets["public" if public else "other"]
+        bulk, small = self._bulk.get(method.name), self._public if public else self._others
 
         @asynccontextmanager
         async def admitted(stream: object, context: Context) -> AsyncIterator[object]:
@@ -145,10 +157,18 @@ class Server:
                 yield stream
                 return
             CALLER.set(context.peer())
-            async with budget.share(MAX_REQUEST_BYTES) as share:
-                request, size = await _receive(context, method.name, kind)
-                share.shrink(size)
-                yield request
+            if bulk:
+                async with bulk.share(MAX_REQUEST_BYTES) as share:
+                    request, size = await _receive(context, method.name, kind)
+                    share.shrink(size)
+                    await self._limit_wait(request, size)
+                    yield request
+            else:
+                async with small.arriving.share(1):
+                    request, size = await _receive(context, method.name, kind)
+                async with small.room_for(size):
+                    await self._limit_wait(request, size)
+                    yield request
 
         async def reply(stream: object, context: Context) -> object:
             start = time.perf_counter()
@@ -184,6 +204,16 @@ class Server:
         )
         return handler
 
+    async def _limit_wait(self, request: Message, size: int) -> None:
+        if size > SHORT_CALL_BYTES and (position := getattr(request, "min_position", 0)):
+            try:
+                async with asyncio.timeout(_WAITING_SECONDS):
+                    await self._reach(position)
+            except TimeoutError:
+                raise UnavailableError(
+                    f"position {position} was not reached in {_WAITING_SECONDS} seconds: try again"
+                ) from None
+
     def _check_token(self, context: Context, reads: bool) -> None:
         metadata = context.invocation_metadata() or ()
         given = [str(value).encode() for key, value in metadata if key == "authorization"]
@@ -203,12 +233,13 @@ class Server:
 
 async def _receive(context: Context, method: str, kind: type[Message]) -> tuple[Message, int]:
     """A call's request, and about how much memory the call takes."""
+    seconds = SENDING_SECONDS if method in _BULK else _OTHER_SENDING_SECONDS
     try:
-        async with asyncio.timeout(SENDING_SECONDS):
+        async with asyncio.timeout(seconds):
             payload = await context.read()
     except TimeoutError:
         raise UnavailableError(
-            f"the request took over {SENDING_SECONDS} seconds to arrive: send less, and try again"
+            f"the request took over {seconds} seconds to arrive: send less, and try again"
         ) from None
     if not isinstance(payload, bytes):
         raise NewsloomError("the call has no request")
