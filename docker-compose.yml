@@ -53,14 +53,7 @@ services:
       - ./deploy/nats/nats.conf:/etc/nats/nats.conf:ro
       - nats:/data
     healthcheck:
-      # After a failed write, as on a full disk, a stream takes nothing more until a restart.
-      # So a server that has been healthy, and no longer is, is ended.
-      test:
-        - CMD-SHELL
-        - |
-          wget -qO- http://127.0.0.1:8222/healthz && exec touch /dev/shm/healthy
-          rm /dev/shm/healthy && kill 1
-          exit 1
+      test: [CMD, wget, -qO-, "http://127.0.0.1:8222/healthz"]
       interval: 5s
       start_period: 3m
     restart: unless-stopped

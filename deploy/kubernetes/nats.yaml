@@ -58,11 +58,10 @@ spec:
             failureThreshold: 90
           readinessProbe:
             httpGet: {path: "/healthz?js-server-only=true", port: monitor}
-          # After a failed write, as on a full disk, a stream takes nothing more until a restart.
+          # The full check also fails without a quorum, and while a stream catches up.
           livenessProbe:
-            httpGet: {path: /healthz, port: monitor}
+            httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}
             timeoutSeconds: 5
-            failureThreshold: 18
           resources:
             requests: {cpu: 250m, memory: 1Gi}
           securityContext:

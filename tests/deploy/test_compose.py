@@ -50,6 +50,10 @@ def test_secrets_are_private_and_made_once(project):
     run("git", "check-ignore", ".env", cwd=ROOT)
 
 
+def test_the_health_check_of_nats_only_looks(services):
+    assert services["nats"]["healthcheck"]["test"][:2] == ["CMD", "wget"]
+
+
 def test_every_container_is_checked_private_and_has_its_files(project, services):
     assert set(services) == {*SERVICES, "nats", "prometheus", "grafana"}
     for service in services.values():

@@ -45,6 +45,11 @@ def test_the_objects_fit_the_kubernetes_schemas(objects):
             kubernetes_validate.validate(one, "1.37", strict=True)
 
 
+def test_nats_is_not_killed_for_lack_of_a_quorum(objects):
+    probe = container(objects["StatefulSet"]["nats"])["livenessProbe"]
+    assert probe["httpGet"]["path"] == "/healthz?js-enabled-only=true"
+
+
 def test_every_service_has_probes_requests_and_its_secrets(objects, settings):
     assert set(objects["Deployment"]) == set(SERVICES)
     for name, deployment in objects["Deployment"].items():
