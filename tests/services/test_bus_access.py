@@ -9,7 +9,8 @@ import nkeys
 import psutil
 import pytest
 
-from newsloom_services.settings import Settings
+from newsloom_services.launcher.local_stack import LocalStack
+from newsloom_services.settings import InvalidSettingError, Settings
 from tests.support.nats import NatsServer, publish
 from tests.support.news import SAMPLE
 from tests.support.stack import Stack, wait_until
@@ -54,6 +55,14 @@ def test_the_token_guards_the_bus_of_up(tmp_path):
 )
 def test_the_token_stays_on_this_machine_and_yields_to_other_credentials(others, sent):
     assert Settings(token="api", **others).token_for_nats == sent
+
+
+@pytest.mark.parametrize("setting", ["nats_creds", "nats_cert"])
+def test_credentials_for_another_server_do_not_leave_that_of_up_open(tmp_path, setting):
+    given = {"token": TOKEN, "data": tmp_path, setting: tmp_path / "credentials"}
+    with pytest.raises(InvalidSettingError, match="name their server with --nats"):
+        LocalStack(Settings(**given), {}).bus()
+    assert LocalStack(Settings(**given, nats="127.0.0.1:7403"), {}).bus() == []
 
 
 class Identity:

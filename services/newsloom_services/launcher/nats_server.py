@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from newsloom.errors import NewsloomError
-from newsloom_services.settings import Settings
+from newsloom_services.settings import InvalidSettingError, Settings
 
 _SYNC = {"sync_interval": "always"}
 # The default is a share of the space that is free at the start. With little free, the server would
@@ -45,6 +45,11 @@ def nats_command(settings: Settings, port: int) -> list[str]:
         config["authorization"] = {"token": token}
     elif settings.nats_user:
         config["authorization"] = {"user": settings.nats_user, "password": settings.nats_password}
+    elif settings.token:
+        raise InvalidSettingError(
+            "Newsloom's own NATS cannot check --nats-creds or --nats-cert, and would be open to"
+            " all: name their server with --nats, or leave them out to have the token guard it"
+        )
     path.touch(0o600)
     # Without it JetStream acknowledges before it syncs, but version 2.9 refuses the key.
     for sync in (_SYNC, {}):
