@@ -43,8 +43,11 @@ def test_single_stories_are_trimmed_without_wearing_out_the_disk(system):
         wait_until(lambda: held(system) <= 1)
         return counters().write_bytes - before
 
+    if not (first := written()):
+        pytest.skip("this file system does not count the bytes that a process writes")
     # A snapshot or an earlier test's deletion may fall into one of the tries.
-    assert any(written() < 60 * sum(map(len, payloads)) for _ in range(3))
+    most = 60 * sum(map(len, payloads))
+    assert first < most or any(0 < written() < most for _ in range(2))
 
 
 def test_a_deleted_story_leaves_the_files_of_a_quiet_queue(system):
