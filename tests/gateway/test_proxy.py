@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
 import time
@@ -122,7 +123,8 @@ def test_quiet_watches_outlive_the_proxys_time_out(stack, proxy):
             assert any(b'"story_id":"south"' in line for line in events)
         finally:
             cli.terminate()
-    assert "timed out" not in proxy.log.read_text()
+    # On a busy machine another call may take that long.
+    assert not re.search("timed out.*(WatchChanges|/api/changes)", proxy.log.read_text())
 
 
 def test_an_export_that_takes_long_keeps_its_call_alive(monkeypatch, tmp_path):
