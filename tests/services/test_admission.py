@@ -133,8 +133,8 @@ def test_large_submissions_are_not_all_in_memory_at_once(system):
         while wait(calls, 0.005).not_done:
             peak = max(peak, gateway.memory_info().rss)
     assert all("too large" in call.result() for call in calls)
-    # Two are read at a time, and gRPC and protobuf each make copies.
-    assert peak - before < 10 * len(payload)
+    # Two are read at a time, in up to four copies each. Read all at once, they take over twelve.
+    assert peak - before < 8.5 * len(payload)
 
 
 def test_a_client_that_stalls_in_its_submissions_holds_up_only_itself(system):
