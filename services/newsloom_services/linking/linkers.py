@@ -86,9 +86,10 @@ class Linkers:
 
     async def _load(self, preset: str) -> tuple[Linker, bool]:
         async with self._building:
-            if preset not in self._linkers:
+            # One that was begun before a reload has the old store, and goes with the old linkers.
+            while preset not in (linkers := self._linkers):
                 config = await asyncio.to_thread(self._process.config.as_preset, preset)
-                self._linkers[preset] = await asyncio.to_thread(self._build, config)
+                linkers[preset] = await asyncio.to_thread(self._build, config)
         return self._linkers[preset]
 
     def _build(self, config: Config) -> tuple[Linker, bool]:
@@ -105,6 +106,8 @@ class Linkers:
         self, question: Question[Answer], linker: Linker, texts: dict[str, Story | None]
     ) -> Answer:
         self._texts = texts
+        # A question that failed may have left rows whose stories have gone since.
+        self._replica.events.window.labels.missed.clear()
         try:
             return question(linker)
         finally:
