@@ -108,3 +108,11 @@ def test_a_story_that_leaves_memory_as_its_event_leaves_a_topic_is_not_kept_ther
         pipeline.topics.apply(decision, TopicDecision(event, topic))
     _, centroid = pipeline.topics.clusters.view(1)
     assert not np.isin(stream[0].vector.ids, centroid["terms"]["id"][: centroid["length"]]).any()
+
+
+def test_the_last_deletion_of_a_story_says_whether_it_has_expired():
+    pipeline, story = Pipeline(), Story(id="back", text="Mayflies live for a day.")
+    for expired in (True, False):
+        list(pipeline.extend([replace(story, title=f"Expired: {expired}")]))
+        pipeline.edit(Delete(story.id, expired))
+        assert pipeline.events.has_expired(story.id) == expired

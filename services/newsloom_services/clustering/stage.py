@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from newsloom.analysed import Analysed
-from newsloom.decisions import Delete, Edit, Mute, Track, Watch
+from newsloom.decisions import Delete, Edit, Mute, Outcome, Track, Watch
 from newsloom.model.events import EventTracker
 from newsloom.v1 import bus_pb2
 from newsloom.wire.analysis import read_analysed, write_analysed
@@ -120,6 +120,12 @@ class EventStage:
                 self.trimmer.empty_wanted = True
             else:
                 self.trimmer.scrub(item.place.sequence)
+        for record in self._batch.records:
+            if _repeats_deleted(record):
+                if self._replica.events.has_expired(record.decision.story_id):
+                    self.trimmer.empty_wanted = True
+                else:
+                    self.trimmer.repeated_through = record.place.sequence
         self._items = []
 
     def _outcomes(self) -> Iterator[tuple[str, str]]:
@@ -165,6 +171,12 @@ def _corrects(item: bus_pb2.Item) -> bool:
     return item.HasField("edit") and not isinstance(
         read_edit(item.edit), Delete | Track | Watch | Mute
     )
+
+
+def _repeats_deleted(record: bus_pb2.EventRecord) -> bool:
+    if not record.HasField("decision") or record.decision.event:
+        return False
+    return read_outcome(record.decision.outcome) is Outcome.REPEATED
 
 
 def _deletes(item: bus_pb2.Item) -> bool:

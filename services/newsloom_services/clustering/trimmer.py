@@ -24,6 +24,8 @@ from newsloom_services.runtime.process import Process, first_of
 
 _TRIM_SECONDS, _SCRUB_SECONDS = 1.0, 0.1
 _TRIES_TO_EMPTY = 10
+# A large file that is fed again may hold deleted stories all through.
+_REPEAT_SCRUB_SECONDS = 60
 
 
 class Trimmer:
@@ -36,6 +38,8 @@ class Trimmer:
         self.backlog = 0
         # Asks to empty the streams once if they are idle, for the sake of expired stories.
         self.empty_wanted = False
+        # The last submission, not yet scrubbed, that repeats a story which a user has deleted.
+        self.repeated_through = 0
         self._scrub_wanted = asyncio.Event()
         self._scrub_through = 0
         self._trimming = asyncio.Lock()
@@ -46,7 +50,14 @@ class Trimmer:
         self._scrub_wanted.set()
 
     async def run(self) -> None:
-        await first_of(self._keep_trimming(), self._keep_scrubbing())
+        await first_of(self._keep_trimming(), self._keep_scrubbing(), self._look_for_repeats())
+
+    async def _look_for_repeats(self) -> None:
+        while True:
+            through, self.repeated_through = self.repeated_through, 0
+            if through:
+                self.scrub(through)
+            await asyncio.sleep(_REPEAT_SCRUB_SECONDS if through else _TRIM_SECONDS)
 
     async def _keep_trimming(self) -> None:
         while True:

@@ -88,7 +88,10 @@ CREATE TABLE versions (
     id TEXT, digest BLOB, event INTEGER, PRIMARY KEY (id, digest)
 ) WITHOUT ROWID
 """
-_EXPIRED_SCHEMA = "CREATE TABLE IF NOT EXISTS expired (number INTEGER PRIMARY KEY, id TEXT)"
+_EXPIRED_SCHEMA = """
+CREATE TABLE IF NOT EXISTS expired (number INTEGER PRIMARY KEY, id TEXT);
+CREATE INDEX IF NOT EXISTS expired_by_id ON expired (id);
+"""
 # A feed may list a story for long after it has expired, but not while so many others do.
 _EXPIRED_KEPT = 1_000_000
 
@@ -105,11 +108,15 @@ _UNKNOWN = History([], 0)
 class Ledger(ScratchDatabase):
     def __init__(self) -> None:
         super().__init__(_SCHEMA)
-        self._execute(_EXPIRED_SCHEMA, ())
+        self._add_expired()
 
     def restore(self, state: State) -> None:
         super().restore(state)
-        self._execute(_EXPIRED_SCHEMA, ())
+        self._add_expired()
+
+    def _add_expired(self) -> None:
+        for statement in _EXPIRED_SCHEMA.strip().splitlines():
+            self._execute(statement, ())
 
     def history(self, story_id: str) -> History:
         query = "SELECT digest, event FROM versions WHERE id = ?"
@@ -131,6 +138,13 @@ class Ledger(ScratchDatabase):
 
     def reassign(self, story_id: str, event: int) -> None:
         self._execute("UPDATE versions SET event = ? WHERE id = ?", (event, story_id))
+
+    def has_expired(self, story_id: str) -> bool:
+        return bool(self._execute("SELECT 1 FROM expired WHERE id = ?", (story_id,)))
+
+    def delete(self, story_id: str) -> None:
+        """Note that a user deleted a story, which may have expired once and come back edited."""
+        self._execute("DELETE FROM expired WHERE id = ?", (story_id,))
 
     def expire(self, story_id: str) -> None:
         """Note that retention deleted a story, and forget one that it deleted long ago."""

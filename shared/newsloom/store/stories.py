@@ -69,6 +69,10 @@ class StoryStore:
         number = int(self.window.stories["number"][row]) if row else 0
         return Placed(story_id, self._ledger.history(story_id).event, number)
 
+    def has_expired(self, story_id: str) -> bool:
+        """Of a deleted story: whether retention deleted it, and not a user."""
+        return self._ledger.has_expired(story_id)
+
     def time_of(self, analysed: Analysed) -> float | None:
         time = self._clock.believed(analysed.story.published)
         return self.clock if time is None else time
@@ -112,6 +116,8 @@ class StoryStore:
         self._ledger.reassign(decision.story_id, decision.event)
         if isinstance(decision.edit, Delete) and decision.edit.expired:
             self._ledger.expire(decision.story_id)
+        elif isinstance(decision.edit, Delete):
+            self._ledger.delete(decision.story_id)
         if not decision.event and decision.story_id in self.window.rows:
             self.window.erase(self.window.rows[decision.story_id])
         elif self.touched_row:
