@@ -65,10 +65,13 @@ class SnapshotStore:
         except (LookupError, TypeError, ValueError):
             raise DamagedSnapshotError("the snapshot's description is damaged") from None
 
-    async def covered(self) -> int:
-        """The last message of the logs that the stored snapshot makes it needless to replay."""
+    async def covered(self, fingerprint: str | None = None) -> int:
+        """The last message of the logs that the stored snapshot makes it needless to replay.
+
+        With a fingerprint, for replicas of that configuration: they can load no other's.
+        """
         with suppress(DamagedSnapshotError):
-            if latest := await self.latest():
+            if (latest := await self.latest()) and fingerprint in (None, latest.fingerprint):
                 return latest.sequence
         return 0
 

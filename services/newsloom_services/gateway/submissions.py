@@ -93,6 +93,9 @@ class Submissions(gateway_pb2_grpc.GatewayServiceServicer):
         return await self.outcome(await self.store_edit(request.edit))
 
     async def store_edit(self, edit: decision_pb2.Edit) -> int:
+        if edit.HasField("delete"):
+            # That is for retention to say: an expired story is not overwritten.
+            edit.delete.expired = False
         wanted, edits = read_edit(edit), [edit]
         if isinstance(wanted, Watch) and wanted.filter != tracked_filter(wanted.name):
             # A topic that is tracked under this name would lose its watch, and go on unseen.

@@ -16,6 +16,7 @@ from newsloom.store.snapshot import DamagedSnapshotError
 from newsloom.v1 import bus_pb2
 from newsloom.wire.decisions import redact
 from newsloom_services.bus.collection import ERASED, SCRUBBED
+from newsloom_services.bus.follower import DecisionLogs
 from newsloom_services.bus.rejections import read_rejections
 from newsloom_services.bus.snapshots import SnapshotStore
 from newsloom_services.bus.topology import REJECTED
@@ -39,11 +40,16 @@ class Eraser:
         self._bus = process.bus
         self._log_index = log_index
         self._snapshots = SnapshotStore(process.bus)
+        self._archive = DecisionLogs(process.bus).archive
         self._roll_call = RollCall(process.bus)
         self._rewriter = Rewriter(process)
         self._rewriting = asyncio.Lock()
-        # The logs hold no words, and no terms, of the deletions up to these messages.
-        self._words_gone = self._terms_gone = 0
+        # Stretches of the log, each after one message and through another, with deletions whose
+        # words may remain. They are known up to `_seen`.
+        self._stretches: list[tuple[int, int]] = []
+        self._seen = 0
+        # The logs hold no terms of the deletions up to this message.
+        self._terms_gone = 0
         # By number, the rejections: each one's id, its position and its time.
         self._rejected: dict[int, tuple[str, int, float]] = {}
         self._next_rejection = 1
@@ -61,15 +67,26 @@ class Eraser:
         """False if nothing can be done now."""
         if not (waiting := self._log_index.deletions(after=self._terms_gone)):
             return False
-        covered = await self._snapshots.covered()
-        if fresh := self._log_index.deletions(after=self._words_gone):
+        covered = await self._snapshots.covered(self._process.fingerprint)
+        if fresh := self._newest_with_words():
             await self._redact(fresh, covered)
             await self._erase_rejections(fresh)
-            self._words_gone = fresh[-1].sequence
+            self._stretches[-1] = (self._stretches[-1][0], fresh[0].sequence - 1)
         elif ripe := [deletion for deletion in waiting if deletion.sequence <= covered]:
             await self._redact(ripe, covered)
             self._terms_gone = ripe[-1].sequence
         return bool(fresh or ripe)
+
+    def _newest_with_words(self) -> list[Deletion]:
+        """So that no deletion waits for a backlog, such as all those from before an upgrade."""
+        index = self._log_index
+        self._stretches.append((self._seen, index.progress.sequence))
+        self._seen = index.progress.sequence
+        while self._stretches:
+            if deletions := index.last_deletions(*self._stretches[-1]):
+                return deletions
+            self._stretches.pop()
+        return []
 
     async def _redact(self, deletions: list[Deletion], covered: int) -> None:
         ids_by_message = defaultdict(set)
@@ -129,9 +146,17 @@ class Eraser:
         # A message's deletions are finished together.
         later = {one.sequence for one in done if one.position > position}
         if done := [one for one in done if one.sequence not in later]:
+            await self._archive.refresh()
             for deletion in done:
-                log.info("erased", extra={"story": deletion.story_id})
+                self._report(deletion)
             await collection.set_mark(ERASED, done[-1].sequence)
+
+    def _report(self, deletion: Deletion) -> None:
+        """What retention has cut off may lie in a block still, where no call can reach it."""
+        if traces := self._log_index.traces(deletion):
+            expired = min(traces) <= self._archive.last or self._log_index.had_expired(deletion)
+            outcome = "deleted, but an expired copy may remain" if expired else "erased"
+            log.info(outcome, extra={"story": deletion.story_id})
 
 
 def _take_out(ids: set[str], batch: bus_pb2.EventBatch, *, keep_terms: bool) -> None:

@@ -18,6 +18,7 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 -- A row for each message that holds a version of a story, with the time of its submission.
+-- Once the story has expired the time is NULL, and the row stays until its message is archived.
 CREATE TABLE IF NOT EXISTS copies (
     story TEXT, sequence INTEGER, time REAL, PRIMARY KEY (story, sequence)
 ) WITHOUT ROWID;
@@ -111,11 +112,8 @@ class LogIndex:
             index.executemany("INSERT OR REPLACE INTO copies VALUES (?, ?, ?)", copies)
             index.executemany("INSERT OR REPLACE INTO examples VALUES (?, ?)", examples)
             index.executemany("INSERT OR REPLACE INTO deletions VALUES (?, ?, ?)", deletions)
-            # Retention takes whole messages by their age, and needs to find no story.
-            for table in _TRACES if expired else ():
-                index.executemany(
-                    f"DELETE FROM {table} WHERE story = ? AND {_NOT_WAITING}", expired
-                )
+            index.executemany("UPDATE copies SET time = NULL WHERE story = ?", expired)
+            index.executemany(f"DELETE FROM examples WHERE story = ? AND {_NOT_WAITING}", expired)
             index.execute("UPDATE progress SET sequence = ?, position = ?", (sequence, position))
         self.progress.advance(sequence, position)
 
@@ -123,7 +121,7 @@ class LogIndex:
         """The latest version of a story that the replica knows."""
         async with _in_time():
             await self.progress.pass_sequence(self._process.progress.sequence - 1)
-        query = f"SELECT max(sequence) FROM copies WHERE story = ? AND {_LIVE}"
+        query = f"SELECT max(sequence) FROM copies WHERE story = ? AND time NOT NULL AND {_LIVE}"
         if not (sequence := self._index.execute(query, (story_id,)).fetchone()[0]):
             return None
         latest = await self.decision(story_id, sequence)
@@ -147,17 +145,29 @@ class LogIndex:
 
     def deletions(self, after: int = 0) -> list[Deletion]:
         """The first few after a message, in order, with all of each message's."""
-        query = """
+        return self._deletions(after, self.progress.sequence, "ASC")
+
+    def last_deletions(self, after: int, through: int) -> list[Deletion]:
+        """As `deletions`, but the last few up to a message."""
+        return self._deletions(after, through, "DESC")
+
+    def _deletions(self, after: int, through: int, direction: str) -> list[Deletion]:
+        query = f"""
             SELECT * FROM deletions WHERE sequence IN (
-                SELECT sequence FROM deletions WHERE sequence > ? ORDER BY sequence LIMIT ?
+                SELECT sequence FROM deletions WHERE sequence > ? AND sequence <= ?
+                ORDER BY sequence {direction} LIMIT {_DELETIONS_AT_ONCE}
             ) ORDER BY sequence"""
-        return [Deletion(*row) for row in self._index.execute(query, (after, _DELETIONS_AT_ONCE))]
+        return [Deletion(*row) for row in self._index.execute(query, (after, through))]
 
     def traces(self, deletion: Deletion) -> list[int]:
         """The messages that hold a deleted story, or its terms."""
         query = "SELECT sequence FROM {} WHERE story = ? AND sequence < ?"
         rows = (self._index.execute(query.format(table), deletion[:2]) for table in _TRACES)
         return [sequence for found in rows for (sequence,) in found]
+
+    def had_expired(self, deletion: Deletion) -> bool:
+        query = "SELECT 1 FROM copies WHERE story = ? AND sequence < ? AND time IS NULL"
+        return bool(self._index.execute(query, deletion[:2]).fetchone())
 
     def first_to_erase(self) -> int | None:
         query = "SELECT min(copies.sequence) FROM deletions CROSS JOIN copies USING (story)"
@@ -167,6 +177,12 @@ class LogIndex:
         """Whether a message holds the terms of an example that has not expired."""
         query = "SELECT 1 FROM examples WHERE sequence = ?"
         return bool(self._index.execute(query, (sequence,)).fetchone())
+
+    def forget_expired(self, archived: int) -> None:
+        """The messages up to this one have left the log."""
+        query = f"DELETE FROM copies WHERE time IS NULL AND sequence <= ? AND {_NOT_WAITING}"
+        with self._index as index:
+            index.execute(query, (archived,))
 
     def forget(self, through: int) -> None:
         """The deletions up to a message have been erased."""

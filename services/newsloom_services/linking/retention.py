@@ -37,7 +37,12 @@ class Retention:
         self._snapshots = SnapshotStore(process.bus)
 
     async def run(self) -> None:
-        await first_of(self._keep_asking(), self._keep_sweeping())
+        # What was asked before this start may be for a period that has been taken back.
+        stale = await self._cutoff()
+        await first_of(self._keep_asking(), self._keep_sweeping(stale))
+
+    async def _cutoff(self) -> int:
+        return await self._bus.persist(partial(self._process.collection.mark, _CUTOFF))
 
     async def _keep_asking(self) -> None:
         """Through the bus, so that a period which only one replica was given holds too."""
@@ -47,22 +52,27 @@ class Retention:
             await asyncio.sleep(min(max(period / 100, _LEAST_SECONDS), _MOST_SECONDS))
         await self._process.stopping.wait()
 
-    async def _keep_sweeping(self) -> None:
-        process, swept = self._process, 0
+    async def _keep_sweeping(self, swept: int) -> None:
+        seen, archive = swept, self._logs.archive
         while True:
             await asyncio.sleep(_LEAST_SECONDS)
-            if process.leader:
-                cutoff = await self._bus.persist(partial(process.collection.mark, _CUTOFF))
-                if cutoff != swept:
-                    await self._bus.in_background(partial(self._sweep, cutoff / 1000))
-                    swept = cutoff
+            cutoff = await self._cutoff()
+            if self._process.leader and cutoff != swept:
+                await self._bus.in_background(partial(self._sweep, cutoff / 1000))
+                swept = cutoff
+            if cutoff != seen:
+                await self._bus.in_background(archive.refresh)
+                self._log_index.forget_expired(archive.last)
+                seen = cutoff
 
     async def _sweep(self, cutoff: float) -> None:
         await self._delete_before(cutoff)
         index, archive = self._log_index, self._logs.archive
         # Replicas need a message's terms until a snapshot covers it. What a user has deleted
         # must be overwritten, which cutting the log would not do.
-        limit = min(index.progress.sequence, await self._snapshots.covered())
+        limit = min(
+            index.progress.sequence, await self._snapshots.covered(self._process.fingerprint)
+        )
         limit = min(limit, (index.first_to_erase() or limit + 1) - 1)
         await archive.refresh()
         while messages := await self._expired(archive.last + 1, limit, cutoff):

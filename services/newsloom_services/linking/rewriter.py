@@ -115,6 +115,8 @@ class Rewriter:
             # Or the messages that are moved could land in the very block that they must leave.
             for _ in range(PADDING_MESSAGES):
                 await bus.publish(REDACTED, bytes(PADDING_BYTES), last_token=_PADDING)
+        # Each is overwritten: where the block ends is unknown, and those beyond it leave bytes in
+        # blocks that stay, out of the reach of a later deletion.
         for side in (self._before(stream, sequence), self._after(stream, sequence)):
             moved = 0
             async for message in side:

@@ -104,11 +104,11 @@ class Replica(Generic[Store]):
         """The snapshot in the object store, if it may be of use."""
         with suppress(snapshot.DamagedSnapshotError):
             latest = await self._store.latest()
-            if latest != self._damaged and latest and self._fits(latest):
+            if latest != self._damaged and latest and self.fits(latest):
                 return latest
         return None
 
-    def _fits(self, candidate: Snapshot) -> bool:
+    def fits(self, candidate: Snapshot) -> bool:
         return candidate.fingerprint == self._process.fingerprint
 
     async def _restore_local(self, stored: Snapshot | None) -> bool:
@@ -116,7 +116,7 @@ class Replica(Generic[Store]):
         folder = self._process.common_folder
         for copy in local_copies(folder):
             is_recent = not stored or copy.sequence >= stored.sequence
-            if is_recent and self._fits(copy) and await self._is_of_these_logs(copy):
+            if is_recent and self.fits(copy) and await self._is_of_these_logs(copy):
                 try:
                     with copy.local_copy(folder).open("rb") as file:
                         await self._read(file)

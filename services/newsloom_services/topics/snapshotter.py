@@ -97,7 +97,8 @@ class Snapshotter:
         return self._decisions + self._process.progress.sequence - self._saved_sequence
 
     def _is_due(self, stored: Snapshot | None) -> bool:
-        now, backlog, covered = time.monotonic(), self._backlog, stored.sequence if stored else 0
+        now, backlog = time.monotonic(), self._backlog
+        covered = stored.sequence if stored and self._replica.fits(stored) else 0
         quiet = now - self._last_decision > _QUIET_SECONDS
         # What the rate would come to, if one were saved now.
         rate = self._size / (now - self._saved_time)
