@@ -114,3 +114,16 @@ def test_fragments_of_names_are_not_listed():
     people = [(Kind.PERSON, name) for name in ("Orla", "Orla Penn-Vasey", "Vasey", "Kato")]
     others = [(Kind.PLACE, "R"), (Kind.PLACE, "Florida"), (Kind.ORGANISATION, "X")]
     assert names_by_kind(people + others) == (["Orla Penn-Vasey", "Kato"], ["Florida"], ["X"])
+
+
+def test_a_large_event_is_described_anew_when_its_stories_are_revised(stored):
+    for _ in range(12):
+        stored.add("Ferry runs aground near Lisbon")
+    assert "Lisbon" in stored.queries.event(1).terms["en"]
+    stored.queries.event(1).terms["en"].clear()
+    assert "Lisbon" in stored.queries.event(1).terms["en"]
+    for number in range(1, 13):
+        stored.revise(f"s{number}", "Tanker sinks near Oslo")
+    event = stored.queries.event(1)
+    assert event.headline == "Tanker sinks near Oslo"
+    assert "Oslo" in event.terms["en"] and "Lisbon" not in event.terms["en"]

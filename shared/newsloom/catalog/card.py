@@ -1,9 +1,10 @@
 """The little that the catalog keeps of a story in order to describe it and its groups."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache, wraps
 from itertools import pairwise
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -24,9 +25,13 @@ _RAREST = 1e-3
 _SCORE_BITS, _PLACE_BITS = 31, 16
 _NAMES = 8
 _LEAD_CHARACTERS = 120
+_SAMPLES_KEPT, _WORTH_KEEPING = 256, 8
+
+More = ParamSpec("More")
+Words = TypeVar("Words")
 
 
-class Card(msgspec.Struct, array_like=True, gc=False):
+class Card(msgspec.Struct, array_like=True, gc=False, eq=False):
     """Stored by position. A new field goes last, with a default, and older cards still read.
 
     A page decodes thousands. Lists would keep the garbage collector busy, and tuples do not.
@@ -73,6 +78,24 @@ class Fits(msgspec.Struct, array_like=True, gc=False):
 
 decode_card = msgspec.msgpack.Decoder(Card).decode
 decode_fits = msgspec.msgpack.Decoder(Fits).decode
+
+
+def remembered(
+    describe: Callable[Concatenate[Sequence[Card], More], Words],
+) -> Callable[Concatenate[Sequence[Card], More], Words]:
+    """A large group's sample seldom changes, and page after page describes it.
+
+    Cards count as the same only if they are the same objects, so a revision is never missed.
+    """
+    recall: Any = lru_cache(_SAMPLES_KEPT)(describe)
+
+    @wraps(describe)
+    def described(cards: Sequence[Card], /, *more: More.args, **named: More.kwargs) -> Words:
+        if len(cards) < _WORTH_KEEPING:
+            return describe(cards, *more, **named)
+        return cast(Words, recall(tuple(cards), *more, **named))
+
+    return described
 
 
 def cards_of(stories: Sequence[Analysed]) -> list[Card]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import sqrt
 
-from newsloom.catalog.card import Card
+from newsloom.catalog.card import Card, remembered
 from newsloom.catalog.key_terms import TermWeights, term_weights
 
 # By language: the story that gives its headline.
@@ -44,6 +44,7 @@ def is_report(card: Card) -> bool:
     return not (_NOT_A_REPORT.search(title) or _COMMENT.search((card.source + card.url).lower()))
 
 
+@remembered
 def headlines(cards: Sequence[Card]) -> Headlines:
     """By language, the first card's first. Another language has one only if it is the same news."""
     if len(cards) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import permutations, zip_longest
 
-from newsloom.catalog.card import BY_RANK, Card
+from newsloom.catalog.card import BY_RANK, Card, remembered
 from newsloom.gloss.words import shipped_glosser
 
 # By term id: what the term counts for in an average story of its language, and less if that
@@ -39,6 +39,7 @@ _JUNK = frozenset(
 )
 
 
+@remembered
 def term_weights(cards: Sequence[Card]) -> TermWeights:
     languages = [card.language for card in cards]
     weights: TermWeights = {}
@@ -55,14 +56,21 @@ def key_terms(cards: Sequence[Card], languages: Mapping[str, int]) -> dict[str, 
     english, main = None, speaker(languages)
     for language in languages:
         side = [card for card in cards if card.language == language]
-        side = side[::2] if len(side) > _MANY else side
-        ranked = _ranked(side)
-        terms[language] = list(ranked)[:_TERMS]
-        if language == main != "other":
-            english = _distinct(_in_english(ranked, side), _TERMS)
+        speaks = language == main != "other"
+        terms[language], in_english = map(list, _terms_of(side, speaks))
+        english = in_english if speaks else english
     if english is not None:
         terms["en"] = english
     return terms
+
+
+@remembered
+def _terms_of(cards: Sequence[Card], in_english: bool) -> tuple[list[str], list[str]]:
+    """Of stories in one language: in that language and, if it is wanted, in English."""
+    cards = cards[::2] if len(cards) > _MANY else cards
+    ranked = _ranked(cards)
+    english = _distinct(_in_english(ranked, cards), _TERMS) if in_english else []
+    return list(ranked)[:_TERMS], english
 
 
 def speaker(languages: Mapping[str, int]) -> str:

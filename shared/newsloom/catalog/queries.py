@@ -61,6 +61,7 @@ class Queries:
 
     def _open(self, reader: Reader, dictionaries: Dictionaries) -> None:
         self.reader = reader
+        reader.keep_cards()
         self.columns = reader.columns
         self.connection: sqlite3.Connection = reader.connection
         self._search = Search(reader, dictionaries)

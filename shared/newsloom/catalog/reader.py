@@ -1,8 +1,9 @@
 """Stories, events and topics as users read them, with every merge applied."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import islice
 from math import isnan
 from operator import itemgetter
@@ -35,6 +36,8 @@ from newsloom.catalog.wording import main_names
 from newsloom.decisions import Level
 
 _BATCH = 128
+# Those of a few pages.
+_CARDS_KEPT = 1 << 14
 # Topics come in nearly the order of their first events, so few need to wait for their turn.
 _TOPICS_HELD = 512
 _ALTERNATIVES = 3
@@ -62,6 +65,11 @@ class Reader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         self.columns = Columns(connection)
+        self._decode: Callable[[bytes], Card] = decode_card
+
+    def keep_cards(self) -> None:
+        """Give the same object for a card that is read again, as `remembered` needs."""
+        self._decode = lru_cache(_CARDS_KEPT)(decode_card)
 
     def refresh(self) -> None:
         self.columns.refresh(self.connection)
@@ -83,10 +91,10 @@ class Reader:
 
     def entries(self, stories: Ids | list[int]) -> list[Entry]:
         rows = self.select("card, fits", stories)
-        return [(decode_card(card), decode_fits(fits)) for card, fits in rows]
+        return [(self._decode(card), decode_fits(fits)) for card, fits in rows]
 
     def cards(self, stories: Ids | list[int]) -> list[Card]:
-        return [decode_card(card) for (card,) in self.select("card", stories)]
+        return [self._decode(card) for (card,) in self.select("card", stories)]
 
     def assignments(self, stories: Ids) -> Iterator[Assignment]:
         columns = self.columns
