@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from msgspec.structs import astuple
 
 from newsloom.catalog.card import decode_card
 from newsloom.catalog.catalog import Catalog
@@ -53,4 +54,4 @@ def test_a_card_with_later_fields_still_reads(stored):
     stored.add("Ferry runs aground")
     (packed,) = stored.queries.connection.execute("SELECT card FROM contents").fetchone()
     longer = msgspec.msgpack.encode([*msgspec.msgpack.decode(packed), "later"])
-    assert decode_card(longer) == decode_card(packed)
+    assert astuple(decode_card(longer)) == astuple(decode_card(packed))

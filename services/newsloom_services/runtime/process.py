@@ -83,6 +83,7 @@ class Process:
         self.bus = Bus(settings, f"newsloom-{name}", self.metrics.bus_errors.inc)
         self.started = asyncio.Event()
         self.stopping = asyncio.Event()
+        self._has_left = False
         self.leader = False
         self._pending = 0
         self.fingerprint = ""
@@ -216,6 +217,10 @@ class Process:
         await asyncio.sleep(0 if self.fault else _DRAIN_SECONDS)
 
     async def _report(self, call: Msg | None = None, *, leaving: bool = False) -> None:
+        # An answer to a roll call after the goodbye would list it again, as not ready.
+        if self._has_left:
+            return
+        self._has_left = leaving
         report = gateway_pb2.Process(
             service=self.name,
             machine=socket.gethostname(),
